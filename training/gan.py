@@ -1,14 +1,17 @@
 """A generator and its conditional discriminator, and one step of their training."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from lightning_fabric import Fabric
 from torch import Tensor, nn
+from torch.optim import AdamW, Optimizer
 
 from training import losses
 from training.networks.compact_unet import CompactUNet
 from training.networks.patch_gan import PatchGAN
+from training.optimisers import KernelMuon
 from training.recipe import Recipe
 
 _WARM_UP_STEPS = 200
@@ -26,27 +29,27 @@ class ConditionalGAN:
     def __init__(self, fabric: Fabric, recipe: Recipe) -> None:
         self._fabric = fabric
         self._recipe = recipe
-        generator = CompactUNet(recipe.generator.channels, recipe.generator.blocks)
-        discriminator = PatchGAN(recipe.discriminator.channels)
-        self.generator, self._generator_optimiser = self._set_up(generator, (0.9, 0.99))
-        self.discriminator, self._discriminator_optimiser = self._set_up(discriminator, (0.5, 0.999))
-
-    def _set_up(self, network: nn.Module, betas: tuple[float, float]) -> Any:
-        network = network.to(self._fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        kernels = [each for each in network.parameters() if each.ndim > 1]
-        offsets = [each for each in network.parameters() if each.ndim == 1]
-        groups = [
-            {"params": kernels, "weight_decay": self._recipe.schedule.weight_decay},
-            {"params": offsets, "weight_decay": 0.0},
+        self.generator = self._set_up(CompactUNet(recipe.generator.channels, recipe.generator.blocks))
+        self.discriminator = self._set_up(PatchGAN(recipe.discriminator.channels))
+        kernels = [each for each in self.generator.parameters() if each.ndim > 1]
+        offsets = [each for each in self.generator.parameters() if each.ndim == 1]
+        # Muon reaches AdamW's loss in about half the steps.
+        self._generator_optimisers = [
+            KernelMuon(kernels, recipe.schedule.weight_decay),
+            AdamW(offsets, betas=(0.9, 0.99), weight_decay=0, fused=True),
         ]
-        return self._fabric.setup(network, torch.optim.AdamW(groups, betas=betas, fused=True))
+        self._discriminator_optimisers = [AdamW(self.discriminator.parameters(), betas=(0.5, 0.999), fused=True)]
+
+    def _set_up(self, network: nn.Module) -> Any:
+        network = network.to(self._fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return self._fabric.setup_module(network)
 
     def state(self) -> dict[str, Any]:
+        optimisers = [*self._generator_optimisers, *self._discriminator_optimisers]
         return {
             "generator": self.generator,
-            "generator_optimiser": self._generator_optimiser,
             "discriminator": self.discriminator,
-            "discriminator_optimiser": self._discriminator_optimiser,
+            **{f"optimiser_{number}": optimiser for number, optimiser in enumerate(optimisers)},
         }
 
     def learn(self, step: int, steps: int, pixels: Tensor, labels: Tensor, weights: Tensor) -> dict[str, float]:
@@ -66,18 +69,19 @@ class ConditionalGAN:
                 "adversarial": losses.adversarial(self.discriminator(photos[seen], masks[seen]), real=True),
             }
             total = torch.stack([getattr(recipe.losses, name) * term for name, term in terms.items()]).sum()
-            self._descend(self._generator_optimiser, total, recipe.schedule.learning_rate * pace)
+            self._descend(self.generator, self._generator_optimisers, total, recipe.schedule.learning_rate * pace)
 
         real, made = self.discriminator(
             photos[seen].repeat(2, 1, 1, 1), torch.cat([labels[seen], masks[seen].detach()])
         ).chunk(2)
         terms["discriminator"] = (losses.adversarial(real, real=True) + losses.adversarial(made, real=False)) / 2
-        self._descend(self._discriminator_optimiser, terms["discriminator"], recipe.discriminator.learning_rate * pace)
+        rate = recipe.discriminator.learning_rate * pace
+        self._descend(self.discriminator, self._discriminator_optimisers, terms["discriminator"], rate)
         return {name: term.item() for name, term in terms.items()}
 
-    def _descend(self, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
-        for group in optimiser.param_groups:
-            group["lr"] = rate
-        optimiser.zero_grad()
+    def _descend(self, network: nn.Module, optimisers: Sequence[Optimizer], loss: Tensor, rate: float) -> None:
+        network.zero_grad()
         self._fabric.backward(loss)
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()

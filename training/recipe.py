@@ -54,7 +54,10 @@ class Schedule(_Table):
 
 class Crops(_Table):
     size_px: PositiveInt
+    # These three are shares of the crops that hold no crack.
+    masonry: Share
     rendered_cracks: Share
+    transplanted_cracks: Share
     look_alikes: Share
     mine_at: tuple[PositiveInt, ...]  # steps at which large photos are searched for the generator's mistakes
 

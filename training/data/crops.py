@@ -11,17 +11,20 @@ from torch.utils.data import Dataset
 
 from app.arrays import Floats, Mask, Pixels, Points
 from app.errors import HairlineError
+from app.pyramid import halved
+from training.data.added_cracks import add_crack, transplant
 from training.data.conditions import vary_conditions
 from training.data.folders import LabelledPhoto
 from training.data.labels import darkness, tighten
 from training.data.look_alikes import add_look_alike
-from training.data.rendering import add_crack
+from training.data.masonry import lay_masonry
 from training.recipe import Recipe, Source
 
 _ANCHORS = 2000
 # Random crops come round to all of a smaller photo by themselves.
 _MINED_FROM_PX = 1e6
 _ON_MISTAKES = 0.7
+_COURSE_PX = (14, 170)
 
 
 @dataclass(eq=False)
@@ -77,10 +80,18 @@ class CropBatches(Dataset[tuple[Pixels, Floats, Floats]]):
     def _crop(self, rng: np.random.Generator, source: Source, photo: _Prepared) -> tuple[Pixels, Floats, Floats]:
         crops = self._recipe.crops
         pixels, label = _cut(rng, source, photo, crops.size_px)
-        # Most rendered cracks go where no real one competes for the crop.
-        if rng.random() < crops.rendered_cracks * (0.2 if label.any() else 2.5):
-            pixels, rendered = add_crack(rng, pixels)
-            label = label | rendered
+        if not label.any() and rng.random() < crops.masonry:
+            course_px = np.exp(rng.uniform(*np.log(_COURSE_PX)))
+            pixels, label = lay_masonry(rng, pixels, course_px, cracked=rng.random() < 0.45)
+        # Most added cracks go where no other competes for the crop.
+        room = 0.08 if label.any() else 1
+        if rng.random() < crops.rendered_cracks * room:
+            pixels, added = add_crack(rng, pixels)
+            label = label | added
+        elif rng.random() < crops.transplanted_cracks * room:
+            donor_source, donor, _ = self._photos[rng.choice(len(self._photos), p=self._chances)]
+            pixels, added = transplant(rng, *_cut(rng, donor_source, donor, crops.size_px), pixels)
+            label = label | added
         if rng.random() < crops.look_alikes:
             pixels = add_look_alike(rng, pixels, label)
         target = label.astype(np.float32) / 255
@@ -98,9 +109,7 @@ def _prepare(photo: LabelledPhoto, source: Source) -> _Prepared:
         label = tighten(label, dark)
     levels = [(pixels, label)]
     while 0.5 ** (len(levels) - 0.5) > min(source.zoom) and min(levels[-1][1].shape) > 1:
-        half_pixels, half_label = (
-            cv2.resize(each, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for each in levels[-1]
-        )
+        half_pixels, half_label = map(halved, levels[-1])
         levels.append((half_pixels, cv2.threshold(half_label, 100, 255, cv2.THRESH_BINARY)[1]))
     clutter = (dark * (cv2.dilate(label, np.ones((15, 15), np.uint8)) == 0))[::3, ::3]
     return _Prepared(levels, _anchors(label), 3 * _anchors(clutter > np.percentile(clutter, 97)), np.empty((0, 2)))

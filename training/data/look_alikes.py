@@ -1,11 +1,13 @@
-"""Draws what is taken for a crack and is none: joints, wires, pen strokes, writing."""
+"""Draws what is taken for a crack and is none: joints, wires, writing, stains, leaves, the scale card."""
 
 import string
+from functools import cache
 
 import cv2
 import numpy as np
 
 from app.arrays import Floats, Mask, Pixels
+from app.measurement.card import draw_card
 from training.data.rendering import mottle
 
 _SUBPIXEL_BITS = 4
@@ -14,7 +16,9 @@ _INKS = ((20, 20, 22), (35, 35, 40), (60, 55, 50), (25, 45, 130), (150, 30, 35),
 
 def add_look_alike(rng: np.random.Generator, pixels: Pixels, label: Mask) -> Pixels:
     """Labelled cracks stay visible through whatever is drawn."""
-    draw = (_joints, _joints, _wire, _scribble, _writing, _spray)[rng.integers(6)]
+    if not label.any() and rng.random() < 0.06:
+        return _with_card(rng, pixels)
+    draw = _KINDS[rng.integers(len(_KINDS))]
     canvas = np.zeros(label.shape, np.uint8)
     draw(rng, canvas)
     if draw is _joints:
@@ -22,6 +26,9 @@ def add_look_alike(rng: np.random.Generator, pixels: Pixels, label: Mask) -> Pix
         ink = np.array(cv2.mean(pixels)[:3]) * (rng.uniform(0.1, 0.6) if rng.random() < 0.8 else rng.uniform(1.2, 1.7))
         soft = cv2.GaussianBlur(canvas, (0, 0), 0.8) / np.float32(255)
         opacity = np.clip(soft * (1 + rng.uniform(0, 0.5) * mottle(rng, label.shape, 3)), 0, 1)
+    elif draw in (_streaks, _hollow):
+        ink = np.array(cv2.mean(pixels)[:3]) * rng.uniform(0.05, 0.5) * np.exp(rng.normal(0, 0.15, 3))
+        opacity = cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.6, 2.5)) / np.float32(255)
     else:
         ink = np.array(_INKS[rng.integers(len(_INKS))])
         opacity = cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.3)) / np.float32(255)
@@ -89,3 +96,46 @@ def _writing(rng: np.random.Generator, canvas: Mask) -> None:
         cv2.putText(canvas, text, corner, cv2.FONT_HERSHEY_SIMPLEX, height, 255, 1, cv2.LINE_AA)
     turn = cv2.getRotationMatrix2D((size / 2, size / 2), rng.normal(0, 30), 1)
     canvas[:] = cv2.warpAffine(canvas, turn, (size, size))
+
+
+def _streaks(rng: np.random.Generator, canvas: Mask) -> None:
+    """Run-off, or the grain that boards leave: side by side, each fading in and out."""
+    size = canvas.shape[0]
+    drawn = cv2.resize(mottle(rng, (size // 24 + 1, size), rng.uniform(2, 8)), (size, size))
+    turn = cv2.getRotationMatrix2D((size / 2, size / 2), rng.integers(2) * 90 + rng.normal(0, 8), 1.2)
+    canvas[:] = np.clip(cv2.warpAffine(drawn, turn, (size, size)) - rng.uniform(0.4, 1.4), 0, 1) * 200
+
+
+def _hollow(rng: np.random.Generator, canvas: Mask) -> None:
+    """A hole, an opening or a dark thing: as dark as a wide crack, but no line."""
+    size = canvas.shape[0]
+    corners = rng.uniform(0, size, 2) + rng.uniform(-1, 1, (rng.integers(4, 14), 2)) * rng.uniform(0.06, 0.6) * size
+    cv2.fillConvexPoly(canvas, cv2.convexHull(corners.astype(np.int32)), 255, cv2.LINE_AA)
+
+
+def _plant(rng: np.random.Generator, canvas: Mask) -> None:
+    """Blades or stems that fan out from one place, with leaves among them."""
+    size = canvas.shape[0]
+    root, heading, leaf_px = rng.uniform(0, size, 2), rng.uniform(0, 2 * np.pi), rng.uniform(0, 12)
+    for _ in range(rng.integers(4, 14)):
+        turns = heading + rng.normal(0, 0.5) + np.linspace(0, rng.normal(0, 0.7), 12)
+        stem = root + np.cumsum(np.column_stack([np.cos(turns), np.sin(turns)]), axis=0) * rng.uniform(3, 12)
+        _line(canvas, stem, int(rng.integers(1, 4)))
+        for x, y in stem[2::3].astype(int).tolist() if leaf_px > 3 else ():
+            cv2.ellipse(canvas, (x, y), (int(leaf_px), int(leaf_px / 2)), rng.uniform(0, 180), 0, 360, 255, -1)
+
+
+_KINDS = (_joints, _joints, _wire, _wire, _scribble, _scribble, _writing, _spray, _streaks, _hollow, _hollow, _plant)
+
+
+@cache
+def _card() -> Pixels:
+    return cv2.cvtColor(cv2.convertScaleAbs(draw_card(6), alpha=0.78, beta=28), cv2.COLOR_GRAY2RGB)
+
+
+def _with_card(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """A part of the scale card, with its printed lines, and often its edge."""
+    size, middle = pixels.shape[0], rng.uniform(0, _card().shape[1::-1])
+    turn = cv2.getRotationMatrix2D(tuple(middle), rng.uniform(0, 360), rng.uniform(0.6, 2.5))
+    turn[:, 2] += size / 2 - middle
+    return cv2.warpAffine(_card(), turn, (size, size), pixels.copy(), borderMode=cv2.BORDER_TRANSPARENT)

@@ -13,7 +13,7 @@ from app.polyline import distances_along, step_lengths
 # The nearest of points this close together is as good as the nearest point of the line.
 _SPACING_PX = 0.2
 # Tight labels in DeepCrack reach about this far past the dark line.
-_LABEL_RIM_PX = 0.9
+LABEL_RIM_PX = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +33,19 @@ def wobble(rng: np.random.Generator, count: int, span: float) -> Floats:
 
 
 def crack_stroke(
-    rng: np.random.Generator, start: tuple[float, float], end: tuple[float, float], width_px: float
+    rng: np.random.Generator,
+    start: tuple[float, float],
+    end: tuple[float, float],
+    width_px: float,
+    roughness: tuple[float, float] = (0.08, 0.22),
 ) -> Stroke:
     """A line that is rough at every size, as a fracture is, with a width that comes and goes."""
     along = np.subtract(end, start)
     length = float(np.hypot(*along))
     count = max(int(length), 2)
-    roughness = rng.uniform(0.08, 0.22)
+    rough = rng.uniform(*roughness)
     aside = np.sum(
-        [wobble(rng, count, span) * roughness * span * (span / 16) ** -0.15 for span in (4, 9, 20, 45, 110, 300)],
+        [wobble(rng, count, span) * rough * span * (span / 16) ** -0.15 for span in (4, 9, 20, 45, 110, 300)],
         axis=0,
     )
     aside = gaussian_filter1d(aside - aside[count // 2], max(0.5, width_px / 8))
@@ -62,7 +66,7 @@ def cover(shape: tuple[int, ...], stroke: Stroke) -> tuple[Floats, Mask]:
     half = np.interp(dense, steps, stroke.widths_px)[nearest] / 2
     coverage = np.zeros(shape[:2], np.float32)
     coverage[rows, columns] = np.clip(np.minimum(half - distance + 0.5, 2 * half), 0, 1)
-    band[rows, columns] = 255 * (distance <= half + _LABEL_RIM_PX)
+    band[rows, columns] = 255 * (distance <= half + LABEL_RIM_PX)
     return coverage, band
 
 
@@ -75,17 +79,3 @@ def mottle(rng: np.random.Generator, shape: tuple[int, ...], span_px: float) -> 
     """Smooth noise of about unit spread with blotches of about `span_px`."""
     knots = rng.standard_normal((int(shape[0] / span_px) + 2, int(shape[1] / span_px) + 2), np.float32)
     return cv2.resize(knots, (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC)
-
-
-def add_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
-    """Draws one crack across a crop, from under 1 px to 60 px wide, and gives its label."""
-    size = pixels.shape[0]
-    width_px = np.exp(rng.uniform(np.log(0.7), np.log(3.0 if rng.random() < 0.65 else 60.0)))
-    middle = rng.uniform(0.15, 0.85, 2) * size
-    angle = rng.uniform(0, 2 * np.pi)
-    reach = np.array([np.cos(angle), np.sin(angle)]) * size
-    stroke = crack_stroke(rng, tuple(middle - reach), tuple(middle + reach), width_px)
-    coverage, label = cover(pixels.shape, stroke)
-    depth = np.clip(rng.uniform(0.45, 0.9) + rng.uniform(0, 0.12) * mottle(rng, pixels.shape, 3 + width_px / 2), 0, 1)
-    shade = cv2.GaussianBlur(coverage * depth.astype(np.float32), (0, 0), rng.uniform(0.3, 0.9))
-    return darken(pixels, shade), label

@@ -1,0 +1,52 @@
+"""Puts a crack on a crop: a rendered one, or a real one from another crop."""
+
+import cv2
+import numpy as np
+
+from app.arrays import Mask, Pixels
+from training.data.rendering import Stroke, cover, crack_stroke, darken, mottle
+
+# A crack along a joint, a bar or a board runs almost straight. Only its ragged edges tell it from a ruled line.
+_NEARLY_STRAIGHT = (0.01, 0.06)
+_TAPER_PX = 40
+_WIDEST_TRANSPLANT_PX = 25
+
+
+def add_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
+    """Draws one crack, from under 1 px to 60 px wide, and gives its label."""
+    size = pixels.shape[0]
+    width_px = np.exp(rng.uniform(np.log(0.7), np.log(3.0 if rng.random() < 0.7 else 60.0)))
+    middle = rng.uniform(0.15, 0.85, 2) * size
+    angle = rng.uniform(0, 2 * np.pi)
+    reach = np.array([np.cos(angle), np.sin(angle)]) * size
+    ends_here, is_straight = width_px < 6 and rng.random() < 0.25, rng.random() < 0.25
+    ends = tuple(middle - reach), tuple(middle + reach * (0.15 if ends_here else 1))
+    stroke = crack_stroke(rng, *ends, width_px, _NEARLY_STRAIGHT) if is_straight else crack_stroke(rng, *ends, width_px)
+    widths_px = stroke.widths_px ** (1.6 if is_straight else 1) / width_px ** (0.6 if is_straight else 0)
+    if ends_here:
+        widths_px = widths_px * np.clip(np.arange(len(widths_px))[::-1] / _TAPER_PX, 0.5, 1)
+    coverage, label = cover(pixels.shape, Stroke(stroke.points, widths_px))
+    # A smooth wall shows a much fainter crack than a rough one does.
+    faintest = np.clip(3.5 * _grain(pixels) + 0.12 + 0.03 * width_px, 0.2, 0.5)
+    uneven = rng.uniform(0, 0.3 if width_px < 6 else 0.15) * mottle(rng, pixels.shape, rng.uniform(3, 9) + width_px / 2)
+    depth = np.clip(rng.uniform(faintest, 0.9) * (1 + uneven), 0, 1)
+    shade = cv2.GaussianBlur(coverage * depth.astype(np.float32), (0, 0), rng.uniform(0.3, 0.9))
+    return darken(pixels, shade), label
+
+
+def transplant(rng: np.random.Generator, donor: Pixels, label: Mask, pixels: Pixels) -> tuple[Pixels, Mask]:
+    """Takes as much light from `pixels` as the donor's crack takes from its own wall, if it would show there."""
+    grey = cv2.cvtColor(donor, cv2.COLOR_RGB2GRAY)
+    wall = cv2.blur(cv2.medianBlur(cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), 15), (3, 3))
+    shade = 1 - (grey + np.float32(1)) / (cv2.resize(wall, grey.shape[::-1]) + np.float32(1))
+    is_wide = cv2.erode(label, np.ones((_WIDEST_TRANSPLANT_PX,) * 2, np.uint8)).any()
+    if is_wide or cv2.mean(shade, label)[0] < 0.06 + 2 * _grain(pixels):
+        return pixels, np.zeros_like(label)
+    near = cv2.GaussianBlur(cv2.dilate(label, np.ones((3, 3), np.uint8)), (0, 0), 1.2) / np.float32(255)
+    return darken(pixels, np.maximum(shade, -0.1) * near * np.float32(rng.uniform(0.8, 1.1))), label
+
+
+def _grain(pixels: Pixels) -> float:
+    """How far pixels lie from their neighbours' mean, as a share of the light."""
+    green = cv2.extractChannel(pixels, 1)
+    return cv2.mean(cv2.absdiff(green, cv2.blur(green, (7, 7))))[0] / (cv2.mean(green)[0] + 1)
