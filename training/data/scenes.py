@@ -47,6 +47,15 @@ def photograph(
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
 
 
+def in_shadow(rng: np.random.Generator, scene: Pixels, depth: float) -> Pixels:
+    """The scene with a shadow whose straight, hard edge runs near its middle."""
+    size, angle = np.array(scene.shape[1::-1]), rng.uniform(0, 2 * np.pi)
+    axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]) * size.sum()
+    corners = size * rng.uniform(0.3, 0.7, 2) + np.array([(-1, 0), (1, 0), (1, 1), (-1, 1)]) @ axes
+    shade = cv2.fillConvexPoly(np.zeros(scene.shape[:2], np.float32), corners.astype(np.int32), depth)
+    return darken(scene, cv2.GaussianBlur(shade, (0, 0), 1.2))
+
+
 def even_stroke(points: Sequence[Sequence[float]], width_px: float) -> Stroke:
     return Stroke(np.array(points, float), np.full(len(points), float(width_px)))
 
