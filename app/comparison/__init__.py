@@ -1,0 +1,1 @@
+"""Two photos of one spot: their alignment, and what has changed between them."""

@@ -1,0 +1,148 @@
+"""What has become of each crack."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from app.arrays import Floats, Pixels, Points
+from app.comparison.alignment import Alignment
+from app.comparison.growth import END_UNCERTAINTY_PX, Run, lone_runs, long_enough
+from app.comparison.matching import Lines
+from app.comparison.patches import Levels
+from app.comparison.sightings import Sighting, Viewpoint, joined, sight
+from app.comparison.widening import Widening, restlessness, widening
+from app.comparison.writing import is_writing
+from app.inspection import Inspection
+from app.measurement.crack import Crack
+
+Kind = Literal["new", "longer", "wider", "narrower", "unchanged", "no longer seen", "outside the shared area"]
+GROWTH: tuple[Kind, ...] = ("new", "longer", "wider")
+
+_RIM_PX = 6
+_KNOWN_PX = 3
+_SAME_CRACK_PX = 8
+# Of a crack's length: with less than this in both photos it is new, and with less compared it is not judged.
+_LITTLE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """Points and lengths are the current photo's."""
+
+    id: int | None  # in the current inspection
+    past_ids: tuple[int, ...]  # the one that it shares most with comes first
+    kind: Kind
+    lines: tuple[Points, ...]
+    length_px: float
+    compared_px: float  # how much of it could be judged in both photos
+    coarseness: float = 1.0
+    new_runs: tuple[Run, ...] = ()
+    unsure_px: float = 0.0  # not in the past photo, which is too poor there to prove it
+    widening: Widening | None = None
+
+    @property
+    def new_length_px(self) -> float:
+        return sum(run.length_px for run in self.new_runs)
+
+    @property
+    def length_uncertainty_px(self) -> float:
+        ends_px = END_UNCERTAINTY_PX * self.coarseness * np.sqrt(2 * max(1, len(self.new_runs)))
+        return float(np.hypot(ends_px, 0.04 * self.new_length_px))
+
+
+def find_changes(
+    past: Inspection, current: Inspection, past_grey: Pixels, current_grey: Pixels, alignment: Alignment
+) -> tuple[Change, ...]:
+    """The current cracks in their own order, then the past ones that none of them accounts for."""
+    old, new = Levels(past_grey), Levels(current_grey)
+    to_past, to_current, contrast = alignment.to_past, alignment.to_current, alignment.contrast
+    back = Viewpoint(new, old, current.mask, to_past, _shared(current, past, to_past), contrast, alignment.brightness)
+    forth = Viewpoint(
+        old, new, past.mask, to_current, _shared(past, current, to_current), 1 / contrast, -alignment.brightness
+    )
+    past_lines = Lines({crack.id: [to_current(each.points) for each in crack.branches] for crack in past.cracks})
+    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+        seen = [[pool.submit(sight, branch, back) for branch in crack.branches] for crack in current.cracks]
+        sightings = [[each.result() for each in crack] for crack in seen]
+        restless = restlessness([joined(each) for each in sightings])
+        changes = [
+            _change(crack, each, widening(joined(each), contrast, restless), current, past_lines, alignment)
+            for crack, each in zip(current.cracks, sightings, strict=True)
+        ]
+        matched = {each for change in changes for each in change.past_ids}
+        left = [crack for crack in past.cracks if crack.id not in matched]
+        return (*changes, *pool.map(lambda crack: _undetected(crack, forth, alignment), left))
+
+
+def _shared(own: Inspection, other: Inspection, to_other: Callable[[Points], Points]) -> Callable[[Points], Floats]:
+    return lambda points: _shows(own, points) & _shows(other, to_other(points))
+
+
+def _shows(inspection: Inspection, points: Points) -> Floats:
+    size = np.array(inspection.mask.shape[::-1])
+    shows = ((points >= _RIM_PX) & (points < size - _RIM_PX)).all(axis=1)
+    for card in inspection.cards:
+        shows &= ~_within(card.outline, points)
+    return shows
+
+
+def _within(convex: Points, points: Points) -> Floats:
+    edges, offsets = np.roll(convex, -1, axis=0) - convex, points[:, None] - convex
+    turns = edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0]
+    return (turns >= 0).all(axis=1) | (turns <= 0).all(axis=1)
+
+
+def _change(
+    crack: Crack,
+    sightings: Sequence[Sighting],
+    wider: Widening | None,
+    current: Inspection,
+    past_lines: Lines,
+    alignment: Alignment,
+) -> Change:
+    whole = joined(sightings)
+    length_px, coarseness = float(whole.steps_px.sum()), float(np.median(whole.coarseness))
+    known = [past_lines.nearest(each.points, _KNOWN_PX * coarseness) > 0 for each in sightings]
+    runs = [run for each, is_known in zip(sightings, known, strict=True) for run in lone_runs(each, is_known)]
+    old_px = float(whole.steps_px[whole.is_shared].sum()) - sum(run.length_px for run in runs)
+    width_px = max(float(np.median(branch.widths_px)) for branch in crack.branches)
+    runs = [run for run in runs if not is_writing(run, current.photo.pixels, width_px)]
+
+    def is_new(run: Run) -> bool:
+        # A plain wall could be any plain wall, unless an old crack or matched features vouch for the place.
+        is_placed = old_px > 40 * coarseness or _within(alignment.support, run.points).all()
+        return run.is_proven or (run.is_on_plain and is_placed)
+
+    new_runs = long_enough([run for run in runs if is_new(run)], coarseness)
+    new_px = sum(run.length_px for run in new_runs)
+    unsure = long_enough([run for run in runs if run.is_suspect and not is_new(run)], coarseness)
+    past_ids = past_lines.beside(whole.points, _SAME_CRACK_PX * coarseness)
+    kind: Kind
+    if new_runs:
+        kind = "new" if not past_ids and old_px < _LITTLE * length_px + 20 * coarseness else "longer"
+    elif wider and wider.is_sure:
+        kind = "wider" if wider.px > 0 else "narrower"
+    else:
+        kind = "unchanged" if old_px > min(_LITTLE * length_px, 100 * coarseness) else "outside the shared area"
+    lines = tuple(branch.points for branch in crack.branches)
+    unsure_px = sum(run.length_px for run in unsure)
+    return Change(
+        crack.id, past_ids, kind, lines, length_px, old_px + new_px, coarseness, tuple(new_runs), unsure_px, wider
+    )
+
+
+def _undetected(crack: Crack, forth: Viewpoint, alignment: Alignment) -> Change:
+    """A past crack that the current inspection lacks. Its pixels may show it all the same."""
+    whole = joined([sight(branch, forth) for branch in crack.branches])
+    length_px, shared_px, there_px = (
+        alignment.zoom * float(whole.steps_px[rows].sum()) for rows in (slice(None), whole.is_shared, whole.is_in_both)
+    )
+    lines = tuple(alignment.to_current(branch.points) for branch in crack.branches)
+    if shared_px < _LITTLE * length_px:
+        return Change(None, (crack.id,), "outside the shared area", lines, length_px, 0)
+    kind: Kind = "unchanged" if there_px > shared_px / 3 else "no longer seen"
+    return Change(None, (crack.id,), kind, lines, length_px, there_px)

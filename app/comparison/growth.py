@@ -1,0 +1,66 @@
+"""From what both photos show along a crack to how much of it is new."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from app.arrays import Floats, Points
+from app.comparison.sightings import Sighting
+
+# In compared pixels. All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
+SHORTEST_GROWTH_PX = 30
+END_UNCERTAINTY_PX = 7
+_ABSENT = 0.3
+_CLEAR_NOISES = 3.5
+# A flash, or a camera's noise filter, can wipe out a line that takes less of the light than this.
+_FAINTEST = 0.12
+_PROVEN_SHARE = 0.55
+_TOUCHING_PX = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A stretch of crack that the other photo does not show."""
+
+    points: Points
+    length_px: float
+    is_proven: bool  # the other photo shows the same surface there, and no crack in it
+    is_on_plain: bool  # the same, but on a wall with no pattern to recognise
+    is_suspect: bool  # it shows no crack there, and nothing that could have hidden one
+    company_px: float  # the length of other new lines nearby that are no cracks
+
+
+def lone_runs(sighting: Sighting, is_known: Floats) -> list[Run]:
+    """`is_known` marks points beside which the other photo's own inspection has a crack."""
+    in_both = cv2.medianBlur((sighting.is_in_both | is_known).astype(np.uint8)[:, None], 15)[:, 0] > 0
+    is_absent = (
+        sighting.is_ridge
+        & (sighting.other_darkness < _ABSENT * sighting.darkness)
+        & (sighting.darkness - sighting.other_darkness > np.maximum(_CLEAR_NOISES * sighting.noise, _FAINTEST))
+    )
+    is_visible = sighting.is_same_surface | sighting.is_alike
+    edges = np.flatnonzero(np.diff(np.r_[False, sighting.is_shared & ~in_both, False]))
+    return [
+        Run(
+            sighting.points[rows],
+            float(sighting.steps_px[rows].sum()),
+            is_proven=(is_absent & sighting.is_same_surface)[rows].mean() >= _PROVEN_SHARE,
+            is_on_plain=is_absent[rows].mean() >= _PROVEN_SHARE and is_visible[rows].all(),
+            is_suspect=(is_absent & sighting.is_unobstructed)[rows].mean() >= _PROVEN_SHARE,
+            company_px=float(np.median(sighting.company_px[rows])),
+        )
+        for rows in map(slice, edges[::2], edges[1::2])
+    ]
+
+
+def long_enough(runs: Sequence[Run], coarseness: float) -> list[Run]:
+    """Those that, with the ones they touch, are too long to be a pore, a flake or a crack's uncertain tip."""
+    ends = np.array([run.points[[0, -1]] @ (1, 1j) for run in runs]).reshape(-1, 2)
+    groups = np.arange(len(runs))
+    for index, own in enumerate(ends):
+        touching = (np.abs(ends[..., None] - own) < _TOUCHING_PX * coarseness).any(axis=(1, 2))
+        groups[np.isin(groups, groups[touching])] = groups[index]
+    lengths = np.bincount(groups, [run.length_px for run in runs])
+    return [run for run, group in zip(runs, groups, strict=True) if lengths[group] >= SHORTEST_GROWTH_PX * coarseness]

@@ -1,0 +1,94 @@
+"""How much wider a crack is than in the other photo, and how much of that the light could have done.
+
+The factors were chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.arrays import Floats, Indices, Points
+from app.comparison.sightings import Sighting
+from app.measurement.widths import FLOOR_DEPTH
+
+_FEWEST_PX = 40
+_PART_PX = 250
+# Of many parts, one will stand out by chance.
+_CAUTION_WITH_PARTS = 1.8
+
+
+@dataclass(frozen=True, eq=False)
+class Widening:
+    px: float
+    uncertainty_px: float
+    at: Points  # the points over which it holds
+
+    @property
+    def is_sure(self) -> bool:
+        return abs(self.px) > self.uncertainty_px
+
+
+def restlessness(cracks: Sequence[Sighting]) -> float:
+    """How far the change in width jumps from one stretch to the next, as a share of the width.
+
+    A crack opens evenly. A new light or stand acts on each of its bends in another way.
+    """
+    jumps, sizes = [np.zeros(1)], [np.full(1, 1e-3)]
+    for crack in cracks:
+        areas = crack.dips[_measured(crack), :, 0]
+        steps = np.abs(np.diff(areas[:, 0] - areas[:, 1]))
+        jumps.append(steps[steps > 0])
+        sizes.append(areas[1:][steps > 0].mean(axis=1) + 1e-3)
+    shares, weights = np.concatenate(jumps) / np.concatenate(sizes), np.concatenate(sizes)
+    return float(np.quantile(shares, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def widening(crack: Sighting, contrast: float, restless: float) -> Widening | None:
+    """Of the whole crack or, where only a part of it has opened, of that part. None if too little was compared."""
+    rows = _measured(crack)
+    if len(rows) < _FEWEST_PX:
+        return None
+    whole = _widening(crack, rows, contrast, restless, caution=1)
+    parts = [
+        _widening(crack, rows[start : start + _PART_PX], contrast, restless, _CAUTION_WITH_PARTS)
+        for start in range(0, len(rows) - _PART_PX, _PART_PX // 4)
+    ]
+    most = max(parts, key=lambda part: part.px / part.uncertainty_px, default=whole)
+    return most if most.px > most.uncertainty_px and whole.px <= whole.uncertainty_px else whole
+
+
+def _measured(crack: Sighting) -> Indices:
+    return np.flatnonzero(~np.isnan(crack.dips[:, 0, 0]))
+
+
+def _widening(sighting: Sighting, rows: Indices, contrast: float, restless: float, caution: float) -> Widening:
+    area, span, depth = np.median(sighting.dips[rows].mean(axis=1), axis=0)
+    coarseness, differs, blur_px, lopsided, darkness = (
+        float(np.median(each[rows]))
+        for each in (sighting.coarseness, sighting.differs, sighting.blur_px, sighting.lopsided, sighting.darkness)
+    )
+    # Blur keeps a fine crack's area and hides its edges. A wide one shows them, and light does not move them.
+    by_edges = np.clip((span / coarseness - 7) / 3, 0, 1) * np.clip((depth - 0.3) / 0.15, 0, 1)
+    differences = sighting.dips[rows, 0] - sighting.dips[rows, 1]
+    changes = differences @ ((1 - by_edges) / FLOOR_DEPTH, by_edges, 0)
+    light = [
+        0.07,
+        8 * max(differs - 0.002, 0),  # the surface itself looks different, so the light or the view has turned
+        0.45 * _spread((sighting.darkness - sighting.other_darkness)[rows]) / max(darkness, 0.01),
+        0.15 * np.log(contrast),  # it was evened out, but it may have been the surface's and not the camera's
+    ]
+    terms = [
+        0.24 * coarseness,
+        np.linalg.norm(light) * area / FLOOR_DEPTH * (1 - 0.6 * by_edges),
+        1.3 * _spread(changes),
+        2.2 * restless * area,
+        by_edges * np.median(differences[:, 2]) * span,  # a floor that is lit in only one photo shifts the edges
+        0.45 * lopsided * span,  # at a step, the stand decides how far one sees into the gap
+        0.9 * by_edges * blur_px * coarseness,
+    ]
+    return Widening(float(np.median(changes)), caution * float(np.linalg.norm(terms)), sighting.points[rows])
+
+
+def _spread(values: Floats) -> float:
+    return 1.48 * float(np.median(np.abs(values - np.median(values))))
