@@ -10,7 +10,6 @@ from app.errors import HairlineError
 from app.export.files import write_whole
 from app.export.pictures import mask_png
 from app.export.record import inspection_json
-from app.export.table import Row, crack_rows
 from app.findings import Findings
 from app.photo import Photo, read_photo
 from app.result_names import MASK_SUFFIX, Job, source_of
@@ -24,7 +23,7 @@ _PHOTOS_AT_ONCE = 2
 class Outcome:
     job: Job
     words: str  # the answer, or the cause of the failure
-    rows: list[Row] | None  # None if it failed
+    findings: Findings | None  # None if it failed
 
 
 def run(jobs: Sequence[Job], out: Path, examine: Callable[[Photo], Findings]) -> Iterator[Outcome]:
@@ -54,6 +53,4 @@ def _do(job: Job, out: Path, examine: Callable[[Photo], Findings]) -> Outcome:
     words = answer(findings, Units.of(findings, "mm"))
     if advice := findings.advice:
         words += f". {advice}"
-    if job.is_renamed:
-        return Outcome(job, f"{words} (saved as {job.stem})", crack_rows(job.stem.as_posix(), findings))
-    return Outcome(job, words, crack_rows(job.name.as_posix(), findings))
+    return Outcome(job, f"{words} (saved as {job.stem})" if job.is_renamed else words, findings)

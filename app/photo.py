@@ -10,6 +10,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from app.arrays import Mask, Pixels
 from app.camera import Camera, read_camera
 from app.errors import HairlineError
+from app.origin import Origin, read_origin
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".mpo")
 MAX_MEGAPIXELS = 250
@@ -24,6 +25,7 @@ class Photo:
     name: str
     pixels: Pixels
     camera: Camera = field(default_factory=Camera)
+    origin: Origin = field(default_factory=Origin)
 
     @property
     def width_px(self) -> int:
@@ -45,11 +47,11 @@ def read_photo(path: Path) -> Photo:
         with Image.open(path) as image:
             if image.width * image.height > MAX_MEGAPIXELS * 1e6:
                 raise HairlineError(f"{image.width} x {image.height} px is over the limit of {MAX_MEGAPIXELS} MP")
-            camera = read_camera(image)
+            camera, origin = read_camera(image), read_origin(image)
             # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
             image.info.pop("exif", None)
             ImageOps.exif_transpose(image, in_place=True)
-            return Photo(path.name, _pixels_of(image), camera)
+            return Photo(path.name, _pixels_of(image), camera, origin)
     except UnidentifiedImageError as error:
         raise HairlineError("not a JPEG, PNG, TIFF, BMP or WebP image") from error
     except (OSError, SyntaxError, ValueError) as error:

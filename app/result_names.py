@@ -27,6 +27,10 @@ class Job:
     def is_renamed(self) -> bool:
         return self.stem.name != self.name.stem
 
+    @property
+    def row_name(self) -> str:
+        return (self.stem if self.is_renamed else self.name).as_posix()
+
 
 def plan(inputs: Sequence[Path], out: Path) -> list[Job]:
     """A job for each photo, once. An input that holds no photo gets one too, which fails."""

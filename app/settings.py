@@ -44,6 +44,9 @@ def save_settings(settings: Settings) -> None:
     write_whole(_path(), json.dumps({"format": _FORMAT, **asdict(settings)}, indent=2).encode())
 
 
+def data_folder() -> Path:
+    return Path(os.environ.get("FLET_APP_STORAGE_DATA") or platformdirs.user_data_dir("Hairline", appauthor=False))
+
+
 def _path() -> Path:
-    folder = os.environ.get("FLET_APP_STORAGE_DATA") or platformdirs.user_data_dir("Hairline", appauthor=False)
-    return Path(folder, "settings.json")
+    return data_folder() / "settings.json"

@@ -1,8 +1,9 @@
-"""Lengths as people type them: `0.25`, `0,25`, `0.25 mm`, `1/8 in`."""
+"""Values as people type them: `0.25`, `0,25`, `0.25 mm`, `1/8 in`, `-3,5 °C`, `31.12.2026`."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from app.errors import HairlineError
 
@@ -13,6 +14,45 @@ _LENGTH = re.compile(
     r"\s*(?P<unit>mm|cm|m|in|\"|ft)?(/px)?"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_TEMPERATURE = re.compile(r"([-+]?\d+(?:[.,]\d{1,2})?)\s*°?\s*([cf]?)")
+_DATE = re.compile(r"(\d{1,4})([-./])\s*(\d{1,2})\2\s*(\d{1,4})(?:[ t,]+(\d{1,2}):(\d\d)(?::(\d\d))?)?")
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().lower().replace("\u2212", "-")
+
+
+def parse_temperature_c(text: str) -> float:
+    if not (match := _TEMPERATURE.fullmatch(_plain(text))):
+        raise HairlineError(f"The temperature must be a number, such as -3.5 or 40 F, not '{text.strip()}'")
+    value = float(match[1].replace(",", "."))
+    celsius = round((value - 32) / 1.8, 1) if match[2] == "f" else value
+    if not -70 <= celsius <= 90:
+        raise HairlineError(f"The temperature cannot be {celsius:g} °C")
+    return celsius
+
+
+def parse_date(text: str) -> datetime:
+    """With dots the day comes first. With slashes or dashes it may not, so one that reads both ways is refused."""
+    match = _DATE.fullmatch(_plain(text))
+    if not match or 4 not in (len(match[1]), len(match[4])):
+        raise HairlineError(f"The date must be like 2026-12-31 or 2026-12-31 14:30, not '{text.strip()}'")
+    year, month, day = (int(each) for each in match.group(1, 3, 4))
+    if len(match[1]) != 4:
+        year, day = day, year
+        if match[2] != "." and day != month and max(day, month) <= 12:
+            raise HairlineError(
+                f"The date '{text.strip()}' can be read two ways: "
+                f"type {year}-{month:02}-{day:02} or {year}-{day:02}-{month:02}"
+            )
+        day, month = (month, day) if month > 12 else (day, month)
+    try:
+        date = datetime(year, month, day, int(match[5] or 0), int(match[6] or 0), int(match[7] or 0))
+    except ValueError as error:
+        raise HairlineError(f"There is no such date as '{text.strip()}'") from error
+    if year < 1900 or date > datetime.now() + timedelta(days=1):
+        raise HairlineError(f"A photo cannot have been taken on {date.date()}")
+    return date
 
 
 @dataclass(frozen=True)
@@ -39,7 +79,7 @@ class Quantity:
 
     def parse(self, text: str, typed_in: str | None = None) -> float:
         """The value in this quantity's unit. A number without a unit is in `typed_in`, or in that one."""
-        match = _LENGTH.fullmatch(unicodedata.normalize("NFKC", text).strip().lower().replace("\u2212", "-"))
+        match = _LENGTH.fullmatch(_plain(text))
         if not match:
             raise HairlineError(f"{self.name} must be a number, such as 0.25, not '{text.strip()}'")
         value = float(match["number"].replace(",", ".")) / int(match["parts"] or 1)
@@ -59,3 +99,4 @@ MM_PER_PX = Quantity("The size of a pixel", "mm", 0.0005, 100)
 DISTANCE_M = Quantity("The distance", "m", 0.02, 500)
 KNOWN_LENGTH_MM = Quantity("The length", "mm", 0.5, 100_000)
 LIMIT_MM = Quantity("The width limit", "mm", 0.01, 200)
+GAUGE_MM = Quantity("The gauge reading", "mm", 0.01, 200)

@@ -27,7 +27,8 @@ _GROWTHS: tuple[Growth, ...] = ("none", "extension", "none", "new crack", "none"
 
 def _wall(rng: np.random.Generator, pixels: Pixels) -> Pixels:
     """A part of the photo, with its own cracks and stains. The calmest of a few, so that its middle is no gauge."""
-    pixels = cv2.copyMakeBorder(pixels, *[_WALL[1] // 3] * 2, *[_WALL[0] // 3] * 2, cv2.BORDER_REFLECT)
+    beside, above = _WALL[0] // 3, _WALL[1] // 3
+    pixels = cv2.copyMakeBorder(pixels, above, above, beside, beside, cv2.BORDER_REFLECT)
     corners = rng.integers(np.subtract(pixels.shape[1::-1], _WALL) + 1, size=(8, 2))
     parts = [pixels[top : top + _WALL[1], left : left + _WALL[0]] for left, top in corners]
     return min(parts, key=lambda part: part[400:-400:8, 650:-650:8, 1].std())
@@ -37,7 +38,8 @@ def pairs(photos: list[Path], count: int, seed: int) -> Iterator[tuple[Growth, C
     """Half are unchanged, and four in five of those have something that is not growth in one photo."""
     clutters = cycle(get_args(Clutter))
     for index, growth in enumerate(islice(cycle(_GROWTHS), count)):
-        rng, clutter = np.random.default_rng([seed, index]), next(clutters) if growth == "none" else "none"
+        rng = np.random.default_rng([seed, index])
+        clutter: Clutter = next(clutters) if growth == "none" else "none"
         wall = _wall(rng, read_photo(photos[rng.integers(len(photos))]).pixels)
         yield growth, clutter, render_visits(rng, wall, _SIZE, growth, clutter)
 
@@ -46,7 +48,7 @@ def main(photos: list[Path], count: int, seed: int) -> None:
     model = load_model()
     rows: dict[str, Counter[str]] = defaultdict(Counter)
     for growth, clutter, visits in pairs(photos, count, seed):
-        comparison = compare(*(inspect(Photo("", each), model) for each in (visits.past, visits.current)))
+        comparison = compare(inspect(Photo("", visits.past), model), inspect(Photo("", visits.current), model))
         row = rows[f"Unchanged, clutter: {clutter}" if growth == "none" else growth.capitalize()]
         row.update(["pairs", comparison.verdict])
         error_px = abs(sum(change.new_length_px for change in comparison.changes) - visits.added_px)

@@ -18,7 +18,7 @@ _SHORTEST_PX = 100
 
 
 def main(photos: list[LabelledPhoto], model: Model) -> None:
-    counts = defaultdict(list)
+    counts: dict[str, list[int]] = defaultdict(list)
     for photo in photos:
         pixels, label = photo.read()
         found = cv2.connectedComponents(inspect(Photo("", pixels), model).mask)[1]

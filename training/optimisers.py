@@ -19,7 +19,7 @@ class KernelMuon(torch.optim.Muon):
         for matrix, kernel in zip(self.param_groups[0]["params"], self._kernels, strict=True):
             assert kernel.grad is not None
             matrix.grad = _as_matrix(kernel.grad)
-        return super().step(closure)
+        return super().step(closure)  # type: ignore[no-untyped-call]
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:

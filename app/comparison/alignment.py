@@ -82,10 +82,10 @@ def _flow(new: Pixels, old: Pixels, shared: Floats) -> Floats:
     finder.setPatchStride(6)
     finder.setVariationalRefinementIterations(0)
     raw = finder.calc(new, old, np.zeros((*new.shape, 2), np.float32))
-    own, other = (blurred(each, 1) - blurred(each, 3) for each in (np.float32(new), np.float32(_moved(old, raw))))
+    own, other = (blurred(each, 1) - blurred(each, 3) for each in np.array([new, _moved(old, raw)], np.float32))
     trust = resized(np.clip(agreement(own, other, (25, 25)) - 0.4, 0, 1) ** 2 * shared, 1 / _CELL_PX)[0][..., None]
     raw = resized(raw, 1 / _CELL_PX)[0]
-    flow = np.zeros_like(raw)
+    flow = np.zeros(raw.shape, np.float32)
     for reach in (20, 8, 3):
         # Each round overrules the last, broader one only as far as it has evidence.
         flow += blurred((raw - flow) * trust, reach) / (blurred(trust, reach)[..., None] + 0.003)
@@ -94,7 +94,7 @@ def _flow(new: Pixels, old: Pixels, shared: Floats) -> Floats:
 
 def _moved(picture: Pixels, flow: Floats) -> Pixels:
     method = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
-    return cv2.remap(picture, flow, None, method, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(picture, flow, None, method, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _contrast(new: Pixels, old: Pixels, agrees: Floats) -> float:

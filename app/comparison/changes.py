@@ -10,7 +10,7 @@ import numpy as np
 
 from app.arrays import Floats, Pixels, Points
 from app.comparison.alignment import Alignment
-from app.comparison.growth import END_UNCERTAINTY_PX, Run, lone_runs, long_enough
+from app.comparison.growth import END_UNCERTAINTY_PX, Run, lone_runs, long_enough, stretches, touching
 from app.comparison.matching import Lines
 from app.comparison.patches import Levels
 from app.comparison.sightings import Sighting, Viewpoint, joined, sight
@@ -38,7 +38,8 @@ class Change:
     kind: Kind
     lines: tuple[Points, ...]
     length_px: float
-    compared_px: float  # how much of it could be judged in both photos
+    compared_lines: tuple[Points, ...]  # the parts that both photos show
+    compared_px: float
     coarseness: float = 1.0
     new_runs: tuple[Run, ...] = ()
     unsure_px: float = 0.0  # not in the past photo, which is too poor there to prove it
@@ -51,6 +52,8 @@ class Change:
     @property
     def length_uncertainty_px(self) -> float:
         ends_px = END_UNCERTAINTY_PX * self.coarseness * np.sqrt(2 * max(1, len(self.new_runs)))
+        # With no pattern to hold them, the photos can slide along the crack.
+        ends_px *= 1 if all(run.is_proven for run in self.new_runs) else 2.5
         return float(np.hypot(ends_px, 0.04 * self.new_length_px))
 
 
@@ -70,7 +73,7 @@ def find_changes(
         sightings = [[each.result() for each in crack] for crack in seen]
         restless = restlessness([joined(each) for each in sightings])
         changes = [
-            _change(crack, each, widening(joined(each), contrast, restless), current, past_lines, alignment)
+            _change(crack, each, widening(joined(each), alignment, restless), current, past_lines, alignment)
             for crack, each in zip(current.cracks, sightings, strict=True)
         ]
         matched = {each for change in changes for each in change.past_ids}
@@ -110,11 +113,12 @@ def _change(
     runs = [run for each, is_known in zip(sightings, known, strict=True) for run in lone_runs(each, is_known)]
     old_px = float(whole.steps_px[whole.is_shared].sum()) - sum(run.length_px for run in runs)
     width_px = max(float(np.median(branch.widths_px)) for branch in crack.branches)
-    runs = [run for run in runs if not is_writing(run, current.photo.pixels, width_px)]
+    groups = touching(runs, coarseness)
+    runs = [run for group in groups if not is_writing(group, current.photo.pixels, width_px) for run in group]
 
     def is_new(run: Run) -> bool:
         # A plain wall could be any plain wall, unless an old crack or matched features vouch for the place.
-        is_placed = old_px > 40 * coarseness or _within(alignment.support, run.points).all()
+        is_placed = old_px > 40 * coarseness or bool(_within(alignment.support, run.points).all())
         return run.is_proven or (run.is_on_plain and is_placed)
 
     new_runs = long_enough([run for run in runs if is_new(run)], coarseness)
@@ -129,9 +133,20 @@ def _change(
     else:
         kind = "unchanged" if old_px > min(_LITTLE * length_px, 100 * coarseness) else "outside the shared area"
     lines = tuple(branch.points for branch in crack.branches)
+    compared = tuple(each.points[rows] for each in sightings for rows in stretches(each.is_shared))
     unsure_px = sum(run.length_px for run in unsure)
     return Change(
-        crack.id, past_ids, kind, lines, length_px, old_px + new_px, coarseness, tuple(new_runs), unsure_px, wider
+        crack.id,
+        past_ids,
+        kind,
+        lines,
+        length_px,
+        compared,
+        old_px + new_px,
+        coarseness,
+        tuple(new_runs),
+        unsure_px,
+        wider,
     )
 
 
@@ -143,6 +158,6 @@ def _undetected(crack: Crack, forth: Viewpoint, alignment: Alignment) -> Change:
     )
     lines = tuple(alignment.to_current(branch.points) for branch in crack.branches)
     if shared_px < _LITTLE * length_px:
-        return Change(None, (crack.id,), "outside the shared area", lines, length_px, 0)
+        return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
     kind: Kind = "unchanged" if there_px > shared_px / 3 else "no longer seen"
-    return Change(None, (crack.id,), kind, lines, length_px, there_px)
+    return Change(None, (crack.id,), kind, lines, length_px, lines, there_px)

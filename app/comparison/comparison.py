@@ -91,7 +91,7 @@ class Comparison:
     @property
     def smallest_growth_px(self) -> float | None:
         """The shortest new length that this pair could have shown."""
-        return self.alignment and SHORTEST_GROWTH_PX * max(1, self.alignment.zoom)
+        return SHORTEST_GROWTH_PX * max(1, self.alignment.zoom) if self.alignment else None
 
     @property
     def smallest_widening_px(self) -> float | None:

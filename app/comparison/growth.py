@@ -32,6 +32,11 @@ class Run:
     company_px: float  # the length of other new lines nearby that are no cracks
 
 
+def stretches(holds: Floats) -> list[slice]:
+    edges = np.flatnonzero(np.diff(np.r_[False, holds, False]))
+    return list(map(slice, edges[::2], edges[1::2]))
+
+
 def lone_runs(sighting: Sighting, is_known: Floats) -> list[Run]:
     """`is_known` marks points beside which the other photo's own inspection has a crack."""
     in_both = cv2.medianBlur((sighting.is_in_both | is_known).astype(np.uint8)[:, None], 15)[:, 0] > 0
@@ -41,26 +46,32 @@ def lone_runs(sighting: Sighting, is_known: Floats) -> list[Run]:
         & (sighting.darkness - sighting.other_darkness > np.maximum(_CLEAR_NOISES * sighting.noise, _FAINTEST))
     )
     is_visible = sighting.is_same_surface | sighting.is_alike
-    edges = np.flatnonzero(np.diff(np.r_[False, sighting.is_shared & ~in_both, False]))
     return [
         Run(
             sighting.points[rows],
             float(sighting.steps_px[rows].sum()),
             is_proven=(is_absent & sighting.is_same_surface)[rows].mean() >= _PROVEN_SHARE,
-            is_on_plain=is_absent[rows].mean() >= _PROVEN_SHARE and is_visible[rows].all(),
+            is_on_plain=is_absent[rows].mean() >= _PROVEN_SHARE and bool(is_visible[rows].all()),
             is_suspect=(is_absent & sighting.is_unobstructed)[rows].mean() >= _PROVEN_SHARE,
             company_px=float(np.median(sighting.company_px[rows])),
         )
-        for rows in map(slice, edges[::2], edges[1::2])
+        for rows in stretches(sighting.is_shared & ~in_both)
     ]
+
+
+def touching(runs: Sequence[Run], coarseness: float) -> list[list[Run]]:
+    """The runs in groups that hang together, as a stretch with forks in it does."""
+    ends = np.array([run.points[[0, -1]] @ (1, 1j) for run in runs]).reshape(-1, 2)
+    groups = np.arange(len(runs))
+    for index, own in enumerate(ends):
+        near = (np.abs(ends[..., None] - own) < _TOUCHING_PX * coarseness).any(axis=(1, 2))
+        groups[np.isin(groups, groups[near])] = groups[index]
+    return [[runs[index] for index in np.flatnonzero(groups == group)] for group in np.unique(groups)]
 
 
 def long_enough(runs: Sequence[Run], coarseness: float) -> list[Run]:
     """Those that, with the ones they touch, are too long to be a pore, a flake or a crack's uncertain tip."""
-    ends = np.array([run.points[[0, -1]] @ (1, 1j) for run in runs]).reshape(-1, 2)
-    groups = np.arange(len(runs))
-    for index, own in enumerate(ends):
-        touching = (np.abs(ends[..., None] - own) < _TOUCHING_PX * coarseness).any(axis=(1, 2))
-        groups[np.isin(groups, groups[touching])] = groups[index]
-    lengths = np.bincount(groups, [run.length_px for run in runs])
-    return [run for run, group in zip(runs, groups, strict=True) if lengths[group] >= SHORTEST_GROWTH_PX * coarseness]
+    groups = touching(runs, coarseness)
+    return [
+        run for each in groups if sum(run.length_px for run in each) >= SHORTEST_GROWTH_PX * coarseness for run in each
+    ]

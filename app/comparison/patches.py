@@ -53,8 +53,12 @@ def cut_patches(
     return patch, other.cut(middle if shift is None else middle + axes @ shift, axes, SIZE_PX), shift is not None
 
 
+def pattern_of(log_patch: Floats) -> Floats:
+    return clipped(blurred(log_patch, 1) - cv2.blur(log_patch, (11, 11)))
+
+
 def _best_shift(patch: Floats, surround: Floats) -> Points | None:
-    wanted, searched = (clipped(blurred(each, 1) - cv2.blur(each, (11, 11))) for each in map(as_log, (patch, surround)))
+    wanted, searched = (pattern_of(as_log(each)) for each in (patch, surround))
     scores = cv2.matchTemplate(searched, wanted, cv2.TM_CCORR_NORMED)
     _, best, _, (x, y) = cv2.minMaxLoc(scores)
     if best < _MATCHES or not (0 < x < 2 * SEARCH_PX and 0 < y < 2 * SEARCH_PX):

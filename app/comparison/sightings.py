@@ -8,23 +8,21 @@ import cv2
 import numpy as np
 
 from app.arrays import Floats, Indices, Mask, Points
+from app.comparison import bands
+from app.comparison.bands import ACROSS_PX, AGREES, OFFSETS, Band
 from app.comparison.patches import SEARCH_PX, SIZE_PX, Levels, cut_patches, equally_sharp
-from app.comparison.texture import agreement, as_log, blurred, clipped
+from app.comparison.texture import as_log
 from app.measurement.crack import Branch
-from app.measurement.dips import find_dips, profile_offsets
 from app.polyline import distances_along
 from app.sampling import sample
 
 # Lengths here are in the pixels of a patch, which are those of the coarser photo or, on a wide crack, larger.
 _STRETCH_PX = 64
 _OVERLAP_PX = 8
-_ACROSS_PX = 24
 _WIDEST_PX = 9
-_ALONG_PX = 13
 _FEWEST_FOR_WIDTH = 10
 _BURNT_OUT = 250
 # All chosen on the rendered pairs of benchmarks/growth.py and on the real pairs of `train` and `val`.
-_AGREES = 0.25
 _ALIKE = 0.012
 _SAME_LIGHT = 0.25
 _WAS_THERE = 0.35
@@ -116,98 +114,54 @@ def _stretch(
         zero, no = np.zeros(count), np.zeros(count, bool)
         return Sighting(points, steps, coarseness, no, zero, zero, zero, no, no, zero, no, zero, dips, zero, zero)
 
-    line = (points - centre) / step_px + (SIZE_PX - 1) / 2
+    band, bare_half = (
+        Band((points - centre) / step_px + (SIZE_PX - 1) / 2, normals),
+        min(np.median(widths), _WIDEST_PX) / 2,
+    )
     own, other, is_matched = cut_patches(viewpoint.own, viewpoint.other, viewpoint.to_other, centre, step_px)
-    half = float(min(np.median(widths), _WIDEST_PX)) / 2
-    surface = np.full(own.shape, 255, np.uint8)
-    cv2.polylines(surface, [line.astype(np.int32)], False, 0, int(2 * half) + 14)
-    own, other, blur_px = equally_sharp(own, other, normals.mean(axis=0), surface)
-    logs = [as_log(own), as_log(other)]
-    brighter = float(np.median((logs[0] - logs[1])[::4, ::4]))
-    logs[1] *= viewpoint.contrast
+    own, other, blur_px = equally_sharp(own, other, normals.mean(axis=0), 1 - band.drawn(0, int(2 * bare_half) + 14))
+    is_burnt_out = np.maximum(*(np.median(band.across(each), axis=1) for each in (own, other))) > _BURNT_OUT
+    own, other = as_log(own), as_log(other)
+    brighter = float(np.median((own - other)[::4, ::4]))
+    other *= viewpoint.contrast
 
-    def across(picture: Floats, offsets: Floats) -> Floats:
-        return sample(picture, *(line[:, [axis]] + normals[:, [axis]] * offsets for axis in (0, 1)))
-
-    offsets = np.arange(-_ACROSS_PX, _ACROSS_PX + 1)
-    strips = [across(each, offsets) for each in logs]
-    half = float(np.hypot(half, np.hypot(1.0, blur_px)))
-    (left, right), others = (_darkness(strip, half) for strip in strips)
+    half, strips = float(np.linalg.norm([bare_half, 1.0, blur_px])), [band.across(own), band.across(other)]
+    (left, right), others = (bands.darkness(strip, half) for strip in strips)
     darkness, other_darkness = (left + right) / 2, np.mean(others, axis=0)
-    nearby = np.abs(offsets) <= (1 if is_matched else SEARCH_PX / 2)
-    beside = np.abs(offsets) >= min(2 * half + 5, _ACROSS_PX - 6)
-    is_same, differs = _same_surface(strips, np.abs(offsets) > half + 2)
-    step, other_step = (_step(strip, offsets, beside) for strip in strips)
-    # A card's edge has the card on one side of it.
-    is_same_light = np.abs(step - other_step) < _SAME_LIGHT / 2
-    is_same_light &= abs(brighter - viewpoint.brightness) < _SAME_LIGHT
+    nearby = np.abs(OFFSETS) <= (max(1, bare_half) if is_matched else SEARCH_PX / 2)
+    beside = np.abs(OFFSETS) >= min(2 * half + 5, ACROSS_PX - 6)
+    agrees, differs = bands.sides(band, own, other, half)
+    step, other_step = (bands.step(strip, beside) for strip in strips)
     sighting = Sighting(
         points=points,
         steps_px=steps,
         coarseness=coarseness,
         is_shared=is_shared,
-        darkness=darkness[:, _ACROSS_PX],
+        darkness=darkness[:, ACROSS_PX],
         other_darkness=other_darkness[:, nearby].max(axis=1),
         noise=np.full(count, 1.48 * np.median(np.abs(darkness - other_darkness)[:, beside])),
-        is_ridge=np.minimum(left, right)[:, _ACROSS_PX] > 0.4 * darkness[:, _ACROSS_PX],
-        is_same_surface=is_same & is_matched,
+        is_ridge=np.minimum(left, right)[:, ACROSS_PX] > 0.4 * darkness[:, ACROSS_PX],
+        is_same_surface=agrees > AGREES,
         differs=differs,
-        is_same_light=is_same_light,
+        # A card's edge has the card on one side of it.
+        is_same_light=(np.abs(step - other_step) < _SAME_LIGHT / 2)
+        & (abs(brighter - viewpoint.brightness) < _SAME_LIGHT),
         company_px=np.zeros(count),
         dips=dips,
         blur_px=np.full(count, blur_px),
-        lopsided=np.abs(step) / np.clip(darkness[:, _ACROSS_PX], 0.01, 1),
+        lopsided=np.abs(step) / np.clip(darkness[:, ACROSS_PX], 0.01, 1),
     )
     if (lone := ~sighting.is_in_both).any():
         grid = centre + (np.indices(own.shape).T - (SIZE_PX - 1) / 2) * step_px
-        cracked = sample(viewpoint.mask, grid[..., 0], grid[..., 1])
-        sighting.company_px[:] = _company_px(
-            logs[0] - logs[1], cracked, float(np.median(sighting.darkness[lone])), half
-        )
-    # A quarter is enough here: a fine crack that has doubled in width is still the same crack.
-    usable = (
-        is_shared & (sighting.other_darkness > sighting.darkness / 4) & (sighting.is_same_surface | (differs < _ALIKE))
-    )
-    usable &= np.maximum(*(np.median(across(each, offsets), axis=1) for each in (own, other))) < _BURNT_OUT
+        cracked, depth = sample(viewpoint.mask, grid[..., 0], grid[..., 1]), float(np.median(sighting.darkness[lone]))
+        sighting.company_px[:] = bands.company_px(own - other, cracked, depth, half)
+    # Any plain line will do here: a hairline that now gapes is still the same crack.
+    was_there = sighting.other_darkness > np.minimum(sighting.darkness / 4, np.maximum(4 * sighting.noise, 0.06))
+    usable = is_shared & was_there & ~is_burnt_out & (sighting.is_same_surface | (differs < _ALIKE))
     if usable.sum() >= _FEWEST_FOR_WIDTH:
-        halves = np.full(2, half + 1.0)
-        shades = [across(each, profile_offsets(halves)[0])[usable] for each in logs]
-        profiles = [np.exp(each - np.median(each, axis=1, keepdims=True)).mean(axis=0) for each in shades]
-        found = find_dips(100 * np.array(profiles), halves)
-        dips[usable] = np.column_stack([found.area_px * step_px, found.span_px * step_px, found.depth])
+        dips[usable] = bands.mean_dips(Band(band.line[usable], normals[usable]), own, other, half) * (
+            step_px,
+            step_px,
+            1,
+        )
     return sighting
-
-
-def _step(strip: Floats, offsets: Floats, beside: Floats) -> Floats:
-    """How much brighter the surface is on the left than on the right."""
-    left, right = (strip[:, beside & side].mean(axis=1, keepdims=True) for side in (offsets < 0, offsets > 0))
-    return cv2.blur(left - right, (1, _ALONG_PX))[:, 0]
-
-
-def _company_px(difference: Floats, cracked: Mask, darkness: float, half: float) -> float:
-    marks = cv2.morphologyEx(blurred(difference, 0.8), cv2.MORPH_BLACKHAT, np.ones((15, 15), np.uint8))
-    others = (marks > max(0.6 * darkness, 0.1)) & (cv2.dilate(cracked, np.ones((7, 7), np.uint8)) == 0)
-    boxes = cv2.connectedComponentsWithStats(others.astype(np.uint8))[2][1:]
-    return float(boxes[boxes[:, 2:4].max(axis=1) > 18, cv2.CC_STAT_AREA].sum()) / (2 * half)
-
-
-def _darkness(strip: Floats, half: float) -> tuple[Floats, Floats]:
-    """How far a line at each offset lies below the surface to its left, and to its right."""
-    even = cv2.blur(strip, (1, _ALONG_PX))
-    floor, sides = cv2.GaussianBlur(even, (0, 1), max(0.5, half / 2.5)), cv2.blur(even, (3, 1))
-    columns, away = np.arange(strip.shape[1]), round(1.3 * half + 2.5)
-    left, right = (sides[:, np.clip(columns + each, 0, columns[-1])] - floor for each in (-away, away))
-    return left, right
-
-
-def _same_surface(strips: list[Floats], is_beside: Floats) -> tuple[Floats, Floats]:
-    """Whether the patterns agree on both sides of the line, and how much they differ."""
-    patterns = [each - cv2.blur(each, (1, 15)) for each in (blurred(strip, 0.8) for strip in strips)]
-    left = np.flatnonzero(is_beside[:_ACROSS_PX])[-14:]
-    sides = [left, 2 * _ACROSS_PX - left]
-    agrees = [
-        agreement(*(clipped(each[:, side]) for each in patterns), (len(side), 33))[:, len(side) // 2] for side in sides
-    ]
-    difference = blurred(patterns[0] - patterns[1], 1.2)
-    differs = np.maximum(*(cv2.blur(np.abs(difference[:, side]), (1, 15)).mean(axis=1) for side in sides))
-    return np.minimum(*agrees) > _AGREES, differs

@@ -1,5 +1,7 @@
 """Tells a new pen stroke from a new crack, where the model has taken one for the other."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -8,17 +10,25 @@ from app.comparison.growth import Run
 from app.sampling import sample
 
 _MOST_COMPANY_PX = 50
+_WRITTEN_SHARE = 0.4
 _SWEEP_PX = 60
 _MOST_SWEEP = np.radians(125)
 
 
-def is_writing(run: Run, pixels: Pixels, width_px: float) -> bool:
-    return run.company_px > _MOST_COMPANY_PX or _sweeps(run.points) or _is_ink(run.points, pixels, width_px)
+def is_writing(runs: Sequence[Run], pixels: Pixels, width_px: float) -> bool:
+    """Of runs that hang together."""
+    looks = [
+        run.company_px > _MOST_COMPANY_PX or _sweeps(run.points) or _is_ink(run.points, pixels, width_px)
+        for run in runs
+    ]
+    return bool(np.average(looks, weights=[run.length_px + 1e-6 for run in runs]) > _WRITTEN_SHARE)
 
 
 def _sweeps(points: Points) -> bool:
     """A crack wanders about its course. A hand swings round in loops."""
-    heading = cv2.GaussianBlur(np.diff(points, axis=0), (1, 0), 0, sigmaY=5) if len(points) > 20 else np.ones((1, 2))
+    if len(points) < _SWEEP_PX / 3:
+        return False
+    heading = cv2.GaussianBlur(np.diff(points, axis=0), (1, 0), 0, sigmaY=4)
     angles = np.unwrap(np.arctan2(heading[:, 1], heading[:, 0])).astype(np.float32)[:, None]
     # Judged on the whole run, so that one hook cannot explain away a long crack.
     return bool(np.median(cv2.morphologyEx(angles, cv2.MORPH_GRADIENT, np.ones((_SWEEP_PX, 1)))) > _MOST_SWEEP)

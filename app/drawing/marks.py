@@ -1,6 +1,6 @@
 """Labels, markers, the scale bar and the magnifier. Sizes are in points of the view's density."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -68,6 +68,19 @@ def marker(picture: Pixels, view: View, point: Points, words: str, colour: Colou
             at + np.multiply((10, -28 if at[1] > 30 * view.density else 10), view.density), 0, np.maximum(room, 0)
         )
         label(picture, view, corner, words, colour)
+
+
+def legend(picture: Pixels, view: View, colours: Mapping[str, Colour]) -> None:
+    """At the lower right."""
+    if not colours:
+        return
+    size = (max(map(text_width_pt, colours)) + 40, 18 * len(colours) + 8)
+    corner = view.size - np.add(size, 10) * view.density
+    plate(picture, view, corner, size)
+    for row, (words, colour) in enumerate(colours.items()):
+        start = corner + np.multiply((8, 13 + 18 * row), view.density)
+        lines(picture, [start + np.multiply([(0, 0), (16, 0)], view.density)], colour, 3 * view.density)
+        text(picture, view, start + np.multiply((24, 5), view.density), words)
 
 
 def scale_bar(picture: Pixels, view: View, inspection: Inspection, units: Units) -> None:

@@ -25,11 +25,13 @@ class Pyramid:
         self._levels = {0: picture}
         self._halve = halve
 
+    def level(self, halvings: int) -> Pixels:
+        if halvings not in self._levels:
+            self._levels[halvings] = self._halve(self.level(halvings - 1))
+        return self._levels[halvings]
+
     def show(self, view: View) -> Pixels:
-        for level in range(1, view.halvings + 1):
-            if level not in self._levels:
-                self._levels[level] = self._halve(self._levels[level - 1])
-        return view.of(self._levels[view.halvings], BACKDROP)
+        return view.of(self.level(view.halvings), BACKDROP)
 
 
 class Painter:

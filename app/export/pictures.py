@@ -1,6 +1,7 @@
 """An inspection as full-size PNG pictures."""
 
 import io
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -8,12 +9,14 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from app.arrays import Pixels
+from app.comparison.comparison import Comparison
 from app.drawing import marks
+from app.drawing.change_map import ChangeMap
 from app.drawing.painter import Painter, Pyramid
 from app.drawing.view import View
 from app.findings import Findings
 from app.inspection import Inspection
-from app.wording import Units
+from app.wording import Unit, Units
 
 _CORRECTED = "Corrected by the inspector"
 
@@ -37,6 +40,14 @@ def overlay_png(findings: Findings, units: Units) -> bytes:
     picture = painter.overlay(view)
     painter.label_overlay(picture, view)
     return _png(picture, findings.inspection)
+
+
+def change_png(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> bytes:
+    photo = comparison.current.photo
+    view = View.whole(photo.width_px, photo.height_px)
+    picture = ChangeMap(comparison, unit, names).changes(view)
+    marks.label(picture, view, np.multiply((10, 36), view.density), f"Verdict: {comparison.verdict}")
+    return _png(picture, comparison.current)
 
 
 def side_by_side_png(inspection: Inspection) -> bytes:

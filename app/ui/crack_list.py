@@ -6,7 +6,7 @@ import flet as ft
 
 from app.findings import Finding, Findings
 from app.measurement.grades import NOT_GRADED, Scheme
-from app.ui.theme import RADIUS, caution, quiet
+from app.ui.theme import badge, card, caution, quiet
 from app.ui.width_plot import width_plot
 from app.ui.workspace import Shown
 from app.wording import Units, counted, grade_words
@@ -64,17 +64,10 @@ class CrackList:
             details = f"Mean {units.width(size.mean_width)}, {branches}, runs at {round(size.direction_deg) % 180}°"
             limits = findings.scheme.limits if finding.mm else ()
             lines += [width_plot(finding, limits, units), quiet(details, 13)]
-        return ft.Container(
-            ft.Column(lines, spacing=4),
-            padding=12,
-            border_radius=RADIUS,
-            bgcolor=ft.Colors.SECONDARY_CONTAINER if is_open else ft.Colors.SURFACE_CONTAINER,
-            on_click=lambda: self._on_select(None if is_open else finding),
-        )
+        return card(*lines, is_open=is_open, on_click=lambda: self._on_select(None if is_open else finding))
 
 
 def _grade(finding: Finding, scheme: Scheme) -> ft.Control:
-    """Told by an icon and words as well as by colour."""
     grade = finding.grade
     if finding.mm is None or grade == NOT_GRADED:
         return quiet(grade_words(finding))
@@ -84,11 +77,7 @@ def _grade(finding: Finding, scheme: Scheme) -> ft.Control:
         icon, colour = ft.Icons.INFO_OUTLINE, ft.Colors.TERTIARY
     else:
         icon, colour = ft.Icons.CHECK, ft.Colors.PRIMARY
-    return ft.Row(
-        [ft.Icon(icon, size=16, color=colour), ft.Text(grade_words(finding), size=14, color=colour)],
-        spacing=4,
-        tight=True,
-    )
+    return badge(grade_words(finding), icon, colour)
 
 
 def _footnote(findings: Findings, units: Units) -> str:

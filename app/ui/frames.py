@@ -24,7 +24,7 @@ class Sketch:
     magnified: Points | None = None
 
 
-def frame(shown: Shown, layer: Layer, view: View, sketch: Sketch) -> bytes:
+def frame(shown: Shown, layer: Layer, view: View, sketch: Sketch) -> Pixels:
     painter = shown.painter
     if painter and layer != "photo":
         picture = painter.mask(view) if layer == "mask" else painter.overlay(view)
@@ -43,9 +43,7 @@ def frame(shown: Shown, layer: Layer, view: View, sketch: Sketch) -> bytes:
         marks.marker(picture, view, pin, "", marks.SELECTED)
     if sketch.magnified is not None:
         marks.magnifier(picture, view, shown.photo.pixels, sketch.magnified)
-    # Full colour resolution, or a thin coloured line would turn grey.
-    options = [cv2.IMWRITE_JPEG_QUALITY, 90, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+    return picture
 
 
 def _add_selection(picture: Pixels, shown: Shown, layer: Layer, view: View) -> None:

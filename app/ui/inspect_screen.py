@@ -1,19 +1,21 @@
 """From Select Image to measured cracks."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import flet as ft
+import numpy as np
 
 from app.bundled import SAMPLE_PHOTO
 from app.findings import Finding
+from app.inspection import Inspection
 from app.ui.crack_list import CrackList
 from app.ui.messages import confirmed, errors_shown
 from app.ui.saving import save_buttons
 from app.ui.scale_dialogs import ScaleDialogs
 from app.ui.settings_screen import save_card
-from app.ui.theme import GAP, TOUCH_PX, WIDE_PX, heading, quiet
+from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, quiet
 from app.ui.toolbar import Toolbar
 from app.ui.tools import Tool
 from app.ui.transfer import Transfer
@@ -22,13 +24,13 @@ from app.ui.welcome import welcome
 from app.ui.workspace import Workspace
 from app.wording import answer, scale_words
 
-_LIST_PX = 330
-_PHONE_PX = 600
 _LOW_PX = 500
 
 
 class InspectScreen:
-    def __init__(self, page: ft.Page, workspace: Workspace, transfer: Transfer) -> None:
+    def __init__(
+        self, page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: Callable[[], Awaitable[None]]
+    ) -> None:
         self._page, self._workspace, self._transfer = page, workspace, transfer
         self._viewer = Viewer(page, workspace)
         self._toolbar = Toolbar(workspace, self._viewer, self._show)
@@ -37,13 +39,11 @@ class InspectScreen:
         self._scale = ft.OutlinedButton("Set scale", ft.Icons.STRAIGHTEN, height=TOUCH_PX, on_click=scales.open)
         self._answer, self._name = heading(""), quiet()
         self._name.max_lines, self._name.overflow = 1, ft.TextOverflow.ELLIPSIS
-        self._processor = ""
-        self._choose = ft.OutlinedButton(
-            "Select Image", ft.Icons.ADD_PHOTO_ALTERNATE_OUTLINED, height=TOUCH_PX, on_click=self._select_image
-        )
-        self._save = save_buttons(page, workspace, transfer)
+        self._source = ""
+        self._choose = ft.OutlinedButton("Select Image", height=TOUCH_PX, on_click=self.select_image)
+        self._save = save_buttons(page, workspace, transfer, to_spot)
         self._progress = ft.ProgressBar(0, opacity=0, semantics_label="Finding cracks")
-        self._welcome = welcome(self._select_image, self._try_sample)
+        self._welcome = welcome(self.select_image, self._try_sample)
         self._result = ft.Container(expand=True, padding=ft.Padding(GAP, 6, GAP, GAP))
         self._shape: tuple[bool, bool, bool] | None = None
         self._in_the_way: list[ft.Control] = []  # of a tool, on a small screen
@@ -57,13 +57,14 @@ class InspectScreen:
         self._refresh()
 
     def lay_out(self, width: float, height: float) -> None:
-        beside, phone = width >= WIDE_PX or width > 1.3 * height, width < _PHONE_PX
+        beside, phone = width >= WIDE_PX or width > 1.3 * height, width < PHONE_PX
         low = height < _LOW_PX
-        self._viewer.lay_out(stacked=phone)
+        self._viewer.panes.lay_out(stacked=phone)
         self._toolbar.lay_out(cramped=phone or low)
         if self._shape == (beside, phone, low):
             return
         self._shape = beside, phone, low
+        self._choose.icon = None if phone else ft.Icons.ADD_PHOTO_ALTERNATE_OUTLINED
         self._answer.size = 16 if phone or low else 21
         words = ft.Column([self._answer, self._name], spacing=0, expand=not phone)
         buttons = ft.Row(
@@ -71,10 +72,10 @@ class InspectScreen:
         )
         stretch = ft.CrossAxisAlignment.STRETCH
         pictures = ft.Column(
-            [self._toolbar.control, self._viewer.control], spacing=4, expand=5, horizontal_alignment=stretch
+            [self._toolbar.control, self._viewer.panes.control], spacing=4, expand=5, horizontal_alignment=stretch
         )
         figures = ft.Column([self._scale, self._list.control], spacing=6, horizontal_alignment=stretch)
-        figures.width, figures.expand = (_LIST_PX, None) if beside else (None, 3)
+        figures.width, figures.expand = (LIST_PX, None) if beside else (None, 3)
         head: list[ft.Control] = [buttons, words] if phone else [ft.Row([words, buttons])]
         self._in_the_way = [figures, head[0]] if phone or low else []
         body: list[ft.Control] = [pictures, figures]
@@ -92,7 +93,16 @@ class InspectScreen:
         ):
             await (self._workspace.redo() if event.shift or event.key == "Y" else self._workspace.undo())
 
-    async def _select_image(self) -> None:
+    async def open_stored(self, inspection: Inspection, original: bytes) -> bool:
+        """False if the inspector would rather keep what is open."""
+        if not await self._may_leave():
+            return False
+        self._toolbar.use(Tool(self._workspace))
+        self._source = "from the library"
+        await self._workspace.open_stored(inspection, original)
+        return True
+
+    async def select_image(self) -> None:
         file = await self._transfer.choose()
         if file is None or not await self._may_leave():
             return
@@ -112,7 +122,7 @@ class InspectScreen:
 
     async def _open(self, path: Path, name: str) -> None:
         self._toolbar.use(Tool(self._workspace))
-        self._processor = (await self._workspace.model()).processor
+        self._source = f"on the {(await self._workspace.model()).processor}"
         await self._workspace.open(path, name, self._advance)
 
     @contextmanager
@@ -136,7 +146,7 @@ class InspectScreen:
 
     def _select(self, finding: Finding | None) -> None:
         if finding:
-            self._viewer.bring_into_view(finding)
+            self._viewer.panes.bring_into_view(np.concatenate([branch.points for branch in finding.crack.branches]))
         self._workspace.select(finding)
 
     def _show(self) -> None:
@@ -156,7 +166,7 @@ class InspectScreen:
             return
         photo = shown.photo
         self._answer.value = answer(shown.findings, shown.units) if shown.findings else "Looking for cracks…"
-        self._name.value = f"{photo.name}  ·  {photo.width_px} × {photo.height_px} px  ·  on the {self._processor}"  # noqa: RUF001
+        self._name.value = f"{photo.name}  ·  {photo.width_px} × {photo.height_px} px  ·  {self._source}"  # noqa: RUF001
         self._scale.content = (
             scale_words(inspection.scale, shown.units) if inspection and inspection.scale else "No scale yet: set one"
         )

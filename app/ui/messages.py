@@ -1,7 +1,7 @@
 """Tells the inspector what happened."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 import flet as ft
@@ -24,8 +24,12 @@ def errors_shown(page: ft.Page, title: str) -> Iterator[None]:
         page.show_dialog(ft.AlertDialog(title=ft.Text(title), content=ft.Text(sentence(cause)), actions=[close]))
 
 
+def offer_undo(page: ft.Page, words: str, undo: Callable[[], Awaitable[None]]) -> None:
+    page.show_dialog(ft.SnackBar(ft.Text(words), action="Undo", on_action=undo, duration=8000, persist=False))
+
+
 def sentence(words: str) -> str:
-    return f"{words[:1].upper()}{words[1:]}."
+    return f"{words[:1].upper()}{words[1:].removesuffix('.')}."
 
 
 async def confirmed(page: ft.Page, question: str, detail: str, action: str) -> bool:

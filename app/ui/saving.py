@@ -12,7 +12,7 @@ from app.export.table import crack_rows, cracks_csv
 from app.findings import Findings
 from app.result_names import MASK_SUFFIX
 from app.ui.messages import errors_shown, tell
-from app.ui.theme import TOUCH_PX
+from app.ui.theme import TOUCH_PX, icon_button, menu
 from app.ui.transfer import Transfer
 from app.ui.workspace import Workspace
 from app.wording import Units
@@ -27,7 +27,9 @@ _OTHERS: dict[str, tuple[str, Export]] = {
 }
 
 
-def save_buttons(page: ft.Page, workspace: Workspace, transfer: Transfer) -> ft.Row:
+def save_buttons(
+    page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: Callable[[], Awaitable[None]]
+) -> ft.Row:
     def saver(suffix: str, export: Export) -> Callable[[], Awaitable[None]]:
         async def save() -> None:
             shown = workspace.shown
@@ -43,18 +45,9 @@ def save_buttons(page: ft.Page, workspace: Workspace, transfer: Transfer) -> ft.
         return save
 
     save_mask = saver(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection))
-    others = [ft.PopupMenuItem(words, on_click=saver(*export)) for words, export in _OTHERS.items()]
-    return ft.Row(
-        [
-            ft.FilledButton("Save PNG", ft.Icons.SAVE_ALT, height=TOUCH_PX, on_click=save_mask),
-            ft.PopupMenuButton(
-                ft.Icon(ft.Icons.MORE_VERT, semantics_label="More exports"),
-                others,
-                tooltip="More exports",
-                width=TOUCH_PX,
-                height=TOUCH_PX,
-            ),
-        ],
-        spacing=0,
-        tight=True,
-    )
+    buttons: list[ft.Control] = [
+        ft.FilledButton("Save PNG", ft.Icons.SAVE_ALT, height=TOUCH_PX, on_click=save_mask),
+        icon_button("Save to a spot", ft.Icons.BOOKMARK_ADD_OUTLINED, to_spot),
+        menu("More exports", {words: saver(*export) for words, export in _OTHERS.items()}),
+    ]
+    return ft.Row(buttons, spacing=0, tight=True)

@@ -1,5 +1,7 @@
 """The look that all screens share."""
 
+from collections.abc import Mapping
+
 import flet as ft
 
 TOUCH_PX = 48
@@ -7,6 +9,9 @@ GAP = 12
 RADIUS = 12
 # In an upright window narrower than this, the rail gives way to a bottom bar and the list goes below the photo.
 WIDE_PX = 900
+
+PHONE_PX = 600
+LIST_PX = 330
 
 _SEED = "#0B6E8A"
 
@@ -49,8 +54,34 @@ def panel(*controls: ft.Control) -> ft.Container:
     return ft.Container(column, padding=16, border_radius=RADIUS, bgcolor=ft.Colors.SURFACE_CONTAINER)
 
 
-def reading_column(*controls: ft.Control) -> ft.Control:
+def reading_column(*controls: ft.Control, width_px: int = 640) -> ft.Control:
     """A page of panels that scrolls, and is never too wide to read."""
     column = ft.Column(list(controls), spacing=GAP, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
-    centred = ft.Container(ft.Container(column, width=640), padding=16, alignment=ft.Alignment.TOP_CENTER)
+    centred = ft.Container(ft.Container(column, width=width_px), padding=16, alignment=ft.Alignment.TOP_CENTER)
     return ft.ListView([centred], expand=True)
+
+
+def icon_button(name: str, icon: ft.IconData, action: ft.ControlEventHandler[ft.IconButton]) -> ft.IconButton:
+    return ft.IconButton(
+        ft.Icon(icon, semantics_label=name), tooltip=name, width=TOUCH_PX, height=TOUCH_PX, on_click=action
+    )
+
+
+def badge(words: str, icon: ft.IconData, colour: ft.Colors) -> ft.Control:
+    """Told by an icon and words as well as by colour."""
+    return ft.Row([ft.Icon(icon, size=16, color=colour), ft.Text(words, size=14, color=colour)], spacing=4, tight=True)
+
+
+def card(
+    *lines: ft.Control, on_click: ft.ControlEventHandler[ft.Container] | None = None, is_open: bool = False
+) -> ft.Container:
+    """A row of a list."""
+    colour = ft.Colors.SECONDARY_CONTAINER if is_open else ft.Colors.SURFACE_CONTAINER
+    column = ft.Column(list(lines), spacing=4, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
+    return ft.Container(column, padding=12, border_radius=RADIUS, bgcolor=colour, on_click=on_click)
+
+
+def menu(name: str, actions: Mapping[str, ft.ControlEventHandler[ft.PopupMenuItem]]) -> ft.PopupMenuButton:
+    items = [ft.PopupMenuItem(words, on_click=action) for words, action in actions.items()]
+    icon = ft.Icon(ft.Icons.MORE_VERT, semantics_label=name)
+    return ft.PopupMenuButton(icon, items, tooltip=name, width=TOUCH_PX, height=TOUCH_PX)

@@ -6,7 +6,7 @@ from functools import partial
 import flet as ft
 
 from app.corrections import Sensitivity
-from app.ui.theme import RADIUS, TOUCH_PX
+from app.ui.theme import RADIUS, TOUCH_PX, icon_button
 from app.ui.tools import Eraser, Keeper, Remover, Tool, Tracer
 from app.ui.viewer import Viewer
 from app.ui.workspace import Workspace
@@ -29,10 +29,10 @@ class Toolbar:
             label="Overlay", height=TOUCH_PX, on_change=lambda: viewer.show_overlay(self._overlay.value)
         )
         self._zooms = [
-            _icon_button("Zoom out", ft.Icons.ZOOM_OUT, lambda: viewer.zoom(1 / _ZOOM_STEP)),
-            _icon_button("Zoom in", ft.Icons.ZOOM_IN, lambda: viewer.zoom(_ZOOM_STEP)),
+            icon_button("Zoom out", ft.Icons.ZOOM_OUT, lambda: viewer.panes.zoom(1 / _ZOOM_STEP)),
+            icon_button("Zoom in", ft.Icons.ZOOM_IN, lambda: viewer.panes.zoom(_ZOOM_STEP)),
         ]
-        fit = _icon_button("Whole photo", ft.Icons.FIT_SCREEN, viewer.fit)
+        fit = icon_button("Whole photo", ft.Icons.FIT_SCREEN, viewer.panes.fit)
         self._correct = ft.TextButton(
             "Correct", ft.Icons.EDIT_OUTLINED, height=TOUCH_PX, on_click=lambda: self.use(Remover(workspace))
         )
@@ -46,10 +46,10 @@ class Toolbar:
             )
             for kind, name, _ in _TOOLS
         }
-        self._undo = _icon_button("Undo", ft.Icons.UNDO, workspace.undo)
-        self._redo = _icon_button("Redo", ft.Icons.REDO, workspace.redo)
-        self._less = _icon_button("Less sensitive", ft.Icons.REMOVE, partial(self._change_sensitivity, -1))
-        self._more = _icon_button("More sensitive", ft.Icons.ADD, partial(self._change_sensitivity, 1))
+        self._undo = icon_button("Undo", ft.Icons.UNDO, workspace.undo)
+        self._redo = icon_button("Redo", ft.Icons.REDO, workspace.redo)
+        self._less = icon_button("Less sensitive", ft.Icons.REMOVE, partial(self._change_sensitivity, -1))
+        self._more = icon_button("More sensitive", ft.Icons.ADD, partial(self._change_sensitivity, 1))
         self._level = ft.Text(width=96, text_align=ft.TextAlign.CENTER)
         sensitivity = ft.Row([self._less, self._level, self._more, self._undo, self._redo], spacing=0, tight=True)
         self._tools = ft.Row([*self._chips.values(), sensitivity], wrap=True, spacing=6, run_spacing=4)
@@ -99,9 +99,3 @@ class Toolbar:
         await self._workspace.correct(
             lambda now: Sensitivity(max(-1, min(1, now.sensitivity + steps / _SENSITIVITY_STEPS)))
         )
-
-
-def _icon_button(name: str, icon: ft.IconData, action: ft.ControlEventHandler[ft.IconButton]) -> ft.IconButton:
-    return ft.IconButton(
-        ft.Icon(icon, semantics_label=name), tooltip=name, width=TOUCH_PX, height=TOUCH_PX, on_click=action
-    )

@@ -1,7 +1,8 @@
 """How photos come in and results go out: through the device's own dialogs, or a browser's."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import tempfile
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from urllib.parse import urlencode
@@ -21,11 +22,14 @@ class Transfer:
     def __init__(self) -> None:
         self._picker = ft.FilePicker()
 
-    async def choose(self) -> ft.FilePickerFile | None:
+    async def choose(
+        self, title: str = "Select Image", suffixes: Sequence[str] = PHOTO_SUFFIXES
+    ) -> ft.FilePickerFile | None:
+        """With no suffixes, any file."""
         files = await self._picker.pick_files(
-            "Select Image",
-            file_type=ft.FilePickerFileType.CUSTOM,
-            allowed_extensions=[each[1:] for suffix in PHOTO_SUFFIXES for each in (suffix, suffix.upper())],
+            title,
+            file_type=ft.FilePickerFileType.CUSTOM if suffixes else ft.FilePickerFileType.ANY,
+            allowed_extensions=[each[1:] for suffix in suffixes for each in (suffix, suffix.upper())] or None,
             cancel_upload_on_window_blur=False,
         )
         return files[0] if files else None
@@ -39,6 +43,16 @@ class Transfer:
     async def save(self, name: str, content: bytes) -> bool:
         """False if the inspector cancelled."""
         return await self._picker.save_file(file_name=name, src_bytes=content) is not None
+
+    async def save_large(self, name: str, write: Callable[[Path], object]) -> bool:
+        """Straight to its file, but on a phone, whose dialog takes only bytes."""
+        if self._picker.page.platform and self._picker.page.platform.is_mobile():
+            with tempfile.TemporaryDirectory() as folder:
+                await asyncio.to_thread(write, Path(folder, "file"))
+                return await self.save(name, Path(folder, "file").read_bytes())
+        if path := await self._picker.save_file(file_name=name):
+            await asyncio.to_thread(write, Path(path))
+        return path is not None
 
 
 class BrowserTransfer(Transfer):
@@ -73,8 +87,11 @@ class BrowserTransfer(Transfer):
             path.unlink(missing_ok=True)
 
     async def save(self, name: str, content: bytes) -> bool:
+        return await self.save_large(name, lambda path: write_whole(path, content))
+
+    async def save_large(self, name: str, write: Callable[[Path], object]) -> bool:
         path = self._downloads / uuid4().hex
-        await asyncio.to_thread(write_whole, path, content)
+        await asyncio.to_thread(write, path)
         await self._launcher.launch_url(
             f"/download/{path.name}?{urlencode({'name': name})}", web_only_window_name="_self"
         )

@@ -15,6 +15,7 @@ from app.detection.model import Model, load_model
 from app.drawing.painter import Painter, Pyramid
 from app.findings import Finding, Findings, findings_of
 from app.inspection import Inspection, inspect
+from app.library.photos import read_original
 from app.measurement.scale import Scale
 from app.photo import Photo, read_photo
 from app.settings import Settings, load_settings, save_settings
@@ -37,6 +38,7 @@ class Shown:
     """All that is on screen. It is replaced and never changed, so a thread can draw from it."""
 
     photo: Photo
+    original: bytes  # its file, which a browser hands over only once
     pyramid: Pyramid
     findings: Findings | None = None  # None while the model runs
     painter: Painter | None = None
@@ -86,7 +88,7 @@ class Workspace:
         async with self._turn:
             before = self.shown
             photo = replace(await asyncio.to_thread(read_photo, path), name=name)
-            self._show(Shown(photo, Pyramid(photo.pixels)))
+            self._show(Shown(photo, await asyncio.to_thread(read_original, path), Pyramid(photo.pixels)))
             try:
                 model = await self.model()
                 await self._present(lambda: inspect(photo, model, report))
@@ -94,6 +96,12 @@ class Workspace:
                 self._show(before)
                 raise
             self._undone = []
+
+    async def open_stored(self, inspection: Inspection, original: bytes) -> None:
+        async with self._turn:
+            self._undone, self._saved = [], inspection.corrections
+            self._show(Shown(inspection.photo, original, Pyramid(inspection.photo.pixels)))
+            await self._present(lambda: inspection)
 
     async def correct(self, make: Callable[[Inspection], Correction]) -> None:
         async with self._turn:
@@ -153,7 +161,7 @@ class Workspace:
         seed = self.shown.selected.crack.seed if self.shown.selected else None
         selected = next((finding for finding in findings.cracks if finding.crack.seed == seed), None)
         painter = Painter(self.shown.pyramid, findings, units)
-        self._show(Shown(self.shown.photo, self.shown.pyramid, findings, painter, units, selected))
+        self._show(replace(self.shown, findings=findings, painter=painter, units=units, selected=selected, probe=None))
 
     def _show(self, shown: Shown | None) -> None:
         self.shown = shown

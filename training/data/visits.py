@@ -31,7 +31,7 @@ class Visits:
 def render_visits(
     rng: np.random.Generator, wall: Pixels, size_px: tuple[int, int], growth: Growth, clutter: Clutter = "none"
 ) -> Visits:
-    """The wall should be 1.7 times `size_px` or more. Growth is 60 to 200 px, or 1 px of width, of the current photo."""
+    """The wall should be 1.7 times `size_px`. Growth is 60 to 200 px, or 1 px of width, in the current photo."""
     middle, size = np.array(wall.shape[1::-1]) / 2, np.array(size_px)
     farther = np.exp(rng.uniform(-1, 1) * np.log(_MOST_ZOOM))
     stands = [_stand(rng, middle, size_px, min(1, farther), 0), _stand(rng, middle, size_px, min(1, 1 / farther), 1)]

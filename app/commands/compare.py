@@ -1,0 +1,66 @@
+"""`hairline compare`."""
+
+import argparse
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from app.commands.options import Commands, check_folder, chosen_model, typed
+from app.comparison.comparison import compare
+from app.comparison.outcome import outcome_of
+from app.comparison.wording import order_warning, reason, smallest_change
+from app.console import DONE, SOME_FAILED, add_model_options, complain
+from app.detection.model import Model
+from app.errors import HairlineError
+from app.export.comparison_record import comparison_record
+from app.export.files import write_whole
+from app.export.pictures import change_png
+from app.inspection import Inspection, inspect
+from app.measurement.scale import typed_scale
+from app.photo import read_photo
+from app.typed import MM_PER_PX
+
+_PICTURE, _RECORD = "change.png", "comparison.json"
+
+
+def add_to(commands: Commands) -> None:
+    parser = commands.add_parser("compare", help="say what has grown between two photos of a spot")
+    parser.set_defaults(command=_compare)
+    parser.add_argument("past", type=Path, metavar="PAST")
+    parser.add_argument("current", type=Path, metavar="CURRENT")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--mm-per-px", type=typed(MM_PER_PX.parse), metavar="X", help="of CURRENT")
+    add_model_options(parser)
+
+
+def _compare(options: argparse.Namespace) -> int:
+    check_folder(options.out)
+    paths = (options.past, options.current)
+    if (options.out / _PICTURE).resolve() in [path.resolve() for path in paths]:
+        raise HairlineError(f"{_PICTURE} in --out is one of the photos; choose another folder")
+    model = chosen_model(options)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            past, current = pool.map(lambda path: _inspected(path, model), paths)
+        current = current.with_scale(typed_scale(options.mm_per_px)) if options.mm_per_px else current
+        comparison = compare(past, current)
+        outcome = outcome_of(comparison)
+        record = comparison_record(outcome) | {"past": past.photo.name, "current": current.photo.name}
+        write_whole(options.out / _PICTURE, change_png(comparison, "mm"))
+        write_whole(options.out / _RECORD, json.dumps(record, allow_nan=False).encode())
+    except HairlineError as error:
+        complain(error)
+        return SOME_FAILED
+    print(f"{outcome.verdict.capitalize()}. {reason(outcome, 'mm')} {smallest_change(outcome, 'mm') or ''}".strip())
+    if warning := order_warning(past.photo, current.photo):
+        complain(warning)
+    return DONE
+
+
+def _inspected(path: Path, model: Model) -> Inspection:
+    try:
+        return inspect(read_photo(path), model)
+    except HairlineError as error:
+        raise HairlineError(f"{path}: {error}") from error
+    except MemoryError as error:
+        raise HairlineError(f"{path}: there is not enough memory") from error

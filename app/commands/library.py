@@ -1,0 +1,84 @@
+"""`hairline history` and `hairline library`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from app.commands.options import Commands, add_library_option
+from app.console import DONE, SOME_FAILED, complain
+from app.errors import HairlineError
+from app.library import lists
+from app.library.archive import export_archive, import_archive
+from app.library.history import history_records, past_of
+from app.library.library import Library
+from app.library.trends import trends
+from app.library.wording import merged_words, spot_words, trend_words, visit_words
+from app.wording import counted
+
+
+def add_to(commands: Commands) -> None:
+    history = commands.add_parser("history", help="show a spot's visits and what has grown")
+    history.set_defaults(command=_history)
+    history.add_argument("spot", metavar="STRUCTURE/SPOT")
+    history.add_argument("--json", action="store_true", help="print every inspection in full")
+
+    library = commands.add_parser("library", help="list, export or import the library")
+    actions = library.add_subparsers(title="actions", metavar="ACTION", required=True)
+    listing = actions.add_parser("list", help="its spots, the active and the widest first")
+    listing.set_defaults(command=_list)
+    listing.add_argument("search", nargs="*", metavar="WORD", help="only spots whose names, notes or tags hold these")
+    export = actions.add_parser("export", help="write it, with its photos, to one file")
+    export.set_defaults(command=_export)
+    export.add_argument("--out", type=Path, required=True, metavar="FILE")
+    export.add_argument("--structure", metavar="NAME", help="only this one")
+    merge = actions.add_parser("import", help="merge such a file into it")
+    merge.set_defaults(command=_import)
+    merge.add_argument("file", type=Path, metavar="FILE")
+    for parser in (history, listing, export, merge):
+        add_library_option(parser)
+
+
+def _history(options: argparse.Namespace) -> int:
+    with Library(options.library).reading() as store:
+        spot = lists.spot_called(store, options.spot)
+        visits = lists.visits(store, spot.id)
+        records = history_records(store, spot, visits) if options.json else None
+    if records is not None:
+        print(json.dumps(records))
+        return DONE
+    for visit in visits:
+        print(
+            f"{visit.remarks.taken_at.date()}  {visit.photo_name}: {visit_words(visit, past_of(visit, visits), 'mm')}"
+        )
+    for trend in trends(visits):
+        print(f"Crack {trend.name}. {'. '.join(trend_words(trend, 'mm'))}.")
+    return DONE
+
+
+def _list(options: argparse.Namespace) -> int:
+    with Library(options.library).reading() as store:
+        spots = lists.spots(store, " ".join(options.search), count=-1)
+    for spot in spots:
+        print(f"{spot.title}: {f'{spot.verdict}, ' if spot.verdict else ''}{spot_words(spot, 'mm')}")
+    return DONE
+
+
+def _export(options: argparse.Namespace) -> int:
+    library = Library(options.library)
+    with library.reading() as store:
+        structure_id = lists.structure_called(store, options.structure).id if options.structure else None
+    try:
+        print(f"{options.out}: {counted(export_archive(library, options.out, structure_id), 'inspection')}")
+    except HairlineError as error:
+        complain(error)
+        return SOME_FAILED
+    return DONE
+
+
+def _import(options: argparse.Namespace) -> int:
+    try:
+        print(merged_words(import_archive(Library(options.library), options.file)))
+    except HairlineError as error:
+        complain(f"{options.file}: {error}")
+        return SOME_FAILED
+    return DONE

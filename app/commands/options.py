@@ -1,0 +1,39 @@
+"""What several commands take."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from app.console import complain
+from app.detection.model import Model, load_model
+from app.errors import HairlineError
+
+T = TypeVar("T")
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def typed(parse: Callable[[str], T]) -> Callable[[str], T]:
+    def parse_option(text: str) -> T:
+        try:
+            return parse(text)
+        except HairlineError as error:
+            raise argparse.ArgumentTypeError(error) from error
+
+    return parse_option
+
+
+def add_library_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--library", type=Path, metavar="DIR", help="in place of the one in your data folder")
+
+
+def chosen_model(options: argparse.Namespace) -> Model:
+    model = load_model(options.model, options.provider)
+    if model.cuda_failure:
+        complain(f"Using the CPU. {model.cuda_failure}")
+    return model
+
+
+def check_folder(out: Path) -> None:
+    if out.is_file():
+        raise HairlineError(f"{out}: --out must be a folder, and this is a file")

@@ -1,0 +1,1 @@
+"""All that is stored: structures, their spots, and the visits to each."""

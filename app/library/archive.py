@@ -1,0 +1,82 @@
+"""A library, or one structure of it, as one file: a zip of a small library, with its photos."""
+
+import shutil
+import sqlite3
+import tempfile
+import zlib
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from app.errors import HairlineError
+from app.export.files import whole_file
+from app.library import lists
+from app.library.library import DATABASE, Library, Store
+from app.library.merging import Merged, Merger
+from app.library.photos import PHOTOS, stored_name
+
+SUFFIX = ".hairline"
+_DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, sqlite3.Error)
+
+
+def export_archive(library: Library, path: Path, structure_id: int | None = None) -> int:
+    """Gives the number of visits. The bin stays behind."""
+    with whole_file(path) as partial, tempfile.TemporaryDirectory(dir=path.parent, prefix=".hairline-") as folder:
+        photos: set[str] = set()
+        with library.reading() as source, Library(Path(folder)).writing() as copy:
+            merger = Merger(source, Store(copy.database, source.photos), photos.add)
+            merger.merge(structure_id)
+            if not lists.structures(copy, count=1):
+                raise HairlineError("there is nothing to export: the library is empty")
+        with ZipFile(partial, "w", strict_timestamps=False) as archive:
+            archive.write(Path(folder, DATABASE), DATABASE, ZIP_DEFLATED, 1)
+            for name in sorted(photos):
+                archive.writestr(f"{PHOTOS}/{name}", _whole_photo(source, name))
+    return merger.merged.added
+
+
+def import_archive(library: Library, path: Path) -> Merged:
+    """All of it is checked before anything is changed."""
+    try:
+        with ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
+            if archive.getinfo(DATABASE).file_size > shutil.disk_usage(folder).free:
+                raise HairlineError("there is not enough room on the disk to unpack it")
+            archive.extract(DATABASE, folder)
+            unpacked = Library(Path(folder))
+            _check(unpacked, archive)
+            with unpacked.reading() as source, library.writing() as target:
+                merger = Merger(source, target, lambda name: _bring(archive, name, target))
+                merger.merge()
+            return merger.merged
+    except OSError as error:
+        raise HairlineError(str(error.strerror or "the file is damaged").lower()) from error
+    except _DAMAGE as error:
+        raise HairlineError("the file is damaged, or is no Hairline export; nothing was changed") from error
+
+
+def _whole_photo(store: Store, name: str) -> bytes:
+    """A backup that cannot be imported is worse than none."""
+    path = store.photos.path(name)
+    if not path.is_file() or stored_name(content := path.read_bytes(), name) != name:
+        raise HairlineError(f"the library's photo {path} is lost or damaged; import an earlier export to put it back")
+    return content
+
+
+def _check(unpacked: Library, archive: ZipFile) -> None:
+    try:
+        with unpacked.reading() as store:
+            is_sound = store.rows("PRAGMA integrity_check")[0][0] == "ok" and not store.rows("PRAGMA foreign_key_check")
+            for spot in lists.spots(store, count=-1):
+                lists.visits(store, spot.id)
+            photos = store.rows(
+                "SELECT photo FROM visits UNION SELECT overview FROM structures WHERE overview NOT NULL"
+            )
+            is_sound &= bool(lists.structures(store, count=1))
+    except HairlineError as error:
+        # One with no cause is our own refusal, of a newer format for one, and says it best.
+        raise error.__cause__ or error from None
+    if not is_sound or any(stored_name(archive.read(f"{PHOTOS}/{name}"), name) != name for (name,) in photos):
+        raise BadZipFile
+
+
+def _bring(archive: ZipFile, name: str, target: Store) -> None:
+    target.photos.add(archive.read(f"{PHOTOS}/{name}"), name)

@@ -1,0 +1,168 @@
+"""Structures, spots and visits as values. A visit is an inspection saved to a spot."""
+
+import json
+import sqlite3
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from app.comparison.comparison import Verdict
+from app.comparison.outcome import Outcome
+from app.errors import HairlineError
+
+TAGS = ("Rust", "Leakage", "Spalling", "Efflorescence", "Exposed steel", "Repaired")
+_LONGEST_NAME = 120
+
+
+@dataclass(frozen=True)
+class Structure:
+    id: int
+    name: str
+    overview: str | None  # the stored photo or drawing that its spots are pinned on
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Structure":
+        return cls(row["id"], row["name"], row["overview"])
+
+
+@dataclass(frozen=True)
+class Spot:
+    id: int
+    structure_id: int
+    structure: str
+    name: str
+    element: str
+    face: str
+    pin: tuple[float, float] | None  # on the overview, in its pixels
+    visits: int
+    last_taken_at: datetime | None
+    verdict: Verdict | None  # of its last visit
+    widest_mm: float | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.structure}/{self.name}"
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Spot":
+        return cls(
+            row["id"],
+            row["structure_id"],
+            row["structure"],
+            row["name"],
+            row["element"],
+            row["face"],
+            None if row["pin_x"] is None else (row["pin_x"], row["pin_y"]),
+            row["visits"],
+            row["last_taken_at"] and datetime.fromisoformat(row["last_taken_at"]),
+            row["verdict"],
+            row["widest_mm"],
+        )
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What the inspector records of a visit."""
+
+    taken_at: datetime
+    notes: str = ""
+    temperature_c: float | None = None
+    gauge_mm: float | None = None
+    tags: tuple[str, ...] = ()
+    is_checked: bool = False
+
+    def columns(self) -> dict[str, Any]:
+        return vars(self) | {
+            "taken_at": self.taken_at.isoformat(timespec="seconds"),
+            "notes": storable(self.notes),
+            "tags": json.dumps(self.tags),
+        }
+
+
+@dataclass(frozen=True)
+class CrackSize:
+    """As measured at its own visit."""
+
+    id: int
+    length_px: float
+    width_px: float
+    length_mm: float | None
+    width_mm: float | None
+    is_graded: bool
+
+
+@dataclass(frozen=True)
+class Visit:
+    id: int
+    spot_id: int
+    photo_name: str
+    model: str | None
+    mm_per_px: float | None
+    place: tuple[float, float] | None
+    remarks: Remarks
+    sizes: tuple[CrackSize, ...]
+    names: dict[int, list[int]]  # for each crack, its number at this spot, then those of the cracks that it joins
+    past_id: int | None  # the visit that it is compared with
+    outcome: Outcome | None
+
+    @property
+    def letters(self) -> dict[int, str]:
+        return {crack: letter(numbers[0]) for crack, numbers in self.names.items()}
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Visit":
+        remarks = Remarks(
+            datetime.fromisoformat(row["taken_at"]),
+            row["notes"],
+            row["temperature_c"],
+            row["gauge_mm"],
+            tuple(json.loads(row["tags"])),
+            bool(row["is_checked"]),
+        )
+        return cls(
+            row["id"],
+            row["spot_id"],
+            row["photo_name"],
+            row["model"],
+            row["mm_per_px"],
+            None if row["latitude"] is None else (row["latitude"], row["longitude"]),
+            remarks,
+            tuple(CrackSize(**each) for each in json.loads(row["sizes"])),
+            {int(crack): numbers for crack, numbers in json.loads(row["names"] or "{}").items()},
+            row["past_id"],
+            row["outcome"] and Outcome.from_json(row["outcome"]),
+        )
+
+
+def letter(number: int) -> str:
+    """A to Z, then AA. A spot's cracks have letters, so that nobody takes them for one photo's numbers."""
+    return letter((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""
+
+
+def storable(text: str) -> str:
+    """A file's name can hold bytes that are no text."""
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\0", "")
+
+
+def folded(text: str) -> str:
+    """Names that differ only in case, spacing or the way accents are stored are one name."""
+    return " ".join(storable(text).split()).casefold()
+
+
+def checked_name(kind: str, text: str) -> str:
+    name = " ".join(storable(text).split())
+    if not name:
+        raise HairlineError(f"The {kind} needs a name")
+    if len(name) > _LONGEST_NAME:
+        raise HairlineError(f"A {kind}'s name can have at most {_LONGEST_NAME} characters")
+    if kind == "structure" and "/" in name:
+        raise HairlineError("A structure's name cannot hold a slash, which parts it from its spot's")
+    return name
+
+
+def split_title(title: str) -> tuple[str, str]:
+    structure, slash, spot = title.partition("/")
+    if not slash:
+        raise HairlineError(f"a spot is named as STRUCTURE/SPOT, such as 'Mill bridge/Pier 2', not '{title}'")
+    return checked_name("structure", structure), checked_name("spot", spot)

@@ -1,0 +1,132 @@
+"""After any change to a spot: compares each visit with the right past one, names new cracks, sums the spot up."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import count
+
+import numpy as np
+
+from app.arrays import Points
+from app.comparison.comparison import Comparison, compare
+from app.comparison.outcome import Outcome, outcome_of
+from app.errors import HairlineError
+from app.library import lists
+from app.library.entries import Visit, folded
+from app.library.library import Store
+from app.library.names import carried_over, name_cracks, packed, unpacked
+from app.library.results import stored_inspection
+from app.library.trends import widest_mm
+
+# One poor photo must not cut a spot's history in two.
+_TRIED_BACK = 3
+
+
+def stored_taps(store: Store, past_id: int, current_id: int) -> tuple[Points, Points] | None:
+    row = store.row("SELECT taps FROM comparisons WHERE past_id = ? AND current_id = ?", past_id, current_id)
+    if row is None or row["taps"] is None:
+        return None
+    past, current = np.array(json.loads(row["taps"]))
+    return past, current
+
+
+def relink(store: Store, spot_id: int, replaced: Mapping[int, int] | None = None) -> None:
+    """A comparison that was made once is kept, so only what the change calls for is computed.
+
+    A visit that has `replaced` an earlier result of its photo takes its cracks' names from that.
+    """
+    linker, visits = _Linker(store, spot_id), lists.visits(store, spot_id)
+    ids = [visit.id for visit in visits]
+    calm_since: dict[int, int] = {}
+    for index, visit in enumerate(visits):
+        past_id = linker.past_of(visit.id, ids[max(0, index - _TRIED_BACK) : index][::-1])
+        calm_since[visit.id] = visit.id
+        if past_id and linker.outcome(past_id, visit.id).verdict == "dormant":
+            # Creep that no two visits in a row can show adds up against the first visit of a calm stretch.
+            if linker.outcome(calm_since[past_id], visit.id).verdict == "active":
+                past_id = calm_since[past_id]
+            else:
+                calm_since[visit.id] = calm_since[past_id]
+        if past_id != visit.past_id:
+            store.update("visits", visit.id, past_id=past_id)
+        earlier_result = (replaced or {}).get(visit.id)
+        neighbours = [earlier_result] if earlier_result else [past_id, *ids[index + 1 : index + 1 + _TRIED_BACK]]
+        linker.name(visit, [each for each in neighbours if each])
+    sum_up(store, spot_id)
+
+
+def sum_up(store: Store, spot_id: int) -> None:
+    spot, visits = lists.spot(store, spot_id), lists.visits(store, spot_id)
+    verdicts = [visit.outcome.verdict for visit in visits if visit.outcome]
+    # A visit that shows nothing is no reason to stop worrying.
+    telling = [verdict for verdict in verdicts if verdict != "inconclusive"]
+    verdict = "active" if telling[-1:] == ["active"] else verdicts[-1] if verdicts else None
+    remarks = [text for visit in visits for text in (visit.photo_name, visit.remarks.notes, *visit.remarks.tags)]
+    store.update(
+        "spots",
+        spot_id,
+        visits=len(visits),
+        last_taken_at=visits[-1].remarks.taken_at.isoformat() if visits else None,
+        verdict=verdict,
+        is_active=verdict == "active",
+        widest_mm=widest_mm(visits),
+        words=" ".join(sorted({*folded(" ".join([spot.title, spot.element, spot.face, *remarks])).split()})),
+    )
+
+
+class _Linker:
+    def __init__(self, store: Store, spot_id: int) -> None:
+        self._store, self._spot_id = store, spot_id
+        self._inspection = lru_cache(maxsize=3)(lambda visit_id: stored_inspection(store, visit_id))
+        self._comparison = lru_cache(maxsize=2)(self._compare)
+
+    def past_of(self, visit_id: int, earlier: Sequence[int]) -> int | None:
+        aligned = (past_id for past_id in earlier if self.outcome(past_id, visit_id).zoom)
+        return next(aligned, earlier[0] if earlier else None)
+
+    def outcome(self, past_id: int, current_id: int) -> Outcome:
+        query = "SELECT outcome FROM comparisons WHERE past_id = ? AND current_id = ?"
+        if row := self._store.row(query, past_id, current_id):
+            return Outcome.from_json(row[0])
+        comparison = self._comparison(past_id, current_id)
+        if comparison is None:
+            return Outcome("inconclusive", "unaligned", (), None, None, 0, None, None)
+        outcome = outcome_of(comparison)
+        self._store.insert("comparisons", {"past_id": past_id, "current_id": current_id, "outcome": outcome.to_json()})
+        return outcome
+
+    def name(self, visit: Visit, neighbours: Sequence[int]) -> None:
+        if visit.names or self._traces(visit.id) is not None:
+            return
+        known, zoom = np.empty((0, 3)), 1.0
+        for other_id in neighbours:
+            traces = self._traces(other_id)
+            comparison = None if traces is None else self._comparison(other_id, visit.id)
+            if traces is not None and comparison and comparison.alignment:
+                moved = carried_over(traces, comparison.alignment)
+                known, zoom = np.concatenate([known, moved]), max(zoom, comparison.alignment.zoom)
+        # Deleted visits count too, because they may come back.
+        (row,) = self._store.rows(
+            "SELECT max(atom) FROM visits, json_tree(names) WHERE spot_id = ? AND names IS NOT NULL", self._spot_id
+        )
+        names, traces = name_cracks(self._inspection(visit.id).cracks, known, zoom, count((row[0] or 0) + 1))
+        self._store.update("visits", visit.id, names=json.dumps(names))
+        self._store.rows("UPDATE results SET traces = ? WHERE visit_id = ?", packed(traces), visit.id)
+
+    def _traces(self, visit_id: int) -> Points | None:
+        stored = self._store.rows("SELECT traces FROM results WHERE visit_id = ?", visit_id)[0][0]
+        return None if stored is None else unpacked(stored)
+
+    def _compare(self, past_id: int, current_id: int) -> Comparison | None:
+        """None where a stored photo has been lost, which must not stand in the way of new ones."""
+        try:
+            past, current = self._inspection(past_id), self._inspection(current_id)
+        except HairlineError:
+            return None
+        return compare(past, current, stored_taps(self._store, past_id, current_id))
+
+
+def forget_names(store: Store, visit_id: int) -> None:
+    """The next relink names its cracks anew."""
+    store.update("visits", visit_id, names=None)
+    store.rows("UPDATE results SET traces = NULL WHERE visit_id = ?", visit_id)

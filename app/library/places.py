@@ -1,0 +1,69 @@
+"""Makes, names, moves and pins structures and spots."""
+
+import time
+from uuid import uuid4
+
+from app.errors import HairlineError
+from app.library.entries import checked_name, folded, storable
+from app.library.library import Store
+from app.library.links import sum_up
+
+
+def structure_id_of(store: Store, name: str) -> int | None:
+    row = store.row("SELECT id FROM structures WHERE deleted_at IS NULL AND folded = ?", folded(name))
+    return row["id"] if row else None
+
+
+def spot_id_of(store: Store, structure_id: int, name: str) -> int | None:
+    query = "SELECT id FROM spots WHERE deleted_at IS NULL AND structure_id = ? AND folded = ?"
+    row = store.row(query, structure_id, folded(name))
+    return row["id"] if row else None
+
+
+def ensure_structure(store: Store, name: str) -> int:
+    return structure_id_of(store, name) or store.insert("structures", {"key": uuid4().hex, **named("structure", name)})
+
+
+def ensure_spot(store: Store, structure: str, name: str) -> int:
+    structure_id = ensure_structure(store, structure)
+    return spot_id_of(store, structure_id, name) or store.insert(
+        "spots", {"key": uuid4().hex, "structure_id": structure_id, **named("spot", name)}
+    )
+
+
+def rename_structure(store: Store, structure_id: int, name: str) -> None:
+    store.live("structures", structure_id)
+    if structure_id_of(store, name) not in (None, structure_id):
+        raise HairlineError(f"There is already a structure called '{name.strip()}'")
+    store.update("structures", structure_id, **named("structure", name))
+    for row in store.rows("SELECT id FROM spots WHERE deleted_at IS NULL AND structure_id = ?", structure_id):
+        sum_up(store, row["id"])
+
+
+def change_spot(store: Store, spot_id: int, structure: str, name: str, element: str, face: str) -> None:
+    """Another structure's name moves the spot there, and takes its pin off the old one's overview."""
+    row, structure_id = store.live("spots", spot_id), ensure_structure(store, structure)
+    if spot_id_of(store, structure_id, name) not in (None, spot_id):
+        raise HairlineError(f"{structure.strip()} already has a spot called '{name.strip()}'")
+    if structure_id != row["structure_id"]:
+        store.update("spots", spot_id, pin_x=None, pin_y=None)
+    where = {"element": storable(element).strip(), "face": storable(face).strip()}
+    store.update("spots", spot_id, structure_id=structure_id, **where, **named("spot", name))
+    sum_up(store, spot_id)
+
+
+def set_overview(store: Store, structure_id: int, content: bytes, file_name: str) -> None:
+    """Pins on another picture would point at the wrong places, so they go with it."""
+    old, new = store.live("structures", structure_id)["overview"], store.photos.add(content, file_name)
+    store.update("structures", structure_id, overview=new, changed_at=time.time())
+    if old and old != new:
+        store.photos.mark(old)
+        store.rows("UPDATE spots SET pin_x = NULL, pin_y = NULL WHERE structure_id = ?", structure_id)
+
+
+def set_pin(store: Store, spot_id: int, x: float, y: float) -> None:
+    store.update("spots", store.live("spots", spot_id)["id"], pin_x=x, pin_y=y, changed_at=time.time())
+
+
+def named(kind: str, name: str) -> dict[str, object]:
+    return {"name": checked_name(kind, name), "folded": folded(name), "changed_at": time.time()}

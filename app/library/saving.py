@@ -1,0 +1,100 @@
+"""Saves inspections to spots, and changes what is recorded of them."""
+
+import json
+import time
+from dataclasses import asdict
+from datetime import datetime
+from uuid import uuid4
+
+from app.arrays import Points
+from app.comparison.comparison import Comparison
+from app.comparison.outcome import outcome_of
+from app.errors import HairlineError
+from app.findings import Findings
+from app.library import lists
+from app.library.entries import CrackSize, Remarks, Visit, storable
+from app.library.library import Store
+from app.library.links import forget_names, relink
+from app.library.photos import stored_name
+from app.library.results import result_columns
+from app.measurement.grades import NOT_GRADED
+from app.photo import Photo
+
+
+def first_remarks(photo: Photo) -> Remarks:
+    """A photo without a date of its own is taken to be from now."""
+    return Remarks(photo.origin.taken_at or datetime.now().replace(microsecond=0))
+
+
+def visit_with_photo(store: Store, spot_id: int, name: str) -> Visit | None:
+    """`name` is a stored one. Its suffix does not count."""
+    query = "SELECT id FROM visits WHERE spot_id = ? AND deleted_at IS NULL AND substr(photo, 1, 64) = ?"
+    row = store.row(query, spot_id, name[:64])
+    return lists.visit(store, row["id"]) if row else None
+
+
+def save_visit(store: Store, spot_id: int, findings: Findings, original: bytes, remarks: Remarks) -> Visit:
+    """And compares it at once. An earlier result for the same photo goes to the bin."""
+    inspection = findings.inspection
+    photo, key = inspection.photo, uuid4().hex
+    if earlier := visit_with_photo(store, spot_id, stored_name(original, photo.name)):
+        key = store.live("visits", earlier.id)["key"]
+        store.update("visits", earlier.id, deleted_at=time.time())
+    sizes = [
+        CrackSize(
+            each.crack.id,
+            each.px.length,
+            each.px.max_width,
+            each.mm.length if each.mm else None,
+            each.mm.max_width if each.mm else None,
+            each.grade != NOT_GRADED,
+        )
+        for each in findings.cracks
+    ]
+    latitude, longitude = photo.origin.place or (None, None)
+    visit_id = store.insert(
+        "visits",
+        {
+            "key": key,
+            "spot_id": store.live("spots", spot_id)["id"],
+            "photo": store.photos.add(original, photo.name),
+            "photo_name": storable(photo.name),
+            "model": inspection.detection.model and storable(inspection.detection.model),
+            "mm_per_px": inspection.scale and inspection.scale.mm_per_px,
+            "sizes": json.dumps([asdict(size) for size in sizes]),
+            "latitude": latitude,
+            "longitude": longitude,
+            "changed_at": time.time(),
+            **remarks.columns(),
+        },
+    )
+    store.insert("results", {"visit_id": visit_id, **result_columns(findings)})
+    relink(store, spot_id, replaced={visit_id: earlier.id} if earlier else {})
+    return lists.visit(store, visit_id)
+
+
+def set_remarks(store: Store, visit_id: int, remarks: Remarks) -> None:
+    spot_id = store.live("visits", visit_id)["spot_id"]
+    store.update("visits", visit_id, changed_at=time.time(), **remarks.columns())
+    relink(store, spot_id)
+
+
+def move_visit(store: Store, visit_id: int, spot_id: int) -> None:
+    row = store.live("visits", visit_id)
+    if visit_with_photo(store, store.live("spots", spot_id)["id"], row["photo"]):
+        raise HairlineError("that spot already has this photo")
+    store.update("visits", visit_id, spot_id=spot_id, past_id=None, changed_at=time.time())
+    forget_names(store, visit_id)
+    relink(store, row["spot_id"])
+    relink(store, spot_id)
+
+
+def keep_taps(store: Store, past_id: int, current_id: int, taps: tuple[Points, Points], comparison: Comparison) -> None:
+    """The visits from this one on could not know the past's cracks by name, and now do."""
+    spot_id = store.live("visits", current_id)["spot_id"]
+    values = current_id, past_id, outcome_of(comparison).to_json(), json.dumps([each.tolist() for each in taps])
+    store.rows("INSERT OR REPLACE INTO comparisons VALUES (?, ?, ?, ?)", *values)
+    ids = [visit.id for visit in lists.visits(store, spot_id)]
+    for visit_id in ids[ids.index(current_id) :]:
+        forget_names(store, visit_id)
+    relink(store, spot_id)

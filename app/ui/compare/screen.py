@@ -1,0 +1,198 @@
+"""From two photos, or two visits, to what has grown."""
+
+import asyncio
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import get_args
+
+import flet as ft
+
+from app.arrays import Points
+from app.comparison.wording import reason
+from app.drawing.change_map import ChangeMap
+from app.export.comparison_record import comparison_record
+from app.export.pictures import change_png
+from app.inspection import inspect
+from app.library import lists
+from app.library.entries import Visit
+from app.library.links import stored_taps
+from app.library.results import stored_inspection
+from app.library.saving import keep_taps
+from app.photo import read_photo
+from app.ui.compare.change_list import change_rows
+from app.ui.compare.pair import Compared, Side, compared
+from app.ui.compare.start import start_page
+from app.ui.compare.tapping import Tapping
+from app.ui.compare.views import Mode, Views
+from app.ui.library.desk import Desk
+from app.ui.library.page import Action
+from app.ui.messages import errors_shown, tell
+from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, icon_button, menu, quiet
+
+_STRETCH = ft.CrossAxisAlignment.STRETCH
+
+
+class CompareScreen:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._views = desk, Views(desk.page)
+        self._sides: list[Side | None] = [None, None]
+        self._result: Compared | None = None
+        self._tapping: Tapping | None = None
+        self._doing: str | None = None
+        self._is_beside, self._is_phone = True, False
+        self.control = ft.Container(expand=True, padding=GAP)
+
+    def lay_out(self, width: float, height: float) -> None:
+        shape = width >= WIDE_PX or width > 1.3 * height, width < PHONE_PX
+        if shape != (self._is_beside, self._is_phone):
+            self._is_beside, self._is_phone = shape
+            self._views.panes.lay_out(stacked=self._is_phone)
+            self.refresh()
+
+    async def open_visits(self, past: Visit, current: Visit) -> None:
+        with errors_shown(self._desk.page, "Cannot compare these visits"), self._busy("Comparing the visits…"):
+            first, second, taps = await self._desk.read(
+                lambda store: (
+                    Side(stored_inspection(store, past.id), past),
+                    Side(stored_inspection(store, current.id), current),
+                    stored_taps(store, past.id, current.id),
+                )
+            )
+            self._present(await asyncio.to_thread(compared, first, second, taps))
+
+    def refresh(self) -> None:
+        if self._doing:
+            self.control.content = ft.Container(quiet(self._doing, 18), alignment=ft.Alignment.CENTER)
+        elif self._tapping:
+            self.control.content = self._tapping.page(stacked=self._is_phone)
+        elif self._result:
+            self.control.content = self._result_page(self._result)
+        else:
+            is_open = self._desk.workspace.inspection is not None
+            self.control.content = start_page(self._sides, self._choose, self._take_open if is_open else None)
+
+    def _show(self) -> None:
+        self.refresh()
+        self._desk.page.update()
+
+    @contextmanager
+    def _busy(self, doing: str) -> Iterator[None]:
+        self._doing = doing
+        self._show()
+        try:
+            yield
+        finally:
+            self._doing = None
+            self._show()
+
+    def _present(self, result: Compared | None) -> None:
+        self._result, self._tapping, self._sides = result, None, [None, None]
+        if result is None:
+            self._views.show(None, None)
+        else:
+            self._views.show(
+                result.current.inspection.photo, ChangeMap(result.comparison, self._desk.unit, result.names)
+            )
+
+    async def _choose(self, index: int) -> None:
+        desk = self._desk
+        if file := await desk.transfer.choose():
+            with errors_shown(desk.page, f"Cannot open {file.name}"), self._busy("Looking for cracks…"):
+                async with desk.transfer.fetch(file) as path:
+                    photo = replace(await asyncio.to_thread(read_photo, path), name=file.name)
+                await self._take(index, Side(await asyncio.to_thread(inspect, photo, await desk.workspace.model())))
+
+    async def _take_open(self, index: int) -> None:
+        if inspection := self._desk.workspace.inspection:
+            await self._take(index, Side(inspection))
+
+    async def _take(self, index: int, side: Side) -> None:
+        self._sides[index] = side
+        past, current = self._sides
+        with self._busy("Comparing the photos…"):
+            if past and current:
+                self._present(await asyncio.to_thread(compared, past, current))
+
+    def _result_page(self, result: Compared) -> ft.Control:
+        unit, is_aligned = self._desk.unit, result.comparison.alignment is not None
+        words = f"{result.outcome.verdict.capitalize()}. {reason(result.outcome, unit, result.names)}"
+        verdict = heading(words, 16 if self._is_phone else 21)
+        verdict.color = ft.Colors.ERROR if result.outcome.verdict == "active" else None
+        titles = quiet(f"Past: {result.past.title}. Current: {result.current.title}.")
+        titles.max_lines, titles.overflow = 2, ft.TextOverflow.ELLIPSIS
+        actions: dict[str, Action] = {
+            "Compare other photos": self._clear,
+            "Swap past and current": partial(self._swap, result),
+            "Tap matching points": partial(self._start_tapping, result),
+            "Save the change map": partial(
+                self._save, "change.png", lambda: change_png(result.comparison, unit, result.names)
+            ),
+            "Save the figures (JSON)": partial(
+                self._save,
+                "comparison.json",
+                lambda: json.dumps(comparison_record(result.outcome, result.names)).encode(),
+            ),
+        }
+        head = ft.Row([ft.Column([verdict, titles], spacing=0, expand=True), menu("More actions", actions)])
+        if not is_aligned:
+            tap = ft.FilledButton("Tap matching points", height=TOUCH_PX, on_click=partial(self._start_tapping, result))
+            others = ft.OutlinedButton("Compare other photos", height=TOUCH_PX, on_click=self._clear)
+            return ft.Column(
+                [head, quiet("If they do show the same place, say where.", 16), ft.Row([tap, others], wrap=True)]
+            )
+        modes: list[ft.Control] = [
+            ft.Chip(
+                ft.Text(mode),
+                selected=mode == self._views.mode,
+                show_checkmark=False,
+                on_select=partial(self._set_mode, mode),
+            )
+            for mode in get_args(Mode)
+        ]
+        whole = icon_button("Whole photo", ft.Icons.FIT_SCREEN, self._views.panes.fit)
+        tools = ft.Row([*modes, ft.Container(expand=True), whole], spacing=4)
+        pictures = ft.Column([tools, self._views.panes.control], spacing=4, expand=5, horizontal_alignment=_STRETCH)
+        figures = ft.ListView(change_rows(result, unit, self._views.panes.bring_into_view), spacing=6)
+        figures.width, figures.expand = (LIST_PX, None) if self._is_beside else (None, 3)
+        body: list[ft.Control] = [pictures, figures]
+        if self._is_beside:
+            body = [ft.Row(body, spacing=GAP, expand=True, vertical_alignment=_STRETCH)]
+        return ft.Column([head, *body], spacing=8, horizontal_alignment=_STRETCH)
+
+    async def _set_mode(self, mode: Mode) -> None:
+        self._views.set_mode(mode)
+        self._show()
+
+    async def _clear(self) -> None:
+        self._present(None)
+        self._show()
+
+    async def _swap(self, result: Compared) -> None:
+        with self._busy("Comparing the photos…"):
+            self._present(
+                await asyncio.to_thread(compared, Side(result.current.inspection), Side(result.past.inspection))
+            )
+
+    async def _start_tapping(self, result: Compared) -> None:
+        past, current = (side.inspection.photo for side in (result.past, result.current))
+        self._tapping = Tapping(self._desk.page, past, current, partial(self._use_taps, result))
+        self._show()
+
+    async def _use_taps(self, before: Compared, taps: tuple[Points, Points] | None) -> None:
+        """Two visits keep them, so that the library's verdict is the one on screen."""
+        with errors_shown(self._desk.page, "Cannot align the photos"), self._busy("Comparing the photos…"):
+            result = await asyncio.to_thread(compared, before.past, before.current, taps) if taps else before
+            past, current = before.past.visit, before.current.visit
+            if taps and past and current:
+                await self._desk.write(lambda store: keep_taps(store, past.id, current.id, taps, result.comparison))
+                renamed = await self._desk.read(partial(lists.visit, visit_id=current.id))
+                result = replace(result, names=renamed.letters)
+            self._present(result)
+
+    async def _save(self, name: str, make: Callable[[], bytes]) -> None:
+        with errors_shown(self._desk.page, f"{name} was not saved"):
+            if await self._desk.transfer.save(name, await asyncio.to_thread(make)):
+                tell(self._desk.page, f"Saved {name}")

@@ -1,0 +1,1 @@
+"""The Library screen, its pages and its dialogs."""

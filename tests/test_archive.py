@@ -1,0 +1,119 @@
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from app.errors import HairlineError
+from app.library import bin, lists, places, saving
+from app.library.archive import export_archive, import_archive
+from app.library.history import history_records
+from app.library.library import Library
+from app.library.merging import Merged
+from tests.visits import LOWER, UPPER, file_of, keep, part, stand, visit
+
+
+@pytest.fixture
+def phone(tmp_path):
+    library = Library(tmp_path / "phone")
+    first = keep(library, visit([part(UPPER, 0, 0.6)], mm_per_px=0.1), 2020, notes="damp", tags=("Rust",))
+    keep(library, visit([UPPER], stand(8)), 2021, temperature_c=-4.0)
+    keep(library, visit([LOWER]), structure="Weir")
+    with library.writing() as store:
+        places.set_overview(store, lists.spot(store, first.spot_id).structure_id, file_of(visit([])), "plan.png")
+        places.set_pin(store, first.spot_id, 10, 20)
+    return library
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Library(tmp_path / "office")
+
+
+def send(source, target, structure_id=None):
+    path = source.folder.parent / "sent.hairline"
+    export_archive(source, path, structure_id)
+    return import_archive(target, path)
+
+
+def contents(library):
+    with library.reading() as store:
+        spots = lists.spots(store)
+        return {
+            each.title: (each.pin, each.verdict, history_records(store, each, lists.visits(store, each.id)))
+            for each in spots
+        }
+
+
+def files(library):
+    return {path.relative_to(library.folder): path.read_bytes() for path in library.folder.rglob("*") if path.is_file()}
+
+
+def test_an_export_arrives_whole_and_a_second_import_adds_nothing(phone, office):
+    assert send(phone, office) == Merged(added=3)
+    assert send(phone, office) == send(office, phone) == Merged(known=3)
+    assert contents(office) == contents(phone)
+    assert files(office).keys() == files(phone).keys()
+
+
+def test_one_structure_travels_alone(phone, office):
+    with phone.reading() as store:
+        weir = lists.structure_called(store, "weir")
+    send(phone, office, weir.id)
+    assert (list(contents(office)), len(list(office.folder.glob("photos/*.png")))) == (["Weir/Pier 2"], 1)
+
+
+def test_work_on_both_sides_is_merged(phone, office):
+    send(phone, office)
+    with office.writing() as store:
+        places.rename_structure(store, lists.structure_called(store, "Mill bridge").id, "B 12")
+    keep(office, visit([UPPER, LOWER], stand(3)), 2022, "B 12")
+    third = keep(phone, visit([UPPER, LOWER], stand(-6)), 2023)
+    with phone.writing() as store:
+        first = lists.visits(store, third.spot_id)[0]
+        saving.set_remarks(store, first.id, replace(first.remarks, notes="dry"))
+    assert send(phone, office) == Merged(added=1, updated=1, known=2)
+    records = contents(office)["B 12/Pier 2"][2]
+    assert records[0]["visit"]["notes"] == "dry"
+    assert [each["comparison"]["verdict"] for each in records[1:]] == ["active", "active", "dormant"]
+    assert [[crack["name"] for crack in each["cracks"]] for each in records] == [["A"], ["A"], ["A", "B"], ["A", "B"]]
+    with office.reading() as store:
+        assert len(bin.contents(store)) == 1
+
+
+def test_a_backup_puts_back_a_deleted_spot_and_a_lost_photo(phone, tmp_path):
+    before = contents(phone)
+    export_archive(phone, tmp_path / "backup")
+    with phone.writing() as store:
+        bin.delete(store, "spots", lists.spot_called(store, "Weir/Pier 2").id)
+        bin.empty(store)
+    for photo in phone.folder.glob("photos/*.png"):
+        photo.write_bytes(b"rot")
+    with pytest.raises(HairlineError, match="lost or damaged"):
+        export_archive(phone, tmp_path / "backup")
+    import_archive(phone, tmp_path / "backup")
+    assert contents(phone) == before
+    assert min(photo.stat().st_size for photo in phone.folder.glob("photos/*.png")) > 1000
+
+
+def test_a_damaged_archive_changes_nothing(phone, office, tmp_path):
+    keep(office, visit([LOWER]), structure="Own")
+    before, path = files(office), tmp_path / "sent"
+    export_archive(phone, path)
+    whole = path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    last, database = list(members)[-1], members["library.sqlite"]
+    damaged = [b"", b"no zip", whole[: len(whole) // 2]]
+    damaged += [
+        whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(500, len(whole) - 2000, len(whole) // 9)
+    ]
+    for changes in ({last: b"other"}, {last: None}, {"library.sqlite": database[:9000]}, {"library.sqlite": b""}):
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in (members | changes).items():
+                archive.writestr(name if content is not None else "../elsewhere", content or b"")
+        damaged.append(path.read_bytes())
+    for content in damaged:
+        path.write_bytes(content)
+        with pytest.raises(HairlineError, match="damaged"):
+            import_archive(office, path)
+        assert files(office) == before

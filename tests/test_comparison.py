@@ -1,0 +1,191 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from app.cli import main
+from app.comparison.comparison import compare
+from app.comparison.homography import from_taps, mapped
+from app.comparison.outcome import outcome_of
+from app.comparison.wording import reason, smallest_change, temperature_note
+from app.errors import HairlineError
+from tests.visits import LOWER, SIZE, UPPER, part, stand, surface, visit
+from tests.walls import jagged, save
+from training.data.scenes import even_stroke, in_shadow, with_card
+
+SHORT = part(UPPER, 0, 0.7)
+ADDED_PX = UPPER.length_px - SHORT.length_px
+ASKEW = stand(turn=18, zoom=0.8, lean=20)
+
+
+def kinds(comparison):
+    return [change.kind for change in comparison.changes]
+
+
+def gauge(scene):
+    return cv2.rectangle(scene.copy(), (300, 120), (390, 260), (225, 225, 220), cv2.FILLED)
+
+
+@pytest.mark.parametrize("camera", [{}, {"blur_px": 1.8, "quality": 60}, {"light": 0.5, "noise": 4}])
+def test_an_unchanged_crack_is_dormant_from_another_stand(camera):
+    past, current = visit([UPPER, LOWER], ASKEW, **camera), visit([UPPER, LOWER])
+    for comparison in (compare(past, current), compare(current, past)):
+        assert (comparison.verdict, kinds(comparison)) == ("dormant", ["unchanged"] * 2)
+        assert [change.past_ids for change in comparison.changes] == [(1,), (2,)]
+
+
+def test_an_extension_is_measured_in_the_current_photos_pixels_and_the_past_ones_scale():
+    outcome = outcome_of(compare(visit([SHORT], stand(10, 0.7), mm_per_px=0.1), visit([UPPER])))
+    (crack,) = outcome.cracks
+    assert (outcome.verdict, crack.kind) == ("active", "longer")
+    assert crack.longer.px == pytest.approx(ADDED_PX, abs=crack.longer.uncertainty_px)
+    assert crack.longer.mm == pytest.approx(ADDED_PX * 0.07, rel=0.08)
+    assert reason(outcome, "mm") == f"Crack 1 is {crack.longer.mm:.0f} mm longer."
+    assert "3.0 mm of new length" in smallest_change(outcome, "mm")
+
+
+def test_a_new_crack_is_new_and_no_millimetres_appear_without_a_scale():
+    outcome = outcome_of(compare(visit([UPPER], ASKEW), visit([UPPER, LOWER])))
+    assert [crack.kind for crack in outcome.cracks] == ["unchanged", "new"]
+    assert outcome.cracks[1].longer.px == pytest.approx(LOWER.length_px, rel=0.05)
+    assert "mm" not in reason(outcome, "mm") + smallest_change(outcome, "mm")
+
+
+@pytest.mark.parametrize(("width_px", "wider_px"), [(1, 1), (3, 1), (1, 4), (2, 14), (14, 2), (40, 6)])
+def test_widening_is_measured_on_fine_and_wide_cracks(width_px, wider_px):
+    crack = jagged((90, 250), (630, 290), width_px)
+    (change,) = compare(visit([crack], stand(8, 0.95, 10)), visit([part(crack, 0, 1, wider_px)])).changes
+    assert change.kind == "wider"
+    assert change.widening.px == pytest.approx(wider_px, rel=0.25)
+
+
+@pytest.mark.parametrize("was_cracked", [True, False])
+def test_a_crack_whose_sides_have_moved_apart_is_active(was_cracked):
+    crack, wall = jagged((-20, 250), (740, 290), 2), surface(grain=3)
+    below = cv2.fillPoly(
+        np.zeros(wall.shape[:2], np.uint8), [np.r_[crack.points, [(740, 600), (-20, 600)]].astype(int)], 1
+    )
+    moved = np.where(below[..., None], np.roll(wall, 2, axis=0), np.roll(wall, -2, axis=0))
+    past = visit([crack] * was_cracked, stand(8, 0.95), wall)
+    (change,) = compare(past, visit([part(crack, 0, 1, 4 if was_cracked else 2)], wall=moved)).changes
+    assert change.kind == ("wider" if was_cracked else "new")
+    assert (
+        change.widening.px == pytest.approx(4, abs=1) if was_cracked else change.new_length_px > 0.8 * change.length_px
+    )
+
+
+def test_a_crack_that_has_closed_is_not_called_dormant():
+    comparison = compare(visit([part(UPPER, 0, 1, 2)], ASKEW), visit([UPPER]))
+    assert (comparison.verdict, kinds(comparison)) == ("inconclusive", ["narrower"])
+
+
+def test_what_one_model_missed_is_neither_new_nor_gone():
+    missed, found = visit([UPPER, LOWER], ASKEW, found=[SHORT]), visit([UPPER, LOWER])
+    for comparison in (compare(missed, found), compare(found, missed)):
+        assert (comparison.verdict, kinds(comparison)) == ("dormant", ["unchanged"] * 2)
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        gauge,
+        lambda scene: with_card(scene, (250, 100), 0.4),
+        lambda scene: in_shadow(np.random.default_rng(2), scene, 0.6),
+    ],
+)
+def test_what_a_gauge_a_card_or_a_shadow_hid_is_not_growth(hide):
+    past = visit([UPPER, LOWER], ASKEW, then=hide, found=[part(UPPER, 0, 0.25), LOWER])
+    assert compare(past, visit([UPPER, LOWER])).verdict == "dormant"
+
+
+@pytest.mark.parametrize(("ink", "loops"), [((30, 50, 140), 0), ((170, 30, 30), 0), ((20, 20, 20), 1)])
+def test_new_writing_is_not_growth_though_it_was_taken_for_a_crack(ink, loops):
+    time = np.linspace(0, 30, 600)[:, None]
+    line = (200, 400) + time * (9, 0) + np.sin(time + np.array([0, 1.4])) * (16, 24) * loops
+
+    def write(scene):
+        return cv2.polylines(scene.copy(), [line.astype(np.int32)], False, ink, 2, cv2.LINE_AA)
+
+    comparison = compare(visit([UPPER], ASKEW), visit([UPPER], then=write, found=[UPPER, even_stroke(line, 3)]))
+    assert (comparison.verdict, len(comparison.current.cracks)) == ("dormant", 2)
+
+
+def test_a_crack_beyond_the_past_photos_edge_is_outside_the_shared_area():
+    lower_half_cut_off = np.array([[1, 0, 0], [0, 1, 230], [0, 0, 1.0]])
+    comparison = compare(visit([UPPER, LOWER], lower_half_cut_off), visit([UPPER, LOWER]))
+    assert (comparison.verdict, kinds(comparison)) == ("dormant", ["unchanged", "outside the shared area"])
+
+
+def test_a_repaired_crack_is_no_longer_seen():
+    comparison = compare(visit([UPPER], ASKEW), visit([]))
+    assert (comparison.verdict, kinds(comparison)) == ("inconclusive", ["no longer seen"])
+
+
+def test_different_places_are_inconclusive_even_with_the_same_things_on_them():
+    def stamped(scene):
+        scene = with_card(scene, (30, 330), 0.35)
+        return cv2.putText(scene, "07/06/2015 14:24 No 5812", (300, 500), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (0, 0, 0), 2)
+
+    past, current = visit([], wall=surface(2), then=stamped), visit([UPPER], then=stamped)
+    assert compare(past, current).verdict == "inconclusive"
+    corners = np.array([(100.0, 100), (600, 100), (600, 400), (100, 400)])
+    assert compare(past, current, (corners, corners)).verdict == "inconclusive"
+
+
+def test_tapped_points_align_a_wall_that_has_no_pattern():
+    plain = np.full((*SIZE[::-1], 3), 170, np.uint8)
+    straight, view = even_stroke([(100, 270), (450, 270)], 3), stand(12, 0.9)
+    past, current = visit([straight], view, plain), visit([even_stroke([(100, 270), (600, 270)], 3)], wall=plain)
+    assert compare(past, current).obstacle == "unaligned"
+    points = np.array([(100.0, 270), (450, 270), (300, 80)])
+    (change,) = compare(past, current, (np.add(mapped(view, points), (1, -1)), points)).changes
+    assert (change.kind, change.new_length_px) == ("longer", pytest.approx(150, abs=change.length_uncertainty_px))
+
+
+@given(st.floats(-180, 180), st.floats(0.4, 2.5), st.floats(0, 40))
+def test_four_taps_give_any_stand(turn, zoom, lean):
+    view, corners = stand(turn, zoom, lean), np.array([(260.0, 200), (460, 190), (470, 350), (250, 340)])
+    inner = np.array([(360.0, 270), (300, 220)])
+    assert mapped(from_taps(corners, mapped(view, corners)), inner) == pytest.approx(mapped(view, inner), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("current", "cause"), [([(0, 0), (100, 1), (200, 0)], "one line"), ([(0, 0), (0, 200), (200, 0)], "same ones")]
+)
+def test_impossible_taps_are_named(current, cause):
+    with pytest.raises(HairlineError, match=cause):
+        from_taps(np.array([(0.0, 0), (200, 0), (0, 200)]), np.array(current, float))
+
+
+def test_cold_is_named_as_a_cause_of_widening():
+    assert temperature_note(20, -2.5).startswith("It was 22.5 °C colder")
+    assert "add to a widening" in temperature_note(20, -2.5)
+    assert temperature_note(None, 3) is None
+
+
+def test_the_command_writes_the_verdict_and_the_change_map(tmp_path, capsys):
+    past = save(tmp_path / "past.png", visit([SHORT], ASKEW).photo.pixels)
+    current = save(tmp_path / "now.png", visit([UPPER]).photo.pixels)
+    assert main(["compare", str(past), str(current), "--out", str(tmp_path / "out"), "--mm-per-px", "0,25"]) == 0
+    record = json.loads((tmp_path / "out/comparison.json").read_text())
+    assert (record["format"], record["verdict"], record["cracks"][0]["change"]) == (1, "active", "longer")
+    assert record["new_length_px"] == record["cracks"][0]["length_change_px"] == pytest.approx(ADDED_PX, abs=15)
+    assert record["new_length_mm"] == pytest.approx(record["new_length_px"] / 4, rel=1e-3)
+    assert record["reason"] in capsys.readouterr().out
+    picture = np.asarray(Image.open(tmp_path / "out/change.png")).astype(int)
+    (x, y), (old_x, old_y) = UPPER.points[[-135, 100]].round().astype(int)
+    assert picture[y, x, 0] - picture[y, x, 2] > 200
+    assert picture[old_y, old_x, 2] > picture[old_y, old_x, 0]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (40, 3), (300, 200)])
+def test_the_command_calls_blank_photos_inconclusive_and_names_a_missing_one(tmp_path, capsys, size):
+    blank = str(save(tmp_path / "blank.png", np.full((*size, 3), 128, np.uint8)))
+    assert main(["compare", blank, blank, "--out", str(tmp_path)]) == 0
+    assert json.loads((tmp_path / "comparison.json").read_text())["verdict"] == "inconclusive"
+    assert main(["compare", blank, "lost.jpg", "--out", str(tmp_path)]) == 1
+    assert "lost.jpg: no such file" in capsys.readouterr().err
