@@ -66,9 +66,9 @@ class App:
         field.press_sequentially(text, delay=40)
         self.page.wait_for_timeout(200)
 
-    def select_image(self, path):
+    def select_image(self, path, button="Select Image"):
         with self.page.expect_file_chooser() as chooser:
-            self.click("Select Image")
+            self.click(button)
         chooser.value.set_files(path)
 
     def download(self, *names):
@@ -85,9 +85,9 @@ class App:
             self.page.wait_for_timeout(500)
         return box
 
-    def drag(self, photo_size, *points):
+    def drag(self, photo_size, *points, on="Photo"):
         """Through points of the photo, while it is shown whole. One point is a tap."""
-        box = self.pane()
+        box = self.pane(on)
         zoom = min(box["width"] / photo_size[0], box["height"] / photo_size[1])
         left = box["x"] + (box["width"] - zoom * photo_size[0]) / 2
         top = box["y"] + (box["height"] - zoom * photo_size[1]) / 2

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import settings
 
 from app.detection.model import load_model
+from tests.browser import App, chromium, served
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -16,3 +17,22 @@ def rng():
 @pytest.fixture(scope="session")
 def model():
     return load_model(provider="cpu")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as each:
+        yield each
+
+
+@pytest.fixture
+def url(tmp_path):
+    with served(tmp_path, "app", "--web") as address:
+        yield address
+
+
+@pytest.fixture
+def app(browser, url):
+    opened = App(browser, url)
+    yield opened
+    opened.page.close()

@@ -8,30 +8,11 @@ from PIL import Image
 
 from app.inspection import inspect
 from app.photo import read_photo
-from tests.browser import App, chromium, served
+from tests.browser import App
 from tests.walls import jagged, save, wall
 
 SIZE = (900, 700)
 UPPER, LOWER = jagged((80, 180), (820, 220), 6), jagged((200, 500), (700, 480), 2, seed=4)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as each:
-        yield each
-
-
-@pytest.fixture
-def url(tmp_path):
-    with served(tmp_path, "app", "--web") as address:
-        yield address
-
-
-@pytest.fixture
-def app(browser, url):
-    opened = App(browser, url)
-    yield opened
-    opened.page.close()
 
 
 @pytest.fixture

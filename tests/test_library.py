@@ -96,6 +96,7 @@ def test_the_rate_per_year_needs_one_scale_and_no_steady_stand(library):
     assert growing.width.per_year == pytest.approx(0.1, rel=0.25)
     assert growing.length.per_year == pytest.approx(0.02 * UPPER.length_px, rel=0.12)
     assert trend_words(growing, "mm")[1].endswith("mm a year")
+    assert visit_words(history(library)[2], None, "mm").endswith("mm wider.")
     assert "steady" in trend_words(steady, "mm")[0]
 
 

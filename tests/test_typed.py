@@ -1,9 +1,12 @@
+from contextlib import suppress
+from datetime import datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from app.errors import HairlineError
-from app.typed import DISTANCE_M, KNOWN_LENGTH_MM, LIMIT_MM, MM_PER_PX
+from app.typed import DISTANCE_M, KNOWN_LENGTH_MM, LIMIT_MM, MM_PER_PX, parse_date, parse_temperature_c
 
 
 @pytest.mark.parametrize(
@@ -55,3 +58,34 @@ def test_any_text_gives_a_value_in_range_or_a_message(text):
         assert LIMIT_MM.allows(LIMIT_MM.parse(text))
     except HairlineError as error:
         assert str(error).startswith("The width limit")
+
+
+@given(st.datetimes(datetime(1950, 1, 1), datetime(2025, 1, 1)))
+def test_a_date_is_read_as_it_was_meant_or_refused_as_ambiguous(moment):
+    moment = moment.replace(second=0, microsecond=0, fold=0)
+    for form in ("%Y-%m-%d %H:%M", " %d.%m.%Y, %H:%M", "%Y/%m/%dT%H:%M:00"):
+        assert parse_date(moment.strftime(form)) == moment
+    for form in ("%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M"):
+        if moment.day > 12 or moment.day == moment.month:
+            assert parse_date(moment.strftime(form)) == moment
+        else:
+            with pytest.raises(HairlineError, match=f"two ways.*{moment.date()}"):
+                parse_date(moment.strftime(form))
+
+
+@pytest.mark.parametrize(("text", "cause"), [("2021-02-30", "no such date"), ("1.2.21", "like 2026"), ("2999-01-01", "cannot")])
+def test_an_impossible_date_is_named(text, cause):
+    with pytest.raises(HairlineError, match=cause):
+        parse_date(text)
+
+
+@pytest.mark.parametrize(("text", "celsius"), [("-3,5", -3.5), ("\u22123.5 °C", -3.5), ("+20\u2103", 20), ("41 F", 5), ("0", 0)])
+def test_a_temperature_however_it_is_typed(text, celsius):
+    assert parse_temperature_c(text) == celsius
+
+
+@given(st.text(max_size=12) | st.from_regex(r"[0-9]{1,4}[-./][0-9]{1,2}[-./][0-9]{1,4}", fullmatch=True))
+def test_any_text_gives_a_value_or_a_message(text):
+    for parse, kind in ((parse_date, datetime), (parse_temperature_c, float)):
+        with suppress(HairlineError):
+            assert isinstance(parse(text), kind)

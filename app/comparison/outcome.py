@@ -1,7 +1,7 @@
 """A comparison's figures, without its photos: what is written down, stored and put into words."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -52,6 +52,15 @@ class Outcome:
     @property
     def grown(self) -> list[CrackChange]:
         return [crack for crack in self.cracks if crack.kind in GROWTH and self.verdict == "active"]
+
+    def scaled(self, mm_per_px: float) -> "Outcome":
+        """For a pair that had no scale of its own."""
+
+        def amount(old: Amount | None) -> Amount | None:
+            return replace(old, mm_per_px=mm_per_px) if old else None
+
+        cracks = tuple(replace(each, longer=amount(each.longer), wider=amount(each.wider)) for each in self.cracks)
+        return replace(self, cracks=cracks, mm_per_px=mm_per_px)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

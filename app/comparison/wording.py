@@ -56,7 +56,8 @@ def change_figures(crack: CrackChange, unit: Unit) -> list[str]:
         figures.append(f"Length +{units.length(size)} ± {units.length(uncertainty)}")
     if crack.wider:
         units, size, uncertainty = _in_units(crack.wider, unit)
-        figures.append(f"Width {'-' if size < 0 else '+'}{units.width(abs(size), uncertainty)}")
+        sign = "" if units.width(abs(size)) == units.width(0) else "-" if size < 0 else "+"
+        figures.append(f"Width change {sign}{units.width(abs(size), uncertainty)}")
     return figures
 
 

@@ -12,11 +12,11 @@ from app.comparison.comparison import Comparison, compare
 from app.comparison.outcome import Outcome, outcome_of
 from app.errors import HairlineError
 from app.library import lists
+from app.library.chain import widest_mm
 from app.library.entries import Visit, folded
 from app.library.library import Store
 from app.library.names import carried_over, name_cracks, packed, unpacked
 from app.library.results import stored_inspection
-from app.library.trends import widest_mm
 
 # One poor photo must not cut a spot's history in two.
 _TRIED_BACK = 3

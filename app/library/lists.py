@@ -1,6 +1,7 @@
 """Reads a library. Lists come a page at a time, so that their cost does not grow with it."""
 
 from app.errors import HairlineError
+from app.library.chain import in_shared_scale
 from app.library.entries import Spot, Structure, Visit, folded, split_title
 from app.library.library import Store
 
@@ -47,12 +48,11 @@ def structure_called(store: Store, name: str) -> Structure:
 def visits(store: Store, spot_id: int, count: int = -1) -> list[Visit]:
     """Oldest first. With a count, the latest so many."""
     rows = store.rows(f"{_VISITS} AND spot_id = ? ORDER BY taken_at DESC, id DESC LIMIT ?", spot_id, count)
-    return [Visit.from_row(row) for row in reversed(rows)]
+    return in_shared_scale([Visit.from_row(row) for row in reversed(rows)])
 
 
 def visit(store: Store, visit_id: int) -> Visit:
-    store.live("visits", visit_id)
-    return Visit.from_row(store.rows(f"{_VISITS} AND id = ?", visit_id)[0])
+    return next(each for each in visits(store, store.live("visits", visit_id)["spot_id"]) if each.id == visit_id)
 
 
 def visit_of_photo(store: Store, stored_name: str) -> Visit | None:

@@ -4,7 +4,6 @@ Two inspections never measure quite the same, least of all with different models
 the latest size is taken as measured, and each earlier one is that size less the changes that comparisons found.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +11,7 @@ from datetime import datetime
 import numpy as np
 
 from app.comparison.outcome import Amount
+from app.library.chain import linked_visits, pixel_sizes
 from app.library.entries import Visit, letter
 
 _SHORTEST_DAYS = 28
@@ -40,24 +40,14 @@ class Trend:
 
 def trends(visits: Sequence[Visit]) -> list[Trend]:
     """Of the cracks at the latest visit that could be aligned with another, the widest first."""
-    linked = _linked(visits)
+    linked = linked_visits(visits)
     if not linked:
         return []
-    factors, is_in_mm = _factors(linked)
+    factors, is_in_mm = pixel_sizes(linked)
     numbers = {numbers[0] for numbers in linked[-1].names.values()}
     return sorted(
         (_trend(linked, number, factors, is_in_mm) for number in numbers), key=lambda each: -each.width.sizes[-1]
     )
-
-
-def widest_mm(visits: Sequence[Visit]) -> float | None:
-    """At the latest visit that has a scale, of its own or carried over."""
-    linked = _linked(visits)
-    factors, is_in_mm = _factors(linked) if linked else ({}, False)
-    for visit in reversed(visits):
-        if factor := visit.mm_per_px or (is_in_mm and factors.get(visit.id)):
-            return max((size.width_mm or size.width_px * factor for size in visit.sizes if size.is_graded), default=0)
-    return None
 
 
 def events(visit: Visit, past: Visit | None) -> list[str]:
@@ -71,29 +61,6 @@ def events(visit: Visit, past: Visit | None) -> list[str]:
     firsts = [numbers[0] for numbers in visit.names.values()]
     pieces = sorted((number, firsts.count(number)) for number in set(firsts))
     return sentences + [f"Crack {letter(number)} was found in {count} pieces." for number, count in pieces if count > 1]
-
-
-def _linked(visits: Sequence[Visit]) -> list[Visit]:
-    """The latest group of visits that are aligned with each other, or failing that, the last visit."""
-    roots: dict[int | None, int] = {}
-    groups = defaultdict(list)
-    for visit in visits:
-        is_aligned = visit.outcome and visit.outcome.zoom and visit.outcome.obstacle != "other cracks"
-        roots[visit.id] = roots.get(visit.past_id, visit.id) if is_aligned else visit.id
-        groups[roots[visit.id]].append(visit)
-    latest_first = (groups[roots[visit.id]] for visit in reversed(visits))
-    return next((group for group in latest_first if len(group) > 1), list(visits[-1:]))
-
-
-def _factors(linked: Sequence[Visit]) -> tuple[dict[int, float], bool]:
-    """What a pixel of each visit amounts to, and whether that is in millimetres."""
-    sizes = {linked[0].id: 1.0}
-    for visit in linked[1:]:
-        assert visit.past_id and visit.outcome and visit.outcome.zoom
-        sizes[visit.id] = sizes[visit.past_id] / visit.outcome.zoom
-    scaled = next((visit for visit in reversed(linked) if visit.mm_per_px), linked[-1])
-    unit = (scaled.mm_per_px or 1) / sizes[scaled.id]
-    return {visit_id: size * unit for visit_id, size in sizes.items()}, scaled.mm_per_px is not None
 
 
 def _trend(linked: Sequence[Visit], number: int, factors: dict[int, float], is_in_mm: bool) -> Trend:

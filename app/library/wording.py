@@ -54,7 +54,10 @@ def remark_words(visit: Visit, unit: Unit) -> str:
     widest = max(visit.sizes, key=lambda size: size.width_mm or size.width_px, default=None)
     parts = ["No cracks found"]
     if widest:
+        shared = visit.outcome.mm_per_px if visit.outcome else None
         width = units.width(widest.width_mm) if widest.width_mm else Units("px").width(widest.width_px)
+        if shared and not widest.width_mm:
+            width = f"{units.width(widest.width_px * shared)} by another visit's scale"
         parts = [f"{counted(len(visit.sizes), 'crack')}, widest {width}{'' if widest.is_graded else ' (in doubt)'}"]
     if remarks.gauge_mm:
         parts.append(f"gauge {units.width(remarks.gauge_mm)}")

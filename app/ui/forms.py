@@ -40,29 +40,16 @@ async def ask(
             go.content = action
             dialog.update()
 
-    fault = ft.Text(color=ft.Colors.ERROR, visible=False)
+    fault = ft.Text(size=15, color=ft.Colors.ERROR, visible=False)
     go = ft.FilledButton(action, height=TOUCH_PX, on_click=submit)
     cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: close(None))
-    stretch = ft.CrossAxisAlignment.STRETCH
     # A field's label rises above its box, and needs the room.
     form = ft.Column(
-        [ft.Container(height=0), *fields],
-        spacing=12,
-        tight=True,
-        scroll=ft.ScrollMode.AUTO,
-        horizontal_alignment=stretch,
+        [ft.Container(), *fields], spacing=12, width=440, horizontal_alignment=ft.CrossAxisAlignment.STRETCH
     )
+    head = ft.Column([ft.Text(title), fault], spacing=4, width=440, tight=True)
     dialog = ft.AlertDialog(
-        modal=True,
-        title=ft.Text(title),
-        content=ft.Column(
-            [fault, ft.Container(form, expand=True, expand_loose=True)],
-            tight=True,
-            width=440,
-            horizontal_alignment=stretch,
-        ),
-        actions=[cancel, go],
-        inset_padding=16,
+        modal=True, title=head, content=form, actions=[cancel, go], scrollable=True, inset_padding=16
     )
     page.show_dialog(dialog)
     return await answer

@@ -15,7 +15,7 @@ from app.ui.messages import confirmed, errors_shown
 from app.ui.saving import save_buttons
 from app.ui.scale_dialogs import ScaleDialogs
 from app.ui.settings_screen import save_card
-from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, quiet
+from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, icon_button, quiet
 from app.ui.toolbar import Toolbar
 from app.ui.tools import Tool
 from app.ui.transfer import Transfer
@@ -41,7 +41,11 @@ class InspectScreen:
         self._name.max_lines, self._name.overflow = 1, ft.TextOverflow.ELLIPSIS
         self._source = ""
         self._choose = ft.OutlinedButton("Select Image", height=TOUCH_PX, on_click=self.select_image)
-        self._save = save_buttons(page, workspace, transfer, to_spot)
+        words, icon = "Save to a spot", ft.Icons.BOOKMARK_ADD_OUTLINED
+        self._to_spot = ft.OutlinedButton(words, icon, height=TOUCH_PX, margin=ft.Margin.only(left=8), on_click=to_spot)
+        self._to_spot_small = icon_button(words, icon, to_spot)
+        both = ft.Row([self._to_spot, self._to_spot_small], spacing=0, tight=True)
+        self._save = save_buttons(page, workspace, transfer, both)
         self._progress = ft.ProgressBar(0, opacity=0, semantics_label="Finding cracks")
         self._welcome = welcome(self.select_image, self._try_sample)
         self._result = ft.Container(expand=True, padding=ft.Padding(GAP, 6, GAP, GAP))
@@ -61,10 +65,12 @@ class InspectScreen:
         low = height < _LOW_PX
         self._viewer.panes.lay_out(stacked=phone)
         self._toolbar.lay_out(cramped=phone or low)
+        self._to_spot.visible, self._to_spot_small.visible = width >= WIDE_PX, width < WIDE_PX
         if self._shape == (beside, phone, low):
             return
         self._shape = beside, phone, low
         self._choose.icon = None if phone else ft.Icons.ADD_PHOTO_ALTERNATE_OUTLINED
+        self._choose.style = ft.ButtonStyle(padding=ft.Padding.symmetric(horizontal=10)) if phone else None
         self._answer.size = 16 if phone or low else 21
         words = ft.Column([self._answer, self._name], spacing=0, expand=not phone)
         buttons = ft.Row(

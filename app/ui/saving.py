@@ -12,7 +12,7 @@ from app.export.table import crack_rows, cracks_csv
 from app.findings import Findings
 from app.result_names import MASK_SUFFIX
 from app.ui.messages import errors_shown, tell
-from app.ui.theme import TOUCH_PX, icon_button, menu
+from app.ui.theme import TOUCH_PX, menu
 from app.ui.transfer import Transfer
 from app.ui.workspace import Workspace
 from app.wording import Units
@@ -27,9 +27,7 @@ _OTHERS: dict[str, tuple[str, Export]] = {
 }
 
 
-def save_buttons(
-    page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: Callable[[], Awaitable[None]]
-) -> ft.Row:
+def save_buttons(page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: ft.Control) -> ft.Row:
     def saver(suffix: str, export: Export) -> Callable[[], Awaitable[None]]:
         async def save() -> None:
             shown = workspace.shown
@@ -47,7 +45,7 @@ def save_buttons(
     save_mask = saver(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection))
     buttons: list[ft.Control] = [
         ft.FilledButton("Save PNG", ft.Icons.SAVE_ALT, height=TOUCH_PX, on_click=save_mask),
-        icon_button("Save to a spot", ft.Icons.BOOKMARK_ADD_OUTLINED, to_spot),
+        to_spot,
         menu("More exports", {words: saver(*export) for words, export in _OTHERS.items()}),
     ]
     return ft.Row(buttons, spacing=0, tight=True)

@@ -1,12 +1,13 @@
 """The two photos that the Compare screen is working on. It knows no controls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.arrays import Points
 from app.comparison.comparison import Comparison, compare
 from app.comparison.outcome import Outcome, outcome_of
 from app.inspection import Inspection
 from app.library.entries import Visit
+from app.measurement.scale import typed_scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,4 +33,7 @@ class Compared:
 
 def compared(past: Side, current: Side, taps: tuple[Points, Points] | None = None) -> Compared:
     comparison = compare(past.inspection, current.inspection, taps)
+    if comparison.scale is None and current.visit and current.visit.outcome and current.visit.outcome.mm_per_px:
+        scale = typed_scale(current.visit.outcome.mm_per_px)
+        comparison = replace(comparison, current=current.inspection.with_scale(scale))
     return Compared(past, current, comparison, outcome_of(comparison), current.visit.letters if current.visit else {})

@@ -62,7 +62,7 @@ class RemarkFields:
         self._date = ft.TextField(f"{remarks.taken_at:%Y-%m-%d %H:%M}", label="Taken on")
         self._temperature = ft.TextField(_written(remarks.temperature_c), label="Temperature", suffix="°C", expand=True)
         gauge = remarks.gauge_mm and remarks.gauge_mm / Units(unit).step
-        self._gauge = ft.TextField(_written(gauge), label="Gauge reading", suffix=unit, expand=True)
+        self._gauge = ft.TextField(_written(gauge), label="Gauge", suffix=unit, expand=True)
         self._untouched = self._date.value, self._gauge.value
         self._tags = {
             tag: ft.Chip(ft.Text(tag), selected=tag in remarks.tags, on_select=lambda: None)

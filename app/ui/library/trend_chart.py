@@ -9,7 +9,7 @@ import numpy as np
 
 from app.library.trends import Series
 
-_WIDTH, _HEIGHT, _LEFT, _TEXT = 300, 130, 62, 18
+_WIDTH, _HEIGHT, _LEFT, _TEXT = 292, 130, 62, 18
 
 
 def trend_chart(

@@ -1,0 +1,55 @@
+"""The visits of a spot that are aligned with each other, and the scale that they share through that."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.library.entries import Visit
+
+
+def linked_visits(visits: Sequence[Visit]) -> list[Visit]:
+    """The latest group of visits that are aligned with each other, or failing that, the last visit."""
+    roots: dict[int | None, int] = {}
+    groups = defaultdict(list)
+    for visit in visits:
+        is_aligned = visit.outcome and visit.outcome.zoom and visit.outcome.obstacle != "other cracks"
+        roots[visit.id] = roots.get(visit.past_id, visit.id) if is_aligned else visit.id
+        groups[roots[visit.id]].append(visit)
+    latest_first = (groups[roots[visit.id]] for visit in reversed(visits))
+    return next((group for group in latest_first if len(group) > 1), list(visits[-1:]))
+
+
+def pixel_sizes(linked: Sequence[Visit]) -> tuple[dict[int, float], bool]:
+    """What a pixel of each visit amounts to, and whether that is in millimetres."""
+    sizes = {linked[0].id: 1.0}
+    for visit in linked[1:]:
+        assert visit.past_id and visit.outcome and visit.outcome.zoom
+        sizes[visit.id] = sizes[visit.past_id] / visit.outcome.zoom
+    scaled = next((visit for visit in reversed(linked) if visit.mm_per_px), linked[-1])
+    unit = (scaled.mm_per_px or 1) / sizes[scaled.id]
+    return {visit_id: size * unit for visit_id, size in sizes.items()}, scaled.mm_per_px is not None
+
+
+def widest_mm(visits: Sequence[Visit]) -> float | None:
+    """At the latest visit that has a scale, of its own or carried over."""
+    sizes = _in_mm(visits)
+    for visit in reversed(visits):
+        if factor := visit.mm_per_px or sizes.get(visit.id):
+            return max((size.width_mm or size.width_px * factor for size in visit.sizes if size.is_graded), default=0)
+    return None
+
+
+def in_shared_scale(visits: Sequence[Visit]) -> list[Visit]:
+    """With millimetres in each comparison that has no scale itself, but is linked to a visit that has."""
+    sizes = _in_mm(visits)
+    return [
+        replace(visit, outcome=visit.outcome.scaled(sizes[visit.id]))
+        if visit.id in sizes and visit.outcome and visit.outcome.zoom and visit.outcome.mm_per_px is None
+        else visit
+        for visit in visits
+    ]
+
+
+def _in_mm(visits: Sequence[Visit]) -> dict[int, float]:
+    sizes, is_in_mm = pixel_sizes(linked_visits(visits)) if visits else ({}, False)
+    return sizes if is_in_mm else {}
