@@ -73,13 +73,17 @@ def test_a_date_is_read_as_it_was_meant_or_refused_as_ambiguous(moment):
                 parse_date(moment.strftime(form))
 
 
-@pytest.mark.parametrize(("text", "cause"), [("2021-02-30", "no such date"), ("1.2.21", "like 2026"), ("2999-01-01", "cannot")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [("2021-02-30", "no such date"), ("1.2.21", "like 2026"), ("2999-01-01", "cannot")]
+)
 def test_an_impossible_date_is_named(text, cause):
     with pytest.raises(HairlineError, match=cause):
         parse_date(text)
 
 
-@pytest.mark.parametrize(("text", "celsius"), [("-3,5", -3.5), ("\u22123.5 °C", -3.5), ("+20\u2103", 20), ("41 F", 5), ("0", 0)])
+@pytest.mark.parametrize(
+    ("text", "celsius"), [("-3,5", -3.5), ("\u22123.5 °C", -3.5), ("+20\u2103", 20), ("41 F", 5), ("0", 0)]
+)
 def test_a_temperature_however_it_is_typed(text, celsius):
     assert parse_temperature_c(text) == celsius
 

@@ -1,0 +1,70 @@
+"""How long the library's lists take to read, with 100 inspections and with 10,000.
+
+python -m benchmarks.library
+"""
+
+import tempfile
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+
+from app.bundled import SAMPLE_PHOTO
+from app.detection.model import load_model
+from app.findings import findings_of
+from app.inspection import inspect
+from app.library import lists
+from app.library.library import Library, Store
+from app.library.links import sum_up
+from app.library.places import ensure_spot
+from app.library.saving import first_remarks, save_visit
+from app.measurement.grades import DEFAULT_SCHEME, SCHEMES
+from app.photo import read_photo
+
+_VISITS_A_SPOT, _SPOTS_A_STRUCTURE = 5, 10
+_LISTS: dict[str, Callable[[Store], object]] = {
+    "The first page": lambda store: (lists.spots(store), lists.structures(store)),
+    "A structure's spots": lambda store: lists.spots(store, structure_id=2),
+    "A spot's visits": lambda store: [lists.thumbnail(store, visit.id) for visit in lists.visits(store, 2)],
+    "A search that finds much": lambda store: (lists.spots(store, "pier"), lists.structures(store, "pier")),
+    "A search that finds nothing": lambda store: (lists.spots(store, "zebra"), lists.structures(store, "zebra")),
+}
+
+
+def _filled(folder: Path, count: int) -> Library:
+    """With copies of one real save, less the masks, which no list reads."""
+    library, photo = Library(folder), read_photo(SAMPLE_PHOTO)
+    findings = findings_of(inspect(photo, load_model()), SCHEMES[DEFAULT_SCHEME])
+    with library.writing() as store:
+        spot_id = ensure_spot(store, "Bridge 0", "Pier 0")
+        first = save_visit(store, spot_id, findings, SAMPLE_PHOTO.read_bytes(), first_remarks(photo))
+        visit, result = dict(store.live("visits", first.id)), dict(store.rows("SELECT * FROM results")[0])
+        result |= dict.fromkeys(("traces", "record", "measures", "mask", "detected", "probability"), b"")
+        for index in range(1, count):
+            structure, spot = divmod(index // _VISITS_A_SPOT, _SPOTS_A_STRUCTURE)
+            spot_id = ensure_spot(store, f"Bridge {structure}", f"Pier {spot}")
+            visit_id = store.insert("visits", visit | {"id": None, "key": str(index), "spot_id": spot_id})
+            store.insert("results", result | {"visit_id": visit_id})
+            if (index + 1) % _VISITS_A_SPOT == 0:
+                sum_up(store, spot_id)
+    return library
+
+
+def _milliseconds(library: Library, read: Callable[[Store], object]) -> float:
+    def run() -> None:
+        with library.reading() as store:
+            read(store)
+
+    return 1000 * sorted(timeit.repeat(run, number=1, repeat=21))[10]
+
+
+def main(folder: Path) -> None:
+    libraries = [_filled(folder / str(count), count) for count in (100, 10_000)]
+    print("| Milliseconds | 100 | 10,000 | Ratio |\n|---|---|---|---|")
+    for name, read in _LISTS.items():
+        small, large = (_milliseconds(library, read) for library in libraries)
+        print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.1f} |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
