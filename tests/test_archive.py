@@ -8,7 +8,7 @@ from app.library import bin, lists, places, saving
 from app.library.archive import export_archive, import_archive
 from app.library.history import history_records
 from app.library.library import Library
-from app.library.merging import Merged
+from app.library.merging_visits import Merged
 from tests.visits import LOWER, UPPER, file_of, keep, part, stand, visit
 
 
@@ -73,11 +73,59 @@ def test_work_on_both_sides_is_merged(phone, office):
         saving.set_remarks(store, first.id, replace(first.remarks, notes="dry"))
     assert send(phone, office) == Merged(added=1, updated=1, known=2)
     records = contents(office)["B 12/Pier 2"][2]
-    assert records[0]["visit"]["notes"] == "dry"
+    assert records[0]["visit"]["notes"] == "damp\ndry"
     assert [each["comparison"]["verdict"] for each in records[1:]] == ["active", "active", "dormant"]
     assert [[crack["name"] for crack in each["cracks"]] for each in records] == [["A"], ["A"], ["A", "B"], ["A", "B"]]
-    with office.reading() as store:
-        assert len(bin.contents(store)) == 1
+    assert send(phone, office) == Merged(known=4)
+
+
+def test_a_tick_on_site_does_not_undo_the_offices_corrections(office, tmp_path):
+    phone, partly = Library(tmp_path / "phone"), visit([UPPER, LOWER], found=[UPPER])
+    first = keep(phone, partly)
+    send(phone, office)
+    keep(office, visit([UPPER, LOWER], mm_per_px=0.1))
+    with phone.writing() as store:
+        saving.set_remarks(store, first.id, replace(first.remarks, is_checked=True))
+    assert send(phone, office) == send(office, phone) == Merged(updated=1)
+    for library in (phone, office):
+        (record,) = contents(library)["Mill bridge/Pier 2"][2]
+        assert ([crack["name"] for crack in record["cracks"]], record["visit"]["checked"]) == (["A", "B"], True)
+        assert record["scale"]["mm_per_px"] == 0.1
+
+
+def test_spots_that_were_merged_by_name_stay_one_when_renamed_and_a_new_overview_travels(phone, office):
+    keep(office, visit([part(UPPER, 0, 0.3)], stand(3)), 2019)
+    send(phone, office)
+    with phone.writing() as store:
+        spot = lists.spot_called(store, "Mill bridge/Pier 2")
+        places.change_spot(store, spot.id, "Mill bridge", "North pier", "", "")
+        places.set_overview(store, spot.structure_id, file_of(visit([LOWER])), "plan.png")
+        places.set_pin(store, spot.id, 30, 40)
+    send(phone, office)
+    merged = contents(office)
+    assert (sorted(merged), merged["Mill bridge/North pier"][0]) == (
+        ["Mill bridge/North pier", "Weir/Pier 2"],
+        (30, 40),
+    )
+
+
+def test_a_spot_restored_beside_its_imported_copy_is_exported_too(phone, office, tmp_path):
+    export_archive(phone, tmp_path / "backup")
+    with phone.writing() as store:
+        spot_id = lists.spot_called(store, "Weir/Pier 2").id
+        bin.delete(store, "spots", spot_id)
+    import_archive(phone, tmp_path / "backup")
+    with phone.writing() as store:
+        bin.restore(store, "spots", spot_id)
+    assert send(phone, office) == Merged(added=4)
+
+
+def test_an_export_never_overwrites_its_own_library(phone):
+    before = files(phone)
+    for name in before:
+        with pytest.raises(HairlineError, match="library's own"):
+            export_archive(phone, phone.folder / name)
+    assert files(phone) == before
 
 
 def test_a_backup_puts_back_a_deleted_spot_and_a_lost_photo(phone, tmp_path):

@@ -114,6 +114,45 @@ def test_new_writing_is_not_growth_though_it_was_taken_for_a_crack(ink, loops):
     assert (comparison.verdict, len(comparison.current.cracks)) == ("dormant", 2)
 
 
+def test_a_date_at_the_old_tip_does_not_hide_growth():
+    def write(scene):
+        return cv2.putText(scene.copy(), "12.6.27", (440, 160), cv2.FONT_HERSHEY_SIMPLEX, 1.3, (30, 50, 140), 2)
+
+    assert compare(visit([SHORT], ASKEW), visit([UPPER], then=write)).verdict == "active"
+
+
+def test_a_tip_that_was_covered_cannot_be_called_dormant():
+    def cover(scene):
+        return cv2.rectangle(scene.copy(), (468, 100), (700, 290), (225, 225, 220), cv2.FILLED)
+
+    assert compare(visit([SHORT, LOWER], ASKEW, then=cover), visit([UPPER, LOWER])).obstacle == "unsure"
+
+
+def test_a_grey_crack_in_red_brick_is_no_ink():
+    brick = cv2.transform(surface(), np.diag([1, 0.5, 0.35]))
+
+    def greyed(scene):
+        return np.maximum(scene, 30)
+
+    past, current = visit([SHORT], ASKEW, brick, then=greyed), visit([UPPER], wall=brick, then=greyed)
+    assert compare(past, current).verdict == "active"
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1.3, -45), (1.3, -60), (0.6, 70)])
+def test_haze_and_contrast_are_not_widening(gain, offset):
+    past, current = (
+        visit([UPPER], stand(6), then=lambda scene: np.maximum(scene, 50)),
+        visit([UPPER], then=lambda scene: cv2.addWeighted(np.maximum(scene, 50), gain, scene, 0, offset)),
+    )
+    assert [compare(past, current).verdict, compare(current, past).verdict] == ["dormant"] * 2
+
+
+def test_a_crack_that_the_current_mask_lacks_is_still_measured():
+    outcome = outcome_of(compare(visit([UPPER, LOWER], ASKEW), visit([UPPER, part(LOWER, 0, 1, 3)], found=[UPPER])))
+    assert outcome.cracks[1].wider.px == pytest.approx(3, abs=0.8)
+    assert reason(outcome, "mm").startswith("A crack missing from the current mask is")
+
+
 def test_a_crack_beyond_the_past_photos_edge_is_outside_the_shared_area():
     lower_half_cut_off = np.array([[1, 0, 0], [0, 1, 230], [0, 0, 1.0]])
     comparison = compare(visit([UPPER, LOWER], lower_half_cut_off), visit([UPPER, LOWER]))
@@ -134,6 +173,7 @@ def test_different_places_are_inconclusive_even_with_the_same_things_on_them():
     assert compare(past, current).verdict == "inconclusive"
     corners = np.array([(100.0, 100), (600, 100), (600, 400), (100, 400)])
     assert compare(past, current, (corners, corners)).verdict == "inconclusive"
+    assert compare(visit([UPPER], wall=surface(2)), visit([UPPER]), (corners, corners)).obstacle == "unaligned"
 
 
 def test_tapped_points_align_a_wall_that_has_no_pattern():

@@ -2,12 +2,14 @@ import json
 from dataclasses import replace
 from datetime import datetime
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from app.cli import main
+from app.comparison.homography import mapped
 from app.corrections import Region, Sensitivity, Stroke, removal_of
 from app.errors import HairlineError
 from app.export.record import inspection_json
@@ -22,7 +24,7 @@ from app.library.wording import trend_words, visit_words
 from app.measurement.grades import SCHEMES
 from tests.visits import LOWER, UPPER, file_of, keep, part, stand, surface, visit
 from tests.walls import save
-from training.data.scenes import with_card
+from training.data.scenes import even_stroke, with_card
 
 
 @pytest.fixture
@@ -121,6 +123,53 @@ def test_an_older_photo_takes_its_place_and_a_stray_one_does_not_cut_the_history
     with library.writing() as store:
         saving.set_remarks(store, oldest.id, replace(oldest.remarks, taken_at=datetime(2023, 1, 1)))
     assert [crack.kind for crack in history(library)[-1].outcome.cracks] == ["unchanged", "no longer seen"]
+
+
+def covered(scene):
+    return cv2.rectangle(scene.copy(), (60, 100), (680, 280), (230, 230, 225), cv2.FILLED)
+
+
+def test_growth_behind_an_obstruction_shows_at_the_next_clear_visit(library):
+    keep(library, visit([part(UPPER, 0, 0.5)]), 2020)
+    keep(library, visit([], stand(4), then=covered), 2021)
+    keep(library, visit([UPPER], stand(-4)), 2022)
+    assert [each.outcome.verdict for each in history(library)[1:]] == ["inconclusive", "active"]
+    (trend,) = trends(history(library))
+    assert [date.year for date in trend.dates] == [2020, 2022]
+    assert trend.length.sizes == pytest.approx((UPPER.length_px / 2, UPPER.length_px), abs=20)
+
+
+def test_growth_that_one_mask_missed_reaches_the_chart_with_the_next(library):
+    keep(library, visit([part(UPPER, 0, 0.5), part(LOWER, 0, 0.5)]), 2020)
+    keep(library, visit([UPPER, LOWER], stand(4), found=[part(UPPER, 0, 0.5), LOWER]), 2021)
+    keep(library, visit([UPPER, LOWER], stand(-4)), 2022)
+    lengths = next(trend for trend in trends(history(library)) if trend.name == "A").length.sizes
+    assert lengths[2] - lengths[0] == pytest.approx(UPPER.length_px / 2, abs=20)
+
+
+def test_a_close_up_on_the_same_day_neither_calms_a_spot_nor_shrinks_its_cracks(library):
+    wide = part(LOWER, 0, 1, 4)
+    keep(library, visit([part(UPPER, 0, 0.5), wide], mm_per_px=0.1), 2020)
+    keep(library, visit([UPPER, wide], stand(3)), 2021)
+    keep(library, visit([UPPER, wide], np.array([[2, 0, -500], [0, 2, -100], [0, 0, 1.0]])), 2021)
+    assert history(library)[-1].outcome.verdict == "dormant"
+    with library.reading() as store:
+        (spot,) = lists.spots(store)
+    assert (spot.verdict, spot.widest_mm) == ("active", pytest.approx(0.6, abs=0.1))
+    assert trends(history(library))[1].length.sizes[-1] == pytest.approx(UPPER.length_px / 10, rel=0.1)
+
+
+def test_tapped_points_link_two_visits_and_outlast_a_new_result(library):
+    plain, view = np.full_like(surface(), 170), stand(12, 0.9)
+    short, long = (even_stroke([(100, 270), (end, 270)], 3) for end in (450, 600))
+    past, current = keep(library, visit([short], view, plain)), keep(library, visit([long], wall=plain), 2021)
+    assert (current.outcome.verdict, current.letters) == ("inconclusive", {1: "B"})
+    points = np.array([(100.0, 270), (450, 270), (300, 80)])
+    with library.writing() as store:
+        saving.keep_taps(store, past.id, current.id, (mapped(view, points), points))
+    assert (history(library)[1].outcome.verdict, history(library)[1].letters) == ("active", {1: "A"})
+    again = keep(library, visit([long], wall=plain, mm_per_px=0.1), 2021)
+    assert (again.outcome.verdict, again.letters) == ("active", {1: "A"})
 
 
 def test_active_spots_come_first_then_the_widest_and_text_stays_text(library):

@@ -25,7 +25,7 @@ class Alignment:
     bends_px: Floats  # on a coarse grid: what lens and relief add to a current point before the homography holds
     to_grid: Floats
     zoom: float  # current pixels to one of the past
-    agreement: float  # the share of the surface's pattern, where the photos overlap, that both show
+    agreement: float  # the share of the surface's pattern, where the photos overlap, that both show; 1 if there is none
     contrast: float  # the current photo's, over the past one's
     brightness: float  # the logarithm of the same ratio of light
 
@@ -68,7 +68,7 @@ def align(past: Pixels, current: Pixels, homography: Floats, support: Points) ->
         bends_px=flow / np.float32(to_small[0, 0]),
         to_grid=resized(new, 1 / _CELL_PX)[1] @ to_small,
         zoom=zoom,
-        agreement=agrees.sum() / max(patterned.sum(), 1),
+        agreement=agrees.sum() / patterned.sum() if patterned.mean() > 0.02 else 1.0,
         contrast=_contrast(new, old, agrees),
         brightness=float(np.median((as_log(new) - as_log(old))[shared][::7])) if shared.any() else 0.0,
     )

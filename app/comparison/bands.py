@@ -88,10 +88,13 @@ def company_px(difference: Floats, cracked: Mask, depth: float, half: float) -> 
     return float(boxes[boxes[:, 2:4].max(axis=1) > 18, cv2.CC_STAT_AREA].sum()) / (2 * half)
 
 
-def mean_dips(band: Band, own: Floats, other: Floats, half: float) -> Floats:
-    """For each patch, the area, span and depth of the band's mean profile."""
-    halves = np.full(2, half + 1.0)
-    strips = [band.across(each, profile_offsets(halves)[0]) for each in (own, other)]
+def mean_dips(band: Band, own: Floats, other: Floats, half: float, contrast: float) -> Floats:
+    """For each patch: the area, span and depth of the band's mean profile, and its area on another reading.
+
+    `other` has been given the factor `contrast`, as a tone curve would. The last area takes that for a haze.
+    """
+    halves = np.full(3, half + 1.0)
+    strips = [band.across(each, profile_offsets(halves)[0]) for each in (own, other, other / contrast)]
     profiles = [np.exp(each - np.median(each, axis=1, keepdims=True)).mean(axis=0) for each in strips]
     dips = find_dips(100 * np.array(profiles), halves)
-    return np.column_stack([dips.area_px, dips.span_px, dips.depth])
+    return np.column_stack([dips.area_px[:2], dips.span_px[:2], dips.depth[:2], dips.area_px[::2] * (1, contrast)])

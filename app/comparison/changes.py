@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import cv2
@@ -10,12 +10,12 @@ import numpy as np
 
 from app.arrays import Floats, Pixels, Points
 from app.comparison.alignment import Alignment
-from app.comparison.growth import END_UNCERTAINTY_PX, Run, lone_runs, long_enough, stretches, touching
+from app.comparison.growth import END_UNCERTAINTY_PX, Run, lone_runs, stretches
+from app.comparison.judging import judge
 from app.comparison.matching import Lines
 from app.comparison.patches import Levels
 from app.comparison.sightings import Sighting, Viewpoint, joined, sight
 from app.comparison.widening import Widening, restlessness, widening
-from app.comparison.writing import is_writing
 from app.inspection import Inspection
 from app.measurement.crack import Crack
 
@@ -42,7 +42,7 @@ class Change:
     compared_px: float
     coarseness: float = 1.0
     new_runs: tuple[Run, ...] = ()
-    unsure_px: float = 0.0  # not in the past photo, which is too poor there to prove it
+    unsure_runs: tuple[Run, ...] = ()  # they look new, and cannot be proven so
     widening: Widening | None = None
 
     @property
@@ -53,7 +53,7 @@ class Change:
     def length_uncertainty_px(self) -> float:
         ends_px = END_UNCERTAINTY_PX * self.coarseness * np.sqrt(2 * max(1, len(self.new_runs)))
         # With no pattern to hold them, the photos can slide along the crack.
-        ends_px *= 1 if all(run.is_proven for run in self.new_runs) else 2.5
+        ends_px *= 1 if all(run.is_recognised for run in self.new_runs) else 2.5
         return float(np.hypot(ends_px, 0.04 * self.new_length_px))
 
 
@@ -68,17 +68,20 @@ def find_changes(
         old, new, past.mask, to_current, _shared(past, current, to_current), 1 / contrast, -alignment.brightness
     )
     past_lines = Lines({crack.id: [to_current(each.points) for each in crack.branches] for crack in past.cracks})
+    past_tips = to_current(np.array([tip for crack in past.cracks for tip in crack.tips]).reshape(-1, 2))
     with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
         seen = [[pool.submit(sight, branch, back) for branch in crack.branches] for crack in current.cracks]
         sightings = [[each.result() for each in crack] for crack in seen]
         restless = restlessness([joined(each) for each in sightings])
         changes = [
-            _change(crack, each, widening(joined(each), alignment, restless), current, past_lines, alignment)
+            _change(
+                crack, each, widening(joined(each), alignment.zoom, restless), current, past_lines, past_tips, alignment
+            )
             for crack, each in zip(current.cracks, sightings, strict=True)
         ]
         matched = {each for change in changes for each in change.past_ids}
         left = [crack for crack in past.cracks if crack.id not in matched]
-        return (*changes, *pool.map(lambda crack: _undetected(crack, forth, alignment), left))
+        return (*changes, *pool.map(lambda crack: _undetected(crack, forth, alignment, restless), left))
 
 
 def _shared(own: Inspection, other: Inspection, to_other: Callable[[Points], Points]) -> Callable[[Points], Floats]:
@@ -105,25 +108,24 @@ def _change(
     wider: Widening | None,
     current: Inspection,
     past_lines: Lines,
+    past_tips: Points,
     alignment: Alignment,
 ) -> Change:
     whole = joined(sightings)
     length_px, coarseness = float(whole.steps_px.sum()), float(np.median(whole.coarseness))
-    known = [past_lines.nearest(each.points, _KNOWN_PX * coarseness) > 0 for each in sightings]
-    runs = [run for each, is_known in zip(sightings, known, strict=True) for run in lone_runs(each, is_known)]
+    is_old = whole.steps_px[whole.is_in_both].sum() > 40 * coarseness
+    runs = [
+        run
+        for each in sightings
+        for run in lone_runs(
+            each,
+            is_known=past_lines.nearest(each.points, _KNOWN_PX * coarseness) > 0,
+            is_placed=is_old | _within(alignment.support, each.points),
+        )
+    ]
     old_px = float(whole.steps_px[whole.is_shared].sum()) - sum(run.length_px for run in runs)
-    width_px = max(float(np.median(branch.widths_px)) for branch in crack.branches)
-    groups = touching(runs, coarseness)
-    runs = [run for group in groups if not is_writing(group, current.photo.pixels, width_px) for run in group]
-
-    def is_new(run: Run) -> bool:
-        # A plain wall could be any plain wall, unless an old crack or matched features vouch for the place.
-        is_placed = old_px > 40 * coarseness or bool(_within(alignment.support, run.points).all())
-        return run.is_proven or (run.is_on_plain and is_placed)
-
-    new_runs = long_enough([run for run in runs if is_new(run)], coarseness)
+    new_runs, unsure = judge(runs, crack, current.photo.pixels, past_tips, coarseness)
     new_px = sum(run.length_px for run in new_runs)
-    unsure = long_enough([run for run in runs if run.is_suspect and not is_new(run)], coarseness)
     past_ids = past_lines.beside(whole.points, _SAME_CRACK_PX * coarseness)
     kind: Kind
     if new_runs:
@@ -134,7 +136,6 @@ def _change(
         kind = "unchanged" if old_px > min(_LITTLE * length_px, 100 * coarseness) else "outside the shared area"
     lines = tuple(branch.points for branch in crack.branches)
     compared = tuple(each.points[rows] for each in sightings for rows in stretches(each.is_shared))
-    unsure_px = sum(run.length_px for run in unsure)
     return Change(
         crack.id,
         past_ids,
@@ -145,12 +146,12 @@ def _change(
         old_px + new_px,
         coarseness,
         tuple(new_runs),
-        unsure_px,
+        tuple(unsure),
         wider,
     )
 
 
-def _undetected(crack: Crack, forth: Viewpoint, alignment: Alignment) -> Change:
+def _undetected(crack: Crack, forth: Viewpoint, alignment: Alignment, restless: float) -> Change:
     """A past crack that the current inspection lacks. Its pixels may show it all the same."""
     whole = joined([sight(branch, forth) for branch in crack.branches])
     length_px, shared_px, there_px = (
@@ -159,5 +160,17 @@ def _undetected(crack: Crack, forth: Viewpoint, alignment: Alignment) -> Change:
     lines = tuple(alignment.to_current(branch.points) for branch in crack.branches)
     if shared_px < _LITTLE * length_px:
         return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
-    kind: Kind = "unchanged" if there_px > shared_px / 3 else "no longer seen"
-    return Change(None, (crack.id,), kind, lines, length_px, lines, there_px)
+    if there_px < shared_px / 3:
+        return Change(None, (crack.id,), "no longer seen", lines, length_px, lines, there_px)
+    wider = widening(_swapped(whole), 1 / alignment.zoom, restless)
+    if wider:
+        wider = Widening(
+            wider.px * alignment.zoom, wider.uncertainty_px * alignment.zoom, alignment.to_current(wider.at)
+        )
+    # A crack that is fainter than it was is the very one that a model misses, so narrower says nothing here.
+    kind: Kind = "wider" if wider and wider.px > wider.uncertainty_px else "unchanged"
+    return Change(None, (crack.id,), kind, lines, length_px, lines, there_px, widening=wider)
+
+
+def _swapped(sighting: Sighting) -> Sighting:
+    return replace(sighting, dips=sighting.dips[:, ::-1])

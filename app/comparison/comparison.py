@@ -17,7 +17,7 @@ from app.measurement.scale import Scale
 Verdict = Literal["active", "dormant", "inconclusive"]
 Obstacle = Literal["unaligned", "other cracks", "narrower", "gone", "little shared", "unsure", "no widths"]
 
-_LEAST_AGREEMENT = 0.15
+_LEAST_AGREEMENT, _LEAST_WITH_TAPS = 0.15, 0.06
 # Of the cracks' length in the photo that shows less of them.
 _LEAST_COMPARED = 0.4
 
@@ -82,7 +82,7 @@ class Comparison:
             return None
         if self.compared_share < _LEAST_COMPARED:
             return "little shared"
-        if any(change.unsure_px for change in self.changes):
+        if any(change.unsure_runs for change in self.changes):
             return "unsure"
         if any(change.kind == "narrower" for change in self.changes):
             return "narrower"
@@ -107,6 +107,6 @@ def compare(past: Inspection, current: Inspection, taps: tuple[Points, Points] |
     found = (from_taps(*taps), taps[1]) if taps else from_features(old, new, *cards)
     alignment = found and align(old, new, *found)
     # A gauge, a ruler or a date stamp looks the same on any wall. The surface round it must agree too.
-    if alignment is None or (alignment.agreement < _LEAST_AGREEMENT and not taps):
+    if alignment is None or alignment.agreement < (_LEAST_WITH_TAPS if taps else _LEAST_AGREEMENT):
         return Comparison(past, current, None)
     return Comparison(past, current, alignment, find_changes(past, current, old, new, alignment))

@@ -26,9 +26,10 @@ class Run:
 
     points: Points
     length_px: float
-    is_proven: bool  # the other photo shows the same surface there, and no crack in it
-    is_on_plain: bool  # the same, but on a wall with no pattern to recognise
-    is_suspect: bool  # it shows no crack there, and nothing that could have hidden one
+    is_absent: bool  # the other photo plainly shows no line there
+    is_recognised: bool  # and it shows the same surface, by its pattern
+    is_proven: bool  # or at least a plain one that looks alike, in a place that is vouched for
+    is_suspect: bool  # or nothing that could have hidden a crack
     company_px: float  # the length of other new lines nearby that are no cracks
 
 
@@ -37,8 +38,11 @@ def stretches(holds: Floats) -> list[slice]:
     return list(map(slice, edges[::2], edges[1::2]))
 
 
-def lone_runs(sighting: Sighting, is_known: Floats) -> list[Run]:
-    """`is_known` marks points beside which the other photo's own inspection has a crack."""
+def lone_runs(sighting: Sighting, is_known: Floats, is_placed: Floats) -> list[Run]:
+    """`is_known` marks points beside which the other photo's own inspection has a crack.
+
+    `is_placed` marks those that an old crack or matched features show to be on the same wall.
+    """
     in_both = cv2.medianBlur((sighting.is_in_both | is_known).astype(np.uint8)[:, None], 15)[:, 0] > 0
     is_absent = (
         sighting.is_ridge
@@ -46,17 +50,17 @@ def lone_runs(sighting: Sighting, is_known: Floats) -> list[Run]:
         & (sighting.darkness - sighting.other_darkness > np.maximum(_CLEAR_NOISES * sighting.noise, _FAINTEST))
     )
     is_visible = sighting.is_same_surface | sighting.is_alike
-    return [
-        Run(
-            sighting.points[rows],
-            float(sighting.steps_px[rows].sum()),
-            is_proven=(is_absent & sighting.is_same_surface)[rows].mean() >= _PROVEN_SHARE,
-            is_on_plain=is_absent[rows].mean() >= _PROVEN_SHARE and bool(is_visible[rows].all()),
-            is_suspect=(is_absent & sighting.is_unobstructed)[rows].mean() >= _PROVEN_SHARE,
-            company_px=float(np.median(sighting.company_px[rows])),
+    runs = []
+    for rows in stretches(sighting.is_shared & ~in_both):
+        absent, recognised, suspect = (
+            bool((is_absent & each)[rows].mean() >= _PROVEN_SHARE)
+            for each in (True, sighting.is_same_surface, sighting.is_unobstructed)
         )
-        for rows in stretches(sighting.is_shared & ~in_both)
-    ]
+        # A plain wall could be any plain wall.
+        proven = recognised or (absent and bool((is_visible & is_placed)[rows].all()))
+        length_px, company_px = float(sighting.steps_px[rows].sum()), float(np.median(sighting.company_px[rows]))
+        runs.append(Run(sighting.points[rows], length_px, absent, recognised, proven, suspect, company_px))
+    return runs
 
 
 def touching(runs: Sequence[Run], coarseness: float) -> list[list[Run]]:
@@ -66,7 +70,7 @@ def touching(runs: Sequence[Run], coarseness: float) -> list[list[Run]]:
     for index, own in enumerate(ends):
         near = (np.abs(ends[..., None] - own) < _TOUCHING_PX * coarseness).any(axis=(1, 2))
         groups[np.isin(groups, groups[near])] = groups[index]
-    return [[runs[index] for index in np.flatnonzero(groups == group)] for group in np.unique(groups)]
+    return [[runs[index] for index in np.flatnonzero(groups == group).tolist()] for group in np.unique(groups)]
 
 
 def long_enough(runs: Sequence[Run], coarseness: float) -> list[Run]:

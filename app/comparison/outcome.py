@@ -34,6 +34,7 @@ class CrackChange:
     id: int | None  # None for a past crack that the current inspection lacks
     past_ids: tuple[int, ...]
     kind: Kind
+    compared_share: float  # of its length
     longer: Amount | None  # None where it could not be compared
     wider: Amount | None
 
@@ -52,6 +53,10 @@ class Outcome:
     @property
     def grown(self) -> list[CrackChange]:
         return [crack for crack in self.cracks if crack.kind in GROWTH and self.verdict == "active"]
+
+    @property
+    def is_one_place(self) -> bool:
+        return self.obstacle not in ("unaligned", "other cracks")
 
     def scaled(self, mm_per_px: float) -> "Outcome":
         """For a pair that had no scale of its own."""
@@ -73,6 +78,7 @@ class Outcome:
                 each["id"],
                 tuple(each["past_ids"]),
                 each["kind"],
+                each["compared_share"],
                 each["longer"] and Amount(**each["longer"]),
                 each["wider"] and Amount(**each["wider"]),
             )
@@ -108,7 +114,9 @@ def _figures(change: Change, scale: Scale | None) -> CrackChange:
             # On a tilted surface a pixel is not square. Its area over its length along is its length across.
             across = _mm_per_px(scale, widening.at) ** 2 / _mm_per_px_along(scale, lines) if scale else None
             wider = Amount(widening.px, widening.uncertainty_px, across)
-    return CrackChange(change.id, change.past_ids, change.kind, longer, wider)
+    return CrackChange(
+        change.id, change.past_ids, change.kind, change.compared_px / max(change.length_px, 1), longer, wider
+    )
 
 
 def _mm_per_px(scale: Scale, points: Points) -> float:

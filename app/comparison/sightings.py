@@ -57,7 +57,7 @@ class Sighting:
     differs: Floats  # how much the two patterns differ beside the line, in logarithms
     is_same_light: Floats  # the surface is about as bright as the rest of the pair leads one to expect
     company_px: Floats  # the length of other new lines nearby that are no cracks, as in writing
-    dips: Floats  # for each photo, the mean profile's area, span and depth; NaN where they could not be compared
+    dips: Floats  # as `bands.mean_dips` gives them; NaN where they could not be compared
     blur_px: Floats  # how much sharper one photo was
     lopsided: Floats  # how much darker one side is, against the dip's own depth
 
@@ -109,7 +109,7 @@ def _stretch(
 ) -> Sighting:
     count, centre = len(points), (points.min(axis=0) + points.max(axis=0)) / 2
     steps, coarseness = np.hypot(*np.gradient(points, axis=0).T), np.full(count, step_px)
-    dips = np.full((count, 2, 3), np.nan)
+    dips = np.full((count, 2, 4), np.nan)
     if not is_shared.any():
         zero, no = np.zeros(count), np.zeros(count, bool)
         return Sighting(points, steps, coarseness, no, zero, zero, zero, no, no, zero, no, zero, dips, zero, zero)
@@ -159,9 +159,6 @@ def _stretch(
     was_there = sighting.other_darkness > np.minimum(sighting.darkness / 4, np.maximum(4 * sighting.noise, 0.06))
     usable = is_shared & was_there & ~is_burnt_out & (sighting.is_same_surface | (differs < _ALIKE))
     if usable.sum() >= _FEWEST_FOR_WIDTH:
-        dips[usable] = bands.mean_dips(Band(band.line[usable], normals[usable]), own, other, half) * (
-            step_px,
-            step_px,
-            1,
-        )
+        found = bands.mean_dips(Band(band.line[usable], normals[usable]), own, other, half, viewpoint.contrast)
+        dips[usable] = found * (step_px, step_px, 1, step_px)
     return sighting

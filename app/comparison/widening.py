@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.arrays import Floats, Indices, Points
-from app.comparison.alignment import Alignment
 from app.comparison.sightings import Sighting
 from app.measurement.widths import FLOOR_DEPTH
 
@@ -45,14 +44,14 @@ def restlessness(cracks: Sequence[Sighting]) -> float:
     return float(np.quantile(shares, 0.5, weights=weights, method="inverted_cdf"))
 
 
-def widening(crack: Sighting, alignment: Alignment, restless: float) -> Widening | None:
+def widening(crack: Sighting, zoom: float, restless: float) -> Widening | None:
     """Of the whole crack or, where only a part of it has opened, of that part. None if too little was compared."""
     rows = _measured(crack)
     if len(rows) < _FEWEST_PX:
         return None
-    whole = _widening(crack, rows, alignment, restless, caution=1)
+    whole = _widening(crack, rows, zoom, restless, caution=1)
     parts = [
-        _widening(crack, rows[start : start + _PART_PX], alignment, restless, _CAUTION_WITH_PARTS)
+        _widening(crack, rows[start : start + _PART_PX], zoom, restless, _CAUTION_WITH_PARTS)
         for start in range(0, len(rows) - _PART_PX, _PART_PX // 4)
     ]
     most = max(parts, key=lambda part: part.px / part.uncertainty_px, default=whole)
@@ -63,22 +62,23 @@ def _measured(crack: Sighting) -> Indices:
     return np.flatnonzero(~np.isnan(crack.dips[:, 0, 0]))
 
 
-def _widening(sighting: Sighting, rows: Indices, alignment: Alignment, restless: float, caution: float) -> Widening:
-    area, span, depth = np.median(sighting.dips[rows].mean(axis=1), axis=0)
+def _widening(sighting: Sighting, rows: Indices, zoom: float, restless: float, caution: float) -> Widening:
+    area, span, depth, _ = np.median(sighting.dips[rows].mean(axis=1), axis=0)
     coarseness, differs, blur_px, lopsided, darkness = (
         float(np.median(each[rows]))
         for each in (sighting.coarseness, sighting.differs, sighting.blur_px, sighting.lopsided, sighting.darkness)
     )
     # Blur keeps a fine crack's area and hides its edges. A wide one shows them, and light does not move them.
     finer_span = np.median(sighting.dips[rows, :, 1], axis=0).min()
-    by_edges = np.clip((finer_span / max(1, alignment.zoom) - 7) / 3, 0, 1) * np.clip((depth - 0.3) / 0.15, 0, 1)
+    by_edges = np.clip((finer_span / max(1, zoom) - 7) / 3, 0, 1) * np.clip((depth - 0.3) / 0.15, 0, 1)
     differences = sighting.dips[rows, 0] - sighting.dips[rows, 1]
-    changes = differences @ ((1 - by_edges) / FLOOR_DEPTH, by_edges, 0)
+    changes = differences @ ((1 - by_edges) / FLOOR_DEPTH, by_edges, 0, 0)
+    # A change of contrast may be a tone curve or a haze, which act unlike on a crack's floor. Both must show it.
+    by_haze = np.median(differences[:, 3] - differences[:, 0]) * (1 - by_edges) / FLOOR_DEPTH
     light = [
         0.07,
         8 * max(differs - 0.002, 0),  # the surface itself looks different, so the light or the view has turned
         0.45 * _spread((sighting.darkness - sighting.other_darkness)[rows]) / max(darkness, 0.01),
-        0.15 * np.log(alignment.contrast),  # it was evened out, but it may have been the surface's and not the camera's
     ]
     terms = [
         0.24 * coarseness,
@@ -89,7 +89,8 @@ def _widening(sighting: Sighting, rows: Indices, alignment: Alignment, restless:
         0.45 * lopsided * span,  # at a step, the stand decides how far one sees into the gap
         0.9 * by_edges * blur_px * coarseness,
     ]
-    return Widening(float(np.median(changes)), caution * float(np.linalg.norm(terms)), sighting.points[rows])
+    uncertainty = caution * np.linalg.norm(terms) + abs(by_haze) / 2
+    return Widening(float(np.median(changes) + by_haze / 2), float(uncertainty), sighting.points[rows])
 
 
 def _spread(values: Floats) -> float:

@@ -14,7 +14,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "other cracks": "The past cracks are not seen and others are: this may be another place, or a repaired one.",
     "gone": "Most of the past cracks are no longer seen: they may be repaired or covered, or the photo too poor.",
     "little shared": "Too little of the cracks can be seen in both photos. Take the photo again from the last stand.",
-    "unsure": "A stretch of crack looks new, but the photos are too poor there to be sure. Look at it on site.",
+    "unsure": "A stretch of crack looks new, but the past photo cannot prove it, or it may be writing. Look at it.",
     "narrower": "Nothing has grown, but a crack looks narrower: from warmth, dirt or light, or the photos are swapped.",
     "no widths": "No new length is seen, but the widths could not be compared. Take the photo again in even light.",
 }
@@ -30,12 +30,14 @@ def reason(outcome: Outcome, unit: Unit, names: Mapping[int, str] | None = None)
     if not grown:
         is_part = any(crack.longer is None for crack in outcome.cracks) or outcome.compared_share < 0.9
         return f"No crack is new, longer or wider{' in what both photos show' if is_part else ''}."
-    sentences = [
-        f"Crack {(names or {}).get(each.id or 0, each.id)} is {_growth(each, unit)}." for each in grown[:_TOLD]
-    ]
+    sentences = [f"{crack_title(each.id, names)} is {_growth(each, unit)}." for each in grown[:_TOLD]]
     if rest := len(grown[_TOLD:]):
         sentences.append(f"{counted(rest, 'more crack')} grew.")
     return " ".join(sentences)
+
+
+def crack_title(crack_id: int | None, names: Mapping[int, str] | None) -> str:
+    return f"Crack {(names or {}).get(crack_id, crack_id)}" if crack_id else "A crack missing from the current mask"
 
 
 def smallest_change(outcome: Outcome, unit: Unit) -> str | None:

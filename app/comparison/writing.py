@@ -1,6 +1,7 @@
 """Tells a new pen stroke from a new crack, where the model has taken one for the other."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -11,17 +12,23 @@ from app.sampling import sample
 
 _MOST_COMPANY_PX = 50
 _WRITTEN_SHARE = 0.4
+_BROWN = (1, 0.65, 0.35)
+_MOST_TINT = 0.1
 _SWEEP_PX = 60
 _MOST_SWEEP = np.radians(125)
 
 
 def is_writing(runs: Sequence[Run], pixels: Pixels, width_px: float) -> bool:
     """Of runs that hang together."""
-    looks = [
-        run.company_px > _MOST_COMPANY_PX or _sweeps(run.points) or _is_ink(run.points, pixels, width_px)
-        for run in runs
-    ]
-    return bool(np.average(looks, weights=[run.length_px + 1e-6 for run in runs]) > _WRITTEN_SHARE)
+    return _mostly(runs, [_sweeps(run.points) or _is_ink(run.points, pixels, width_px) for run in runs])
+
+
+def has_company(runs: Sequence[Run]) -> bool:
+    return _mostly(runs, [run.company_px > _MOST_COMPANY_PX for run in runs])
+
+
+def _mostly(runs: Sequence[Run], holds: list[bool]) -> bool:
+    return bool(np.average(holds, weights=[run.length_px + 1e-6 for run in runs]) > _WRITTEN_SHARE)
 
 
 def _sweeps(points: Points) -> bool:
@@ -35,9 +42,15 @@ def _sweeps(points: Points) -> bool:
 
 
 def _is_ink(points: Points, pixels: Pixels, width_px: float) -> bool:
-    """A crack is a shadow, which takes all colours alike, or is stained brown. Blue, green and red are ink."""
+    """A crack's colour is a mix of its wall's in shadow, of grey and of rust or dirt. Blue, green and red are not."""
     around = points[:, None] + (5 + width_px) * np.array([(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
-    colours = np.log(sample(pixels, around[..., 0], around[..., 1]) + 20.0)
-    red, green, blue = taken = np.median(np.median(colours[:, 1:], axis=1) - colours[:, 0], axis=0)
-    margin = 0.04 + 0.3 * taken.max()
-    return bool(red - min(green, blue) > margin or (green - red > 1.4 * margin and green > 0.85 * blue))
+    colours = sample(pixels, around[..., 0], around[..., 1]).astype(float)
+    line, wall = np.median(colours[:, 0], axis=0), np.median(colours[:, 1:], axis=(0, 1))
+    unexplained = np.inf
+    for count in (1, 2, 3):
+        for chosen in combinations(np.array([wall, (1, 1, 1), _BROWN]), count):
+            parts = np.transpose(chosen)
+            shares = np.linalg.lstsq(parts, line)[0]
+            if (shares >= 0).all():
+                unexplained = min(unexplained, float(np.linalg.norm(parts @ shares - line)))
+    return bool(unexplained > 2 + _MOST_TINT * np.linalg.norm(wall - line))

@@ -8,6 +8,7 @@ import numpy as np
 from app.arrays import Pixels, Points
 from app.comparison.changes import GROWTH, Change
 from app.comparison.comparison import Comparison
+from app.comparison.wording import crack_title
 from app.drawing import marks
 from app.drawing.painter import BACKDROP, Pyramid
 from app.drawing.view import View
@@ -18,9 +19,10 @@ from app.wording import Unit, Units
 _COLOURS: dict[str, marks.Colour] = {
     "New length": (255, 70, 0),
     "Wider": (240, 228, 66),
+    "Look at this": (255, 255, 255),
     "Unchanged": (86, 180, 233),
     "Narrower or gone": (204, 121, 167),
-    "Not compared": (190, 190, 190),
+    "Not compared": (130, 130, 130),
 }
 _LEGENDS = {"wider": "Wider", "narrower": "Narrower or gone", "no longer seen": "Narrower or gone"}
 _GRID_PX = 16
@@ -54,13 +56,14 @@ class ChangeMap:
         for change in comparison.changes:
             drawn["Not compared"] += change.lines
             drawn[self._legend(change)] += change.compared_lines if change.compared_px else change.lines
+            drawn["Look at this"] += [run.points for run in change.unsure_runs]
             drawn["New length"] += [run.points for run in change.new_runs if comparison.verdict == "active"]
         for name, lines in drawn.items():
-            thickness_pt = 3.5 if name in ("New length", "Wider") else 1.5
+            thickness_pt = 3.5 if name in ("New length", "Wider", "Look at this") else 1.5
             marks.lines(picture, [view.to_picture(each) for each in lines], _COLOURS[name], thickness_pt * view.density)
         for change in comparison.grown[:_LABELLED] if comparison.verdict == "active" else ():
             points = max([run.points for run in change.new_runs] or change.compared_lines, key=len)
-            words = f"Crack {self._names.get(change.id or 0, change.id)}: {change.kind}"
+            words = f"{crack_title(change.id, self._names)}: {change.kind}"
             marks.marker(picture, view, points[len(points) // 2], words)
         marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]})
         self.add_scale_bar(picture, view)

@@ -11,7 +11,8 @@ from app.errors import HairlineError
 from app.export.files import whole_file
 from app.library import lists
 from app.library.library import DATABASE, Library, Store
-from app.library.merging import Merged, Merger
+from app.library.merging import merge
+from app.library.merging_visits import Merged
 from app.library.photos import PHOTOS, stored_name
 
 SUFFIX = ".hairline"
@@ -20,18 +21,20 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError,
 
 def export_archive(library: Library, path: Path, structure_id: int | None = None) -> int:
     """Gives the number of visits. The bin stays behind."""
+    own, target = library.folder.resolve(), path.resolve()
+    if target.is_relative_to(own / PHOTOS) or (target.parent == own and target.name.lower().startswith(DATABASE)):
+        raise HairlineError(f"{path} is the library's own; export to another file")
     with whole_file(path) as partial, tempfile.TemporaryDirectory(dir=path.parent, prefix=".hairline-") as folder:
         photos: set[str] = set()
         with library.reading() as source, Library(Path(folder)).writing() as copy:
-            merger = Merger(source, Store(copy.database, source.photos), photos.add)
-            merger.merge(structure_id)
+            merged = merge(source, Store(copy.database, source.photos), photos.add, structure_id)
             if not lists.structures(copy, count=1):
                 raise HairlineError("there is nothing to export: the library is empty")
         with ZipFile(partial, "w", strict_timestamps=False) as archive:
             archive.write(Path(folder, DATABASE), DATABASE, ZIP_DEFLATED, 1)
             for name in sorted(photos):
                 archive.writestr(f"{PHOTOS}/{name}", _whole_photo(source, name))
-    return merger.merged.added
+    return merged.added
 
 
 def import_archive(library: Library, path: Path) -> Merged:
@@ -44,9 +47,7 @@ def import_archive(library: Library, path: Path) -> Merged:
             unpacked = Library(Path(folder))
             _check(unpacked, archive)
             with unpacked.reading() as source, library.writing() as target:
-                merger = Merger(source, target, lambda name: _bring(archive, name, target))
-                merger.merge()
-            return merger.merged
+                return merge(source, target, lambda name: _bring(archive, name, target))
     except OSError as error:
         raise HairlineError(str(error.strerror or "the file is damaged").lower()) from error
     except _DAMAGE as error:

@@ -9,7 +9,7 @@ from typing import Literal
 from app.library.library import Store
 from app.library.links import relink
 from app.library.lists import PAGE
-from app.library.places import named, spot_id_of, structure_id_of
+from app.library.places import fresh_keys, named, spot_id_of, structure_id_of
 from app.library.saving import visit_with_photo
 
 Table = Literal["structures", "spots", "visits"]
@@ -55,16 +55,22 @@ def restore(store: Store, table: Table, row_id: int) -> None:
         restore(store, "spots", row["spot_id"])
         if rival := visit_with_photo(store, row["spot_id"], row["photo"]):
             store.update("visits", rival.id, deleted_at=time.time())
-        store.update("visits", row_id, deleted_at=None, changed_at=time.time())
+        store.update("visits", row_id, deleted_at=None, saved_at=time.time())
+        _part_from_copies(store, row["spot_id"])
         relink(store, row["spot_id"])
     elif table == "spots":
         restore(store, "structures", row["structure_id"])
         name = _free_name(row["name"], lambda name: spot_id_of(store, row["structure_id"], name) in (None, row_id))
         store.update("spots", row_id, deleted_at=None, **named("spot", name))
+        if name != row["name"]:
+            store.update("spots", row_id, keys=fresh_keys())
+        _part_from_copies(store, row_id)
         relink(store, row_id)
     else:
         name = _free_name(row["name"], lambda name: structure_id_of(store, name) is None)
         store.update("structures", row_id, deleted_at=None, **named("structure", name))
+        if name != row["name"]:
+            store.update("structures", row_id, keys=fresh_keys())
         for spot in store.rows(
             "SELECT id FROM spots WHERE structure_id = ? AND deleted_at = ?", row_id, row["deleted_at"]
         ):
@@ -77,8 +83,19 @@ def empty(store: Store) -> None:
     for (name,) in store.rows(f"SELECT photo FROM visits WHERE {doomed} UNION {overviews}"):
         store.photos.mark(name)
     store.rows(f"DELETE FROM visits WHERE {doomed}")
+    store.rows("DELETE FROM taps WHERE current_photo NOT IN (SELECT photo FROM visits)")
     for table in ("spots", "structures"):
         store.rows(f"DELETE FROM {table} WHERE deleted_at IS NOT NULL")
+
+
+def _part_from_copies(store: Store, spot_id: int) -> None:
+    """An import may have brought the same visits back meanwhile. From now on these are other ones."""
+    copies = """SELECT 1 FROM visits AS copy JOIN spots ON copy.spot_id = spots.id WHERE copy.key = visits.key
+        AND copy.spot_id != visits.spot_id AND copy.deleted_at IS NULL AND spots.deleted_at IS NULL"""
+    if store.rows(
+        f"UPDATE visits SET key = hex(randomblob(16)) WHERE spot_id = ? AND EXISTS ({copies}) RETURNING id", spot_id
+    ):
+        store.update("spots", spot_id, keys=fresh_keys())
 
 
 def _free_name(name: str, is_free: Callable[[str], bool]) -> str:

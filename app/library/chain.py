@@ -12,7 +12,7 @@ def linked_visits(visits: Sequence[Visit]) -> list[Visit]:
     roots: dict[int | None, int] = {}
     groups = defaultdict(list)
     for visit in visits:
-        is_aligned = visit.outcome and visit.outcome.zoom and visit.outcome.obstacle != "other cracks"
+        is_aligned = visit.outcome and visit.outcome.is_one_place
         roots[visit.id] = roots.get(visit.past_id, visit.id) if is_aligned else visit.id
         groups[roots[visit.id]].append(visit)
     latest_first = (groups[roots[visit.id]] for visit in reversed(visits))
@@ -28,15 +28,6 @@ def pixel_sizes(linked: Sequence[Visit]) -> tuple[dict[int, float], bool]:
     scaled = next((visit for visit in reversed(linked) if visit.mm_per_px), linked[-1])
     unit = (scaled.mm_per_px or 1) / sizes[scaled.id]
     return {visit_id: size * unit for visit_id, size in sizes.items()}, scaled.mm_per_px is not None
-
-
-def widest_mm(visits: Sequence[Visit]) -> float | None:
-    """At the latest visit that has a scale, of its own or carried over."""
-    sizes = _in_mm(visits)
-    for visit in reversed(visits):
-        if factor := visit.mm_per_px or sizes.get(visit.id):
-            return max((size.width_mm or size.width_px * factor for size in visit.sizes if size.is_graded), default=0)
-    return None
 
 
 def in_shared_scale(visits: Sequence[Visit]) -> list[Visit]:

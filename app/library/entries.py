@@ -105,6 +105,7 @@ class Visit:
     names: dict[int, list[int]]  # for each crack, its number at this spot, then those of the cracks that it joins
     past_id: int | None  # the visit that it is compared with
     outcome: Outcome | None
+    since_first: Outcome | None  # against the first of the visits that it is aligned with
 
     @property
     def letters(self) -> dict[int, str]:
@@ -132,6 +133,7 @@ class Visit:
             {int(crack): numbers for crack, numbers in json.loads(row["names"] or "{}").items()},
             row["past_id"],
             row["outcome"] and Outcome.from_json(row["outcome"]),
+            row["since_first"] and Outcome.from_json(row["since_first"]),
         )
 
 

@@ -62,6 +62,8 @@ class Library:
     def reading(self) -> Iterator[Store]:
         """A library that does not exist yet reads as an empty one, and is not made."""
         path = self.folder / DATABASE
+        if self.folder.is_file():
+            raise HairlineError(f"{self.folder}: a library is a folder, and this is a file")
         with self._errors(), closing(_connect(path if path.exists() else ":memory:")) as database:
             database.execute("BEGIN")
             if _is_made(database):

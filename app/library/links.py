@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -12,55 +12,81 @@ from app.comparison.comparison import Comparison, compare
 from app.comparison.outcome import Outcome, outcome_of
 from app.errors import HairlineError
 from app.library import lists
-from app.library.chain import widest_mm
 from app.library.entries import Visit, folded
 from app.library.library import Store
 from app.library.names import carried_over, name_cracks, packed, unpacked
 from app.library.results import stored_inspection
+from app.library.trends import spot_verdict, widest_mm
 
 # One poor photo must not cut a spot's history in two.
 _TRIED_BACK = 3
 
 
 def stored_taps(store: Store, past_id: int, current_id: int) -> tuple[Points, Points] | None:
-    row = store.row("SELECT taps FROM comparisons WHERE past_id = ? AND current_id = ?", past_id, current_id)
-    if row is None or row["taps"] is None:
+    """They belong to the two photos, and so outlast a new result for either."""
+    row = store.row(
+        """SELECT points FROM taps, visits AS past, visits AS current
+        WHERE past.id = ? AND current.id = ? AND past_photo = past.photo AND current_photo = current.photo""",
+        past_id,
+        current_id,
+    )
+    if row is None:
         return None
-    past, current = np.array(json.loads(row["taps"]))
+    past, current = np.array(json.loads(row["points"]))
     return past, current
+
+
+def use_taps(store: Store, past_photo: str, current_photo: str, points: str, changed_at: float) -> None:
+    """The visits from the current one on could not know the past's cracks by name, and after a relink they do."""
+    store.rows("INSERT OR REPLACE INTO taps VALUES (?, ?, ?, ?)", current_photo, past_photo, points, changed_at)
+    pairs = store.rows(
+        """SELECT current.*, past.id AS other_id, json_extract(outcome, '$.zoom') AS zoom FROM visits AS current
+        JOIN comparisons ON current_id = current.id JOIN visits AS past ON comparisons.past_id = past.id
+        WHERE current.photo = ? AND past.photo = ?""",
+        current_photo,
+        past_photo,
+    )
+    for row in pairs:
+        store.rows("DELETE FROM comparisons WHERE current_id = ? AND past_id = ?", row["id"], row["other_id"])
+        later = "SELECT id FROM visits WHERE deleted_at IS NULL AND spot_id = ? AND (taken_at, id) >= (?, ?)"
+        for (visit_id,) in () if row["zoom"] else store.rows(later, row["spot_id"], row["taken_at"], row["id"]):
+            forget_names(store, visit_id)
 
 
 def relink(store: Store, spot_id: int, replaced: Mapping[int, int] | None = None) -> None:
     """A comparison that was made once is kept, so only what the change calls for is computed.
 
-    A visit that has `replaced` an earlier result of its photo takes its cracks' names from that.
+    A visit that has `replaced` an earlier result of its photo takes its cracks' names from that too.
     """
     linker, visits = _Linker(store, spot_id), lists.visits(store, spot_id)
     ids = [visit.id for visit in visits]
+    telling: list[int] = []
     calm_since: dict[int, int] = {}
+    firsts: dict[int, int] = {}
     for index, visit in enumerate(visits):
-        past_id = linker.past_of(visit.id, ids[max(0, index - _TRIED_BACK) : index][::-1])
-        calm_since[visit.id] = visit.id
-        if past_id and linker.outcome(past_id, visit.id).verdict == "dormant":
+        past_id = linker.past_of(visit.id, [*ids[max(0, index - _TRIED_BACK) : index][::-1], *telling[-1:]])
+        outcome = linker.outcome(past_id, visit.id) if past_id else None
+        calm_since[visit.id] = firsts[visit.id] = visit.id
+        if past_id and outcome and outcome.is_one_place:
+            # Growth that one visit's mask missed is in the next one's pixels already, so the first is asked too.
+            firsts[visit.id] = firsts[past_id]
+            linker.outcome(firsts[past_id], visit.id)
             # Creep that no two visits in a row can show adds up against the first visit of a calm stretch.
-            if linker.outcome(calm_since[past_id], visit.id).verdict == "active":
+            if outcome.verdict != "active" and linker.outcome(calm_since[past_id], visit.id).verdict == "active":
                 past_id = calm_since[past_id]
-            else:
+            elif outcome.verdict != "active":
                 calm_since[visit.id] = calm_since[past_id]
-        if past_id != visit.past_id:
-            store.update("visits", visit.id, past_id=past_id)
-        earlier_result = (replaced or {}).get(visit.id)
-        neighbours = [earlier_result] if earlier_result else [past_id, *ids[index + 1 : index + 1 + _TRIED_BACK]]
+        if outcome is None or outcome.verdict != "inconclusive":
+            telling.append(visit.id)
+        store.update("visits", visit.id, past_id=past_id, first_id=firsts[visit.id])
+        neighbours = [(replaced or {}).get(visit.id), past_id, *ids[index + 1 : index + 1 + _TRIED_BACK]]
         linker.name(visit, [each for each in neighbours if each])
     sum_up(store, spot_id)
 
 
 def sum_up(store: Store, spot_id: int) -> None:
     spot, visits = lists.spot(store, spot_id), lists.visits(store, spot_id)
-    verdicts = [visit.outcome.verdict for visit in visits if visit.outcome]
-    # A visit that shows nothing is no reason to stop worrying.
-    telling = [verdict for verdict in verdicts if verdict != "inconclusive"]
-    verdict = "active" if telling[-1:] == ["active"] else verdicts[-1] if verdicts else None
+    verdict = spot_verdict(visits)
     remarks = [text for visit in visits for text in (visit.photo_name, visit.remarks.notes, *visit.remarks.tags)]
     store.update(
         "spots",
@@ -78,11 +104,13 @@ class _Linker:
     def __init__(self, store: Store, spot_id: int) -> None:
         self._store, self._spot_id = store, spot_id
         self._inspection = lru_cache(maxsize=3)(lambda visit_id: stored_inspection(store, visit_id))
-        self._comparison = lru_cache(maxsize=2)(self._compare)
+        self._comparison = lru_cache(maxsize=3)(self._compare)
 
     def past_of(self, visit_id: int, earlier: Sequence[int]) -> int | None:
-        aligned = (past_id for past_id in earlier if self.outcome(past_id, visit_id).zoom)
-        return next(aligned, earlier[0] if earlier else None)
+        """The first that gives a verdict; else the first that is of the same place; else the first."""
+        conclusive = (each for each in earlier if self.outcome(each, visit_id).verdict != "inconclusive")
+        aligned = (each for each in earlier if self.outcome(each, visit_id).is_one_place)
+        return next(chain(conclusive, aligned, earlier), None)
 
     def outcome(self, past_id: int, current_id: int) -> Outcome:
         query = "SELECT outcome FROM comparisons WHERE past_id = ? AND current_id = ?"

@@ -10,8 +10,10 @@ PAGE = 20
 _SPOTS = """SELECT spots.*, structures.name AS structure FROM spots
     CROSS JOIN structures ON structure_id = structures.id WHERE spots.deleted_at IS NULL"""
 _BY_URGENCY = "ORDER BY is_active DESC, widest_mm DESC, spots.folded LIMIT ?"
-_VISITS = """SELECT visits.*, outcome FROM visits
-    LEFT JOIN comparisons ON current_id = id AND comparisons.past_id = visits.past_id WHERE deleted_at IS NULL"""
+_VISITS = """SELECT *,
+    (SELECT outcome FROM comparisons WHERE current_id = id AND past_id = visits.past_id) AS outcome,
+    (SELECT outcome FROM comparisons WHERE current_id = id AND past_id = first_id) AS since_first
+    FROM visits WHERE deleted_at IS NULL"""
 
 
 def structures(store: Store, search: str = "", count: int = PAGE) -> list[Structure]:
@@ -55,10 +57,11 @@ def visit(store: Store, visit_id: int) -> Visit:
     return next(each for each in visits(store, store.live("visits", visit_id)["spot_id"]) if each.id == visit_id)
 
 
-def visit_of_photo(store: Store, stored_name: str) -> Visit | None:
+def visit_of_photo(store: Store, stored_name: str, likely_spot_id: int | None) -> Visit | None:
     """At any spot."""
-    query = "SELECT visits.id FROM visits CROSS JOIN spots ON spot_id = spots.id WHERE photo = ?"
-    row = store.row(f"{query} AND visits.deleted_at IS NULL AND spots.deleted_at IS NULL", stored_name)
+    query = """SELECT visits.id FROM visits CROSS JOIN spots ON spot_id = spots.id
+        WHERE photo = ? AND visits.deleted_at IS NULL AND spots.deleted_at IS NULL ORDER BY spot_id IS ? DESC"""
+    row = store.row(query, stored_name, likely_spot_id)
     return visit(store, row["id"]) if row else None
 
 

@@ -1,5 +1,6 @@
 """Makes, names, moves and pins structures and spots."""
 
+import json
 import time
 from uuid import uuid4
 
@@ -21,13 +22,15 @@ def spot_id_of(store: Store, structure_id: int, name: str) -> int | None:
 
 
 def ensure_structure(store: Store, name: str) -> int:
-    return structure_id_of(store, name) or store.insert("structures", {"key": uuid4().hex, **named("structure", name)})
+    return structure_id_of(store, name) or store.insert(
+        "structures", {"keys": fresh_keys(), **named("structure", name)}
+    )
 
 
 def ensure_spot(store: Store, structure: str, name: str) -> int:
     structure_id = ensure_structure(store, structure)
     return spot_id_of(store, structure_id, name) or store.insert(
-        "spots", {"key": uuid4().hex, "structure_id": structure_id, **named("spot", name)}
+        "spots", {"keys": fresh_keys(), "structure_id": structure_id, **named("spot", name)}
     )
 
 
@@ -53,9 +56,13 @@ def change_spot(store: Store, spot_id: int, structure: str, name: str, element: 
 
 
 def set_overview(store: Store, structure_id: int, content: bytes, file_name: str) -> None:
+    use_overview(store, structure_id, store.photos.add(content, file_name), time.time())
+
+
+def use_overview(store: Store, structure_id: int, new: str, chosen_at: float) -> None:
     """Pins on another picture would point at the wrong places, so they go with it."""
-    old, new = store.live("structures", structure_id)["overview"], store.photos.add(content, file_name)
-    store.update("structures", structure_id, overview=new, changed_at=time.time())
+    old = store.live("structures", structure_id)["overview"]
+    store.update("structures", structure_id, overview=new, overview_at=chosen_at)
     if old and old != new:
         store.photos.mark(old)
         store.rows("UPDATE spots SET pin_x = NULL, pin_y = NULL WHERE structure_id = ?", structure_id)
@@ -63,6 +70,10 @@ def set_overview(store: Store, structure_id: int, content: bytes, file_name: str
 
 def set_pin(store: Store, spot_id: int, x: float, y: float) -> None:
     store.update("spots", store.live("spots", spot_id)["id"], pin_x=x, pin_y=y, changed_at=time.time())
+
+
+def fresh_keys() -> str:
+    return json.dumps([uuid4().hex])
 
 
 def named(kind: str, name: str) -> dict[str, object]:

@@ -7,14 +7,12 @@ from datetime import datetime
 from uuid import uuid4
 
 from app.arrays import Points
-from app.comparison.comparison import Comparison
-from app.comparison.outcome import outcome_of
 from app.errors import HairlineError
 from app.findings import Findings
 from app.library import lists
 from app.library.entries import CrackSize, Remarks, Visit, storable
 from app.library.library import Store
-from app.library.links import forget_names, relink
+from app.library.links import forget_names, relink, use_taps
 from app.library.photos import stored_name
 from app.library.results import result_columns
 from app.measurement.grades import NOT_GRADED
@@ -36,10 +34,12 @@ def visit_with_photo(store: Store, spot_id: int, name: str) -> Visit | None:
 def save_visit(store: Store, spot_id: int, findings: Findings, original: bytes, remarks: Remarks) -> Visit:
     """And compares it at once. An earlier result for the same photo goes to the bin."""
     inspection = findings.inspection
-    photo, key = inspection.photo, uuid4().hex
+    photo, key, now = inspection.photo, uuid4().hex, time.time()
+    changed_at = now
     if earlier := visit_with_photo(store, spot_id, stored_name(original, photo.name)):
-        key = store.live("visits", earlier.id)["key"]
-        store.update("visits", earlier.id, deleted_at=time.time())
+        row = store.live("visits", earlier.id)
+        key, changed_at = row["key"], row["changed_at"] if remarks == earlier.remarks else now
+        store.update("visits", earlier.id, deleted_at=now)
     sizes = [
         CrackSize(
             each.crack.id,
@@ -64,7 +64,8 @@ def save_visit(store: Store, spot_id: int, findings: Findings, original: bytes, 
             "sizes": json.dumps([asdict(size) for size in sizes]),
             "latitude": latitude,
             "longitude": longitude,
-            "changed_at": time.time(),
+            "saved_at": now,
+            "changed_at": changed_at,
             **remarks.columns(),
         },
     )
@@ -83,18 +84,13 @@ def move_visit(store: Store, visit_id: int, spot_id: int) -> None:
     row = store.live("visits", visit_id)
     if visit_with_photo(store, store.live("spots", spot_id)["id"], row["photo"]):
         raise HairlineError("that spot already has this photo")
-    store.update("visits", visit_id, spot_id=spot_id, past_id=None, changed_at=time.time())
+    store.update("visits", visit_id, spot_id=spot_id, past_id=None, first_id=None, changed_at=time.time())
     forget_names(store, visit_id)
     relink(store, row["spot_id"])
     relink(store, spot_id)
 
 
-def keep_taps(store: Store, past_id: int, current_id: int, taps: tuple[Points, Points], comparison: Comparison) -> None:
-    """The visits from this one on could not know the past's cracks by name, and now do."""
-    spot_id = store.live("visits", current_id)["spot_id"]
-    values = current_id, past_id, outcome_of(comparison).to_json(), json.dumps([each.tolist() for each in taps])
-    store.rows("INSERT OR REPLACE INTO comparisons VALUES (?, ?, ?, ?)", *values)
-    ids = [visit.id for visit in lists.visits(store, spot_id)]
-    for visit_id in ids[ids.index(current_id) :]:
-        forget_names(store, visit_id)
-    relink(store, spot_id)
+def keep_taps(store: Store, past_id: int, current_id: int, taps: tuple[Points, Points]) -> None:
+    past, current = (store.live("visits", each) for each in (past_id, current_id))
+    use_taps(store, past["photo"], current["photo"], json.dumps([each.tolist() for each in taps]), time.time())
+    relink(store, current["spot_id"])

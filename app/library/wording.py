@@ -2,7 +2,7 @@
 
 from app.comparison.wording import reason, temperature_note
 from app.library.entries import Spot, Visit
-from app.library.merging import Merged
+from app.library.merging_visits import Merged
 from app.library.trends import Trend, events
 from app.wording import Unit, Units, counted
 

@@ -42,8 +42,8 @@ def _row(
         name = f"Crack {result.names.get(crack.id, crack.id)}"
     else:
         name = f"Past crack {result.past.visit.letters[crack.past_ids[0]] if result.past.visit else crack.past_ids[0]}"
-    words = crack.kind.capitalize()
+    words = "May be longer" if change.unsure_runs and crack.kind not in GROWTH else crack.kind.capitalize()
     flag = badge(words, ft.Icons.TRENDING_UP, ft.Colors.ERROR) if crack in result.outcome.grown else quiet(words)
-    points = np.concatenate([run.points for run in change.new_runs] or change.lines)
+    points = np.concatenate([run.points for run in change.new_runs or change.unsure_runs] or change.lines)
     figures = [quiet(each) for each in change_figures(crack, unit)]
     return card(ft.Row([ft.Text(name, size=16, expand=True), flag]), *figures, on_click=partial(on_select, points))

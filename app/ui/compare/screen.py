@@ -13,6 +13,7 @@ import flet as ft
 from app.arrays import Points
 from app.comparison.wording import reason
 from app.drawing.change_map import ChangeMap
+from app.errors import HairlineError
 from app.export.comparison_record import comparison_record
 from app.export.pictures import change_png
 from app.inspection import inspect
@@ -185,9 +186,11 @@ class CompareScreen:
         """Two visits keep them, so that the library's verdict is the one on screen."""
         with errors_shown(self._desk.page, "Cannot align the photos"), self._busy("Comparing the photos…"):
             result = await asyncio.to_thread(compared, before.past, before.current, taps) if taps else before
+            if taps and result.comparison.alignment is None:
+                raise HairlineError("the surface round these points is not the same in both photos; check each pair")
             past, current = before.past.visit, before.current.visit
             if taps and past and current:
-                await self._desk.write(lambda store: keep_taps(store, past.id, current.id, taps, result.comparison))
+                await self._desk.write(lambda store: keep_taps(store, past.id, current.id, taps))
                 renamed = await self._desk.read(partial(lists.visit, visit_id=current.id))
                 result = replace(result, names=renamed.letters)
             self._present(result)

@@ -79,7 +79,9 @@ class SpotPage(Page):
             trend_chart(width, shown.dates, shown.width, units.width, limits),
             trend_chart(length, shown.dates, shown.length, units.length),
         ]
-        note = quiet("The latest size is as measured. Each earlier one is that, less the growth found since.", 13)
+        note = quiet(
+            "Measured at the latest visit that shows the whole crack. The other sizes follow from the comparisons.", 13
+        )
         return [panel(ft.Row(chips, wrap=True, spacing=6), ft.Row(charts, wrap=True, spacing=48, run_spacing=16), note)]
 
     def _visit_row(self, spot: Spot, visit: Visit, visits: Sequence[Visit], thumbnail: bytes) -> ft.Control:

@@ -18,8 +18,11 @@ async def save_to_spot(desk: Desk) -> Visit | None:
     if shown is None or shown.findings is None:
         return None
     findings, photo = shown.findings, shown.photo
+    likely_id = desk.last_spot.id if desk.last_spot else None
     with errors_shown(desk.page, "The library cannot be used"):
-        known = await desk.read(lambda store: lists.visit_of_photo(store, stored_name(shown.original, photo.name)))
+        known = await desk.read(
+            lambda store: lists.visit_of_photo(store, stored_name(shown.original, photo.name), likely_id)
+        )
         spot = await desk.read(lambda store: lists.spot(store, known.spot_id)) if known else desk.last_spot
         place, remarks = (
             SpotFields(desk, spot),
