@@ -62,15 +62,12 @@ def read_photo(path: Path) -> Photo:
 
 def _pixels_of(image: Image.Image) -> Pixels:
     """In strips, because converting it whole holds two more copies of a large photo."""
+    if image.mode.startswith("I"):
+        # Pillow clips 16-bit grey at 255 where it should scale it. A mask may use only the lower byte.
+        grey = np.asarray(image)
+        image = Image.fromarray((grey >> (8 if grey.max() > 255 else 0)).astype(np.uint8))
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     for top in range(0, image.height, _STRIP_PX):
         strip = image.crop((0, top, image.width, min(top + _STRIP_PX, image.height)))
-        pixels[top : top + _STRIP_PX] = np.asarray(_as_rgb(strip))
+        pixels[top : top + _STRIP_PX] = np.asarray(strip.convert("RGB"))
     return pixels
-
-
-def _as_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):
-        # Pillow clips 16-bit grey at 255 where it should scale it.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return image.convert("RGB")

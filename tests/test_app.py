@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from app.detection.model import shipped_models
 from app.inspection import inspect
 from app.photo import read_photo
 from tests.browser import App
@@ -120,3 +121,16 @@ def test_cracks_are_selected_and_corrected_with_the_mouse(app, photo):
     app.sees("1 crack,")
     app.select_image(photo)
     app.sees("has not been saved")
+
+
+def test_an_own_model_is_added_and_used_and_another_file_is_refused(app, photo):
+    app.click("Settings")
+    app.select_image(photo, "Add your own model")
+    app.sees("Not a readable ONNX model")
+    app.click("OK")
+    app.select_image(shipped_models()["default"], "Add your own model")
+    app.page.wait_for_timeout(1000)
+    app.click("Inspect")
+    app.select_image(photo)
+    app.sees("2 cracks,")
+    assert re.fullmatch(r"default-[0-9a-f]{6}\.onnx", measures(app)["model"])

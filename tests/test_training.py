@@ -24,6 +24,7 @@ from training.export import save as save_model
 from training.networks.compact_unet import CompactUNet
 from training.networks.patch_gan import PatchGAN
 from training.recipe import RECIPES, read_recipe
+from training.weights import read_start
 
 SMALL = {"batch": "8", "size_px": "64", "checkpoint_every": "10", "mine_at": "[20]", "share_of_batch": "0.25"}
 
@@ -155,3 +156,28 @@ def test_a_faulty_recipe_is_refused_with_the_place(data, recipe, tmp_path, capsy
     (tmp_path / "bad.toml").write_text(Path(recipe).read_text().replace(old, new))
     assert main(["fit", str(tmp_path / "bad.toml"), "--data", str(data), "--out", str(tmp_path)]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_fine_tuning_starts_where_the_shipped_model_is_and_scores_both(data, tmp_path, capsys):
+    own = tmp_path / "own.toml"
+    own.write_text('extends = "fine-tune"\n[schedule]\nbatch = 8\n[crops]\nsize_px = 96\nmine_at = []')
+    command = ["fit", str(own), "--data", str(data), "--steps", "3", "--out"]
+    assert main([*command, str(tmp_path / "first")]) == 0
+    before, after = map(float, re.search(r"line_f1 +(\S+) +(\S+)", capsys.readouterr().out).groups())
+    assert min(before, after) > 0.9
+    about = load_model(str(tmp_path / "first/model.onnx")).description
+    assert ({"walls", "deepcrack"} <= set(about.data), about.non_commercial) == (True, True)
+    assert main([*command, str(tmp_path / "second"), "--start-from", str(tmp_path / "first")]) == 0
+    for start, cause in ((tmp_path / "first", "would be lost"), (data, "folder of a finished run")):
+        assert main([*command, str(tmp_path / "first"), "--start-from", str(start)]) == 2
+        assert cause in capsys.readouterr().err
+
+
+def test_the_shipped_weights_are_those_of_the_shipped_model(model):
+    start, plan = read_start("default"), read_recipe("default")
+    generator = CompactUNet(plan.generator.channels, plan.generator.blocks)
+    start.load_into(generator)
+    pixels, _ = wall([jagged((10, 40), (310, 150), 3)], (320, 224))
+    expected = BytesToBytes(generator)(torch.from_numpy(pixels)[None])[0].numpy().astype(int)
+    assert start.description == model.description
+    assert np.abs(model.predict(pixels) - expected).sum() < 0.1 * expected.sum()

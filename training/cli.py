@@ -10,6 +10,7 @@ from app.console import DONE, WRONG_USAGE, add_model_options, complain, run_comm
 from app.detection.model import load_model
 from app.errors import HairlineError
 from training.data.folders import SPLITS, find_labelled
+from training.tables import score_table
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -28,6 +29,7 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("recipe", metavar="RECIPE", help="a shipped recipe's name, or a TOML file")
     fit.add_argument("--out", type=Path, required=True, metavar="RUN")
     fit.add_argument("--steps", type=_count, metavar="N", help="in place of the recipe's")
+    fit.add_argument("--start-from", metavar="NAME_OR_RUN", help="go on from these weights, in place of the recipe's")
     fit.add_argument("--devices", type=_count, default=1, metavar="N", help="GPUs, or processes on a CPU")
     fit.add_argument("--precision", choices=("bf16-mixed", "32-true"), help="bf16 by default, where it is native")
 
@@ -60,7 +62,9 @@ def _count(text: str) -> int:
 def _fit(options: argparse.Namespace) -> int:
     from training.fit import fit
 
-    fit(options.recipe, options.data, options.out, options.steps, options.devices, options.precision)
+    fit(
+        options.recipe, options.data, options.out, options.steps, options.start_from, options.devices, options.precision
+    )
     return DONE
 
 
@@ -77,16 +81,5 @@ def _evaluate(options: argparse.Namespace) -> int:
     if options.json:
         print(json.dumps(results, indent=2))
         return DONE
-    print(
-        f"{model.name} at threshold {model.description.threshold}\n{'':16}",
-        *(f"{name:>10}" for name in results),
-        sep="  ",
-    )
-    for score in next(iter(results.values())):
-        cells = (f"{_cell(scores[score]):>{max(10, len(name))}}" for name, scores in results.items())
-        print(f"{score:16}", *cells, sep="  ")
+    print(f"{model.name} at threshold {model.description.threshold}", score_table(results), sep="\n")
     return DONE
-
-
-def _cell(value: float | None) -> str:
-    return "-" if value is None else str(value) if isinstance(value, int) else f"{value:.3f}"

@@ -13,6 +13,7 @@ from training.networks.compact_unet import CompactUNet
 from training.networks.patch_gan import PatchGAN
 from training.optimisers import KernelMuon
 from training.recipe import Recipe
+from training.weights import Start
 
 _WARM_UP_STEPS = 200
 # The rate holds, then falls to zero over this last share of the run. So until then a run can
@@ -26,10 +27,13 @@ def as_network_input(pixels: Tensor) -> Tensor:
 
 
 class ConditionalGAN:
-    def __init__(self, fabric: Fabric, recipe: Recipe) -> None:
+    def __init__(self, fabric: Fabric, recipe: Recipe, start: Start | None) -> None:
         self._fabric = fabric
         self._recipe = recipe
-        self.generator = self._set_up(CompactUNet(recipe.generator.channels, recipe.generator.blocks))
+        generator = CompactUNet(recipe.generator.channels, recipe.generator.blocks)
+        if start:
+            start.load_into(generator)
+        self.generator = self._set_up(generator)
         self.discriminator = self._set_up(PatchGAN(recipe.discriminator.channels))
         kernels = [each for each in self.generator.parameters() if each.ndim > 1]
         offsets = [each for each in self.generator.parameters() if each.ndim == 1]

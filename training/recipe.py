@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -86,6 +86,7 @@ class Source(_Table):
 class Recipe(_Table):
     description: str
     seed: int
+    start_from: str | None = None  # a shipped model's name, or a finished run's folder
     generator: Generator
     discriminator: Discriminator
     losses: Losses
@@ -106,11 +107,24 @@ class Recipe(_Table):
         return self
 
 
+def _over(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A table keeps the base's values for the keys that it leaves out."""
+    return base | {
+        name: base[name] | value if isinstance(value, dict) and isinstance(base.get(name), dict) else value
+        for name, value in changes.items()
+    }
+
+
 def read_recipe(name_or_file: str) -> Recipe:
     shipped = {path.stem: path for path in RECIPES.glob("*.toml")}
     path = shipped.get(name_or_file, Path(name_or_file))
     try:
-        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if (base := tables.pop("extends", None)) is not None:
+            if str(base) not in shipped:
+                raise HairlineError(f"{name_or_file}: extends: must be one of: {', '.join(sorted(shipped))}")
+            tables = _over(read_recipe(base).model_dump(), tables)
+        return Recipe.model_validate(tables)
     except OSError as error:
         raise HairlineError(
             f"{name_or_file}: neither a recipe's file nor one of: {', '.join(sorted(shipped))}"

@@ -17,16 +17,21 @@ from training.gan import ConditionalGAN
 from training.mining import mine
 from training.networks.compact_unet import CompactUNet
 from training.recipe import Recipe
+from training.weights import Start
 
 _LOG_EVERY = 50
 
 
-def train(fabric: Fabric, recipe: Recipe, crops: CropBatches, out: Path, steps: int) -> tuple[CompactUNet, int]:
+def train(
+    fabric: Fabric, recipe: Recipe, crops: CropBatches, out: Path, steps: int, start: Start | None
+) -> tuple[CompactUNet, int]:
     """Trains up to `steps`, from the checkpoint in `out` if there is one. Gives the steps done too."""
     fabric.seed_everything(recipe.seed, verbose=False)
-    gan = ConditionalGAN(fabric, recipe)
+    gan = ConditionalGAN(fabric, recipe, start)
     checkpoint = out / "checkpoint.pt"
-    plan = recipe.model_dump_json(exclude={"schedule": {"steps", "checkpoint_every"}, "detection": True})
+    plan = recipe.model_dump_json(
+        exclude={"schedule": {"steps", "checkpoint_every"}, "detection": True}, exclude_none=True
+    )
     done = _resume(fabric, gan, checkpoint, plan) if checkpoint.exists() else 0
 
     cv2.setNumThreads(1)

@@ -9,6 +9,7 @@ from app.console import DONE, SOME_FAILED, complain
 from app.errors import HairlineError
 from app.library import lists
 from app.library.archive import export_archive, import_archive
+from app.library.data_set import export_data_set
 from app.library.history import history_records, past_of
 from app.library.library import Library
 from app.library.trends import trends
@@ -34,7 +35,10 @@ def add_to(commands: Commands) -> None:
     merge = actions.add_parser("import", help="merge such a file into it")
     merge.set_defaults(command=_import)
     merge.add_argument("file", type=Path, metavar="FILE")
-    for parser in (history, listing, export, merge):
+    data_set = actions.add_parser("data-set", help="write the corrected and the checked visits as photos to train on")
+    data_set.set_defaults(command=_data_set)
+    data_set.add_argument("--out", type=Path, required=True, metavar="DIR")
+    for parser in (history, listing, export, merge, data_set):
         add_library_option(parser)
 
 
@@ -72,6 +76,12 @@ def _export(options: argparse.Namespace) -> int:
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
+    return DONE
+
+
+def _data_set(options: argparse.Namespace) -> int:
+    counts = export_data_set(Library(options.library), options.out)
+    print(f"{options.out}: {counted(counts['train'], 'photo')} to train on, {counts['val']} to score on")
     return DONE
 
 

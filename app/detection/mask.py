@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from app.arrays import Indices, Mask, Points, Probability
+from app.detection.joints import erase_joints
 from app.skeleton import Skeleton, thin
 
 # All chosen on the `val` sets. A crack is followed down to this share of the threshold,
 _FAINT = 0.45
-# and kept if its line is, on average, this many thresholds sure.
-_SURE = 1.45
+# and kept if its line is, on average, this many thresholds sure, with this much to spare, in thresholds times pixels.
+_SURE, _EVIDENCE = 1.25, 22
 # The smaller sizes blur a fine crack, so the mask's edge lies at this share of the peak nearby.
 _CREST, _CREST_PX = 0.5, 7
 # These lengths are pixels plus a share of the photo's diagonal.
@@ -28,6 +29,7 @@ def find_mask(probability: Probability, threshold: float) -> Mask:
     gap_px, shortest_px = (fixed + share * np.hypot(*probability.shape) for fixed, share in (_GAP, _SHORTEST))
     # Cracks cover a hundredth of a photo, so the work is on lists of pixels, and large arrays are reused.
     mask = cv2.threshold(probability, _FAINT * level, 1, cv2.THRESH_BINARY)[1]
+    erase_joints(mask)
     count, pieces = cv2.connectedComponents(mask)
     area, skeleton = np.flatnonzero(mask.view(bool)), thin(mask)
     peaks = cv2.dilate(probability, np.ones((_CREST_PX, _CREST_PX), np.uint8)).take(area)
@@ -43,7 +45,7 @@ def find_mask(probability: Probability, threshold: float) -> Mask:
     pieces[y, x] = owners * is_sure[owners]
     cracks, bridges = _bridged(pieces, count, _gaps(pieces, tips, round(gap_px)))
     is_long = np.bincount(cracks, sure_px, count) >= shortest_px
-    is_plain = np.bincount(cracks[owners], beliefs - _SURE * level, count) >= 0
+    is_plain = np.bincount(cracks[owners], beliefs - _SURE * level, count) >= _EVIDENCE * level
     kept = (is_long & is_plain)[cracks]
 
     # The faint parts give only their line, so that they join a crack without fattening it.

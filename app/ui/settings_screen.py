@@ -9,6 +9,7 @@ from app.detection.model import shipped_models
 from app.errors import HairlineError
 from app.export.card_sheet import card_pdf
 from app.measurement.grades import SCHEMES
+from app.own_models import add_model, own_models
 from app.settings import OWN_LIMIT
 from app.typed import LIMIT_MM
 from app.ui.messages import errors_shown, sentence, tell
@@ -26,12 +27,12 @@ async def save_card(page: ft.Page, transfer: Transfer) -> None:
 
 class SettingsScreen:
     def __init__(self, page: ft.Page, workspace: Workspace, transfer: Transfer) -> None:
-        self._page, self._workspace = page, workspace
+        self._page, self._workspace, self._transfer = page, workspace, transfer
         schemes = {name: scheme.title for name, scheme in SCHEMES.items()} | {OWN_LIMIT: "My own limit"}
         self._choices = {
             "unit": self._dropdown("unit", "Units", {"mm": "Millimetres", "in": "Inches"}),
             "scheme_name": self._dropdown("scheme_name", "Grade by", schemes),
-            "model": self._dropdown("model", "Model", {name: name for name in shipped_models()}),
+            "model": self._dropdown("model", "Model", {}),
             "provider": self._dropdown("provider", "Processor", {"auto": "Automatic", "cpu": "CPU", "cuda": "CUDA"}),
         }
         self._limit = ft.TextField(
@@ -44,6 +45,7 @@ class SettingsScreen:
             height=TOUCH_PX,
             on_click=lambda: page.run_task(save_card, page, transfer),
         )
+        own = ft.OutlinedButton("Add your own model", ft.Icons.ADD, height=TOUCH_PX, on_click=self._add_model)
         unit, scheme, model, provider = (
             ft.Semantics(content=ft.Row([each]), label=f"{each.label}", container=True)
             for each in self._choices.values()
@@ -56,7 +58,7 @@ class SettingsScreen:
                 quiet("Hold it beside a crack, and the photo measures itself."),
                 ft.Row([card]),
             ),
-            panel(heading("Detection", 16), model, provider, self._processor),
+            panel(heading("Detection", 16), model, ft.Row([own]), provider, self._processor),
         )
         self._fill()
 
@@ -78,6 +80,14 @@ class SettingsScreen:
             await self._workspace.change_settings(**changes)
             await self.show_processor()
 
+    async def _add_model(self) -> None:
+        if file := await self._transfer.choose("Add a model", suffixes=()):
+            with errors_shown(self._page, f"Cannot use {file.name}"):
+                async with self._transfer.fetch(file) as path:
+                    await self._change(model=await asyncio.to_thread(add_model, path))
+                self._fill()
+                self._page.update()
+
     async def _type_limit(self) -> None:
         try:
             limit_mm = LIMIT_MM.parse(self._limit.value, self._workspace.settings.unit)
@@ -91,6 +101,8 @@ class SettingsScreen:
 
     def _fill(self) -> None:
         settings = self._workspace.settings
+        models = {name: name for name in shipped_models()} | own_models()
+        self._choices["model"].options = [ft.DropdownOption(key, words) for key, words in models.items()]
         for name, dropdown in self._choices.items():
             dropdown.value = getattr(settings, name)
         self._limit.visible = settings.scheme_name == OWN_LIMIT

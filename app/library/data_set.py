@@ -1,0 +1,57 @@
+"""The visits that an inspector has corrected or checked, as labelled photos to train on."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from app.errors import HairlineError
+from app.export.files import write_whole
+from app.inspection import Inspection
+from app.library import lists
+from app.library.library import Library
+from app.library.photos import read_original
+from app.library.results import stored_inspection, stored_record
+
+_ONE_SPOT_IN = 5
+
+
+def export_data_set(library: Library, out: Path) -> dict[str, int]:
+    """Gives the number of photos in each split. A spot stays on one side, or `val` would show what was learnt."""
+    if out.is_file() or any(out.glob("*")):
+        raise HairlineError(f"{out}: the data set needs a new or an empty folder")
+    with library.reading() as store:
+        spots = [
+            [
+                each.id
+                for each in lists.visits(store, spot.id)
+                if each.remarks.is_checked or stored_record(store, each.id)["corrected"]
+            ]
+            for spot in sorted(lists.spots(store, count=-1), key=lambda spot: spot.id)
+        ]
+    if not any(spots):
+        raise HairlineError("the library has no visit that was corrected or marked as checked")
+    counts = {"train": 0, "val": 0}
+    for index, visit_ids in enumerate(filter(None, spots)):
+        split = "val" if index % _ONE_SPOT_IN == 1 else "train"
+        for visit_id in visit_ids:
+            # A transaction each, so that saves need not wait for the whole export.
+            with library.reading() as store:
+                inspection = stored_inspection(store, visit_id)
+                original = store.photos.path(store.live("visits", visit_id)["photo"])
+            _write(inspection, original, out / split, f"visit-{visit_id}")
+        counts[split] += len(visit_ids)
+    return counts
+
+
+def _write(inspection: Inspection, original: Path, folder: Path, stem: str) -> None:
+    """Only the region that was kept: outside it, cracks have no label."""
+    (left, top), _, (right, bottom), _ = np.ceil(inspection.region).astype(int)
+    mask = inspection.mask[top:bottom, left:right]
+    if mask.shape == inspection.mask.shape and original.suffix:
+        write_whole(folder / "images" / f"{stem}{original.suffix}", read_original(original))
+    elif mask.size:
+        part = cv2.cvtColor(inspection.photo.pixels[top:bottom, left:right], cv2.COLOR_RGB2BGR)
+        write_whole(folder / "images" / f"{stem}.png", cv2.imencode(".png", part)[1].tobytes())
+    if mask.size:
+        write_whole(folder / "masks" / f"{stem}.png", cv2.imencode(".png", mask)[1].tobytes())
