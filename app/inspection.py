@@ -21,6 +21,7 @@ from app.photo import Photo
 
 # Full sensitivity divides the model's threshold by this; none multiplies it by its root.
 _SENSITIVITY_RANGE = 3.0
+_SUSPICIOUS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,21 @@ class Inspection:
 
     def with_corrections(self, corrections: Sequence[Correction]) -> "Inspection":
         """Measures anew with these corrections in place of its own. The model does not run."""
+        mask = self._mask_with(corrections)
+        return replace(self, corrections=tuple(corrections), mask=mask, cracks=measure_cracks(self.photo.pixels, mask))
+
+    def fainter_cracks(self) -> tuple[Crack, ...]:
+        """What the model suspects apart from the mask, and the inspector has not removed. Most of it is no crack."""
+        if self.detection.model is None or self.sensitivity:
+            return ()
+        mask = self._mask_with([*self.corrections, Sensitivity(_SUSPICIOUS)])
+        for x, y in (crack.seed for crack in self.cracks):
+            if mask[y, x]:
+                cv2.floodFill(mask, None, (x, y), 0, flags=8)
+        mask[self.mask > 0] = 0
+        return measure_cracks(self.photo.pixels, mask)
+
+    def _mask_with(self, corrections: Sequence[Correction]) -> Mask:
         detection = self.detection
         if level := _sensitivity(corrections):
             factor = _SENSITIVITY_RANGE ** (-level if level > 0 else -level / 2)
@@ -77,7 +93,7 @@ class Inspection:
         for correction in corrections:
             if not isinstance(correction, Sensitivity):
                 correction.apply(mask)
-        return replace(self, corrections=tuple(corrections), mask=mask, cracks=measure_cracks(self.photo.pixels, mask))
+        return mask
 
 
 def inspect(photo: Photo, source: Model | Mask, progress: Progress = lambda _: None) -> Inspection:

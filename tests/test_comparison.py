@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from app.comparison.homography import from_taps, mapped
 from app.comparison.outcome import outcome_of
 from app.comparison.wording import reason, smallest_change, temperature_note
 from app.errors import HairlineError
+from app.inspection import Detection
 from tests.visits import LOWER, SIZE, UPPER, part, stand, surface, visit
 from tests.walls import jagged, save
 from training.data.scenes import even_stroke, in_shadow, with_card
@@ -151,6 +153,16 @@ def test_a_crack_that_the_current_mask_lacks_is_still_measured():
     outcome = outcome_of(compare(visit([UPPER, LOWER], ASKEW), visit([UPPER, part(LOWER, 0, 1, 3)], found=[UPPER])))
     assert outcome.cracks[1].wider.px == pytest.approx(3, abs=0.8)
     assert reason(outcome, "mm").startswith("A crack missing from the current mask is")
+
+
+def test_a_short_new_crack_that_the_model_only_suspects_is_found():
+    short = part(LOWER, 0.3, 0.55)
+    current = visit([UPPER, short], found=[UPPER])
+    suspected = cv2.polylines(current.mask.copy(), [short.points.astype(np.int32)], False, 60, 3)
+    current = replace(current, detection=Detection("a model", suspected, 0.3, current.mask))
+    change = compare(visit([UPPER], ASKEW), current).changes[-1]
+    assert (change.id, change.kind, change.new_length_px) == (None, "new", pytest.approx(short.length_px, abs=12))
+    assert kinds(compare(visit([UPPER, short], ASKEW, found=[UPPER]), current)) == ["unchanged"]
 
 
 def test_a_crack_beyond_the_past_photos_edge_is_outside_the_shared_area():

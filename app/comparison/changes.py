@@ -10,7 +10,7 @@ import numpy as np
 
 from app.arrays import Floats, Pixels, Points
 from app.comparison.alignment import Alignment
-from app.comparison.growth import END_UNCERTAINTY_PX, Run, lone_runs, stretches
+from app.comparison.growth import END_UNCERTAINTY_PX, SHORTEST_GROWTH_PX, Run, lone_runs, stretches
 from app.comparison.judging import judge
 from app.comparison.matching import Lines
 from app.comparison.patches import Levels
@@ -60,7 +60,7 @@ class Change:
 def find_changes(
     past: Inspection, current: Inspection, past_grey: Pixels, current_grey: Pixels, alignment: Alignment
 ) -> tuple[Change, ...]:
-    """The current cracks in their own order, then the past ones that none of them accounts for."""
+    """The current cracks in their own order, then those that its mask lacks: past ones, and new ones."""
     old, new = Levels(past_grey), Levels(current_grey)
     to_past, to_current, contrast = alignment.to_past, alignment.to_current, alignment.contrast
     back = Viewpoint(new, old, current.mask, to_past, _shared(current, past, to_past), contrast, alignment.brightness)
@@ -81,7 +81,24 @@ def find_changes(
         ]
         matched = {each for change in changes for each in change.past_ids}
         left = [crack for crack in past.cracks if crack.id not in matched]
-        return (*changes, *pool.map(lambda crack: _undetected(crack, forth, alignment, restless), left))
+        undetected = list(pool.map(lambda crack: _undetected(crack, forth, alignment, restless), left))
+
+        def second_look(crack: Crack) -> Change | None:
+            """A short new crack is too little for the model to be sure of. That it was not there before settles it."""
+            if joined([sight(branch, back) for branch in crack.branches]).is_in_both.mean() > 2 * _LITTLE:
+                return None
+            lines = [branch.points.astype(np.int32) for branch in crack.branches]
+            marked = replace(back, mask=cv2.polylines(current.mask.copy(), lines, False, 255, 3))
+            own = [sight(branch, marked) for branch in crack.branches]
+            change = _change(crack, own, None, current, past_lines, past_tips, alignment)
+            return replace(change, id=None) if _is_plainly_new(change) else None
+
+        return (*changes, *undetected, *filter(None, pool.map(second_look, current.fainter_cracks())))
+
+
+def _is_plainly_new(change: Change) -> bool:
+    least_px = max(1.3 * SHORTEST_GROWTH_PX * change.coarseness, 0.7 * change.length_px)
+    return change.kind == "new" and change.new_length_px > least_px
 
 
 def _shared(own: Inspection, other: Inspection, to_other: Callable[[Points], Points]) -> Callable[[Points], Floats]:

@@ -10,6 +10,7 @@ from app.comparison.writing import has_company, is_writing
 from app.measurement.crack import Crack
 
 _AT_A_TIP_PX = 14
+_HOOK_PX = 120
 
 
 def judge(
@@ -25,12 +26,20 @@ def judge(
         is_written = is_writing(group, pixels, width_px)
         # Inspectors write the date at a tip, so writing nearby says nothing against what starts there.
         is_trusted = not is_written and (goes_on or not has_company(group))
+        # A short hook is more often a piece of a letter.
+        if sum(run.length_px for run in group) < _HOOK_PX * coarseness or has_company(group):
+            is_trusted &= _keeps_course(group)
         for run in group:
             if is_trusted and run.is_proven:
                 new.append(run)
             elif (goes_on and run.is_absent) or (not is_written and (run.is_proven or run.is_suspect)):
                 unsure.append(run)
     return long_enough(new, coarseness), long_enough(unsure, coarseness)
+
+
+def _keeps_course(group: Sequence[Run]) -> bool:
+    run = max(group, key=lambda each: each.length_px)
+    return bool(np.linalg.norm(run.points[-1] - run.points[0]) > 0.7 * run.length_px)
 
 
 def _meet(points: Points, others: Points, reach_px: float) -> bool:

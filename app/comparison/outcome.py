@@ -31,7 +31,7 @@ class Amount:
 
 @dataclass(frozen=True)
 class CrackChange:
-    id: int | None  # None for a past crack that the current inspection lacks
+    id: int | None  # None for one that the current mask lacks
     past_ids: tuple[int, ...]
     kind: Kind
     compared_share: float  # of its length

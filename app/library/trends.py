@@ -94,11 +94,10 @@ def events(visit: Visit, past: Visit | None) -> list[str]:
 
 
 def _own(outcome: Outcome, visit: Visit, past: Visit, numbers: set[int]) -> list[CrackChange]:
-    return [
-        crack
-        for crack in outcome.cracks
-        if numbers.intersection(visit.names[crack.id] if crack.id else past.names[crack.past_ids[0]])
-    ]
+    def names(crack: CrackChange) -> list[int]:
+        return visit.names[crack.id] if crack.id else [each for one in crack.past_ids for each in past.names[one]]
+
+    return [crack for crack in outcome.cracks if numbers.intersection(names(crack))]
 
 
 def _trend(linked: Sequence[Visit], numbers: set[int], factors: dict[int, float], is_in_mm: bool) -> Trend:

@@ -40,6 +40,8 @@ def _row(
 ) -> ft.Control:
     if crack.id:
         name = f"Crack {result.names.get(crack.id, crack.id)}"
+    elif not crack.past_ids:
+        name = "Not in the mask"
     else:
         name = f"Past crack {result.past.visit.letters[crack.past_ids[0]] if result.past.visit else crack.past_ids[0]}"
     words = "May be longer" if change.unsure_runs and crack.kind not in GROWTH else crack.kind.capitalize()
