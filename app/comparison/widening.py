@@ -89,7 +89,7 @@ def _widening(sighting: Sighting, rows: Indices, zoom: float, restless: float, c
         0.45 * lopsided * span,  # at a step, the stand decides how far one sees into the gap
         0.9 * by_edges * blur_px * coarseness,
     ]
-    uncertainty = caution * np.linalg.norm(terms) + abs(by_haze) / 2
+    uncertainty = caution * np.linalg.norm(terms) + 0.65 * abs(by_haze)
     return Widening(float(np.median(changes) + by_haze / 2), float(uncertainty), sighting.points[rows])
 
 

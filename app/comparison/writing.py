@@ -8,6 +8,7 @@ import numpy as np
 
 from app.arrays import Pixels, Points
 from app.comparison.growth import Run
+from app.polyline import step_lengths
 from app.sampling import sample
 
 _MOST_COMPANY_PX = 50
@@ -15,6 +16,7 @@ _WRITTEN_SHARE = 0.4
 _BROWN = (1, 0.65, 0.35)
 _MOST_TINT = 0.1
 _SWEEP_PX = 60
+_LEAST_HEADWAY = 0.72
 _MOST_SWEEP = np.radians(125)
 
 
@@ -32,9 +34,13 @@ def _mostly(runs: Sequence[Run], holds: list[bool]) -> bool:
 
 
 def _sweeps(points: Points) -> bool:
-    """A crack wanders about its course. A hand swings round in loops."""
+    """A crack wanders about its course. A hand swings round in loops and garlands."""
     if len(points) < _SWEEP_PX / 3:
         return False
+    span = min(len(points) - 1, _SWEEP_PX + 20)
+    chords_px = np.linalg.norm(points[span:] - points[:-span], axis=1)
+    if span >= _SWEEP_PX and np.median(chords_px) < _LEAST_HEADWAY * span * np.median(step_lengths(points)):
+        return True
     heading = cv2.GaussianBlur(np.diff(points, axis=0), (1, 0), 0, sigmaY=4)
     angles = np.unwrap(np.arctan2(heading[:, 1], heading[:, 0])).astype(np.float32)[:, None]
     # Judged on the whole run, so that one hook cannot explain away a long crack.

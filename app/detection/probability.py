@@ -9,8 +9,6 @@ from app.detection.model import Model
 from app.detection.tiles import Progress, predict_in_tiles
 from app.pyramid import halved
 
-# Of 255. Even a 1 px crack leaves more than this at half size; benchmarks/fine_cracks.py checks it.
-_TRACE = 2
 _COARSE_SHARE_OF_TIME = 0.4
 
 
@@ -26,7 +24,8 @@ def find_probability(model: Model, pixels: Pixels, progress: Progress = lambda _
         model,
         [pixels],
         lambda done: progress(1 - (1 - _COARSE_SHARE_OF_TIME) * (1 - done)),
-        None if blend is None else cv2.threshold(blend, _TRACE, 255, cv2.THRESH_BINARY)[1],
+        # The least trace counts: a short, fine crack leaves no more than that.
+        blend,
     )
     return _blended(full, full_weight, blend)
 
