@@ -50,14 +50,16 @@ def lone_runs(sighting: Sighting, is_known: Floats, is_placed: Floats) -> list[R
         & (sighting.darkness - sighting.other_darkness > np.maximum(_CLEAR_NOISES * sighting.noise, _FAINTEST))
     )
     is_visible = sighting.is_same_surface | sighting.is_alike
+    # At a step, another stand shows another part of the gap.
+    is_flat = sighting.lopsided < 1
     runs = []
     for rows in stretches(sighting.is_shared & ~in_both):
         absent, recognised, suspect = (
             bool((is_absent & each)[rows].mean() >= _PROVEN_SHARE)
-            for each in (True, sighting.is_same_surface, sighting.is_unobstructed)
+            for each in (True, is_flat & sighting.is_same_surface, is_flat & sighting.is_unobstructed)
         )
         # A plain wall could be any plain wall.
-        proven = recognised or (absent and bool((is_visible & is_placed)[rows].all()))
+        proven = recognised or (absent and bool((is_flat & is_visible & is_placed)[rows].all()))
         length_px, company_px = float(sighting.steps_px[rows].sum()), float(np.median(sighting.company_px[rows]))
         runs.append(Run(sighting.points[rows], length_px, absent, recognised, proven, suspect, company_px))
     return runs

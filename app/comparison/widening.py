@@ -4,7 +4,7 @@ The factors were chosen on benchmarks/growth.py and on the real pairs of `train`
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,6 +55,9 @@ def widening(crack: Sighting, zoom: float, restless: float) -> Widening | None:
         for start in range(0, len(rows) - _PART_PX, _PART_PX // 4)
     ]
     most = max(parts, key=lambda part: part.px / part.uncertainty_px, default=whole)
+    # As much as another part seems to have closed, the light or the stand can make this one seem to have opened.
+    closing_px = max([0, *(-part.px for part in parts)])
+    most = replace(most, uncertainty_px=most.uncertainty_px + closing_px)
     return most if most.px > most.uncertainty_px and whole.px <= whole.uncertainty_px else whole
 
 

@@ -10,10 +10,16 @@ from app.detection.tiles import Progress, predict_in_tiles
 from app.pyramid import halved
 
 _COARSE_SHARE_OF_TIME = 0.4
+# A quarter of a thumbnail shows nothing, so a smaller picture is enlarged first. Chosen on `val`.
+_SMALLEST_PX = 320
 
 
 def find_probability(model: Model, pixels: Pixels, progress: Progress = lambda _: None) -> Probability:
     """The smaller sizes see wide cracks and more context. Where they see any trace, full size draws the fine ones."""
+    if max(pixels.shape[:2]) < _SMALLEST_PX:
+        return halved(
+            find_probability(model, cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), progress)
+        )
     full_weight, *weights = model.description.scale_weights
     halves = list(accumulate(weights, lambda picture, _: halved(picture), initial=pixels))[1:]
     answers = predict_in_tiles(model, halves, lambda done: progress(_COARSE_SHARE_OF_TIME * done))
