@@ -29,18 +29,30 @@ def test_a_1_px_crack_and_a_60_px_one_are_both_found_whole_across_tiles(model):
     assert widths == pytest.approx([1, 60], rel=0.05, abs=0.25)
 
 
+def test_a_thumbnail_keeps_its_size_and_its_crack(model):
+    crack = jagged((10, 50), (150, 70), 1)
+    mask = inspect(Photo("", wall([crack], (161, 119))[0]), model).mask
+    assert (mask.shape, share_found(crack, mask) > 0.9) == ((119, 161), True)
+
+
 def test_a_sound_wall_has_no_cracks(model):
     assert inspect(Photo("", wall([], (1400, 1100))[0]), model).cracks == ()
 
 
 def test_tiles_find_what_one_pass_over_the_whole_photo_finds(model):
-    pixels, _ = wall([jagged((20, 150 * n), (1180, 90 + 150 * n), n, seed=n) for n in range(1, 6)], (1200, 1000))
+    pixels, _ = wall([jagged((20, 150 * n), (1180, 90 + 150 * n), n, seed=n) for n in (1, 3, 5)], (1200, 1000))
     whole, tiled = (
         inspect(Photo("", pixels), replace(model, description=replace(model.description, tile_px=size)))
         for size in (2048, 320)
     )
-    assert len(tiled.cracks) == len(whole.cracks)
-    assert (whole.mask != tiled.mask).sum() < 0.04 * (whole.mask > 0).sum()
+    assert len(tiled.cracks) == len(whole.cracks) == 3
+    for first, second in zip(
+        *([size_of(crack, None) for crack in each.cracks] for each in (whole, tiled)), strict=True
+    ):
+        assert (second.length, second.mean_width) == pytest.approx((first.length, first.mean_width), rel=0.01, abs=0.05)
+    # The mask's rim may lie a pixel farther out or in.
+    for first, second in ((whole.mask, tiled.mask), (tiled.mask, whole.mask)):
+        assert (first > cv2.dilate(second, np.ones((3, 3)))).sum() < 0.005 * (first > 0).sum()
 
 
 def test_tiles_that_disagree_leave_no_seam(model):
