@@ -123,7 +123,9 @@ def test_mining_aims_crops_at_the_mistakes(recipe, tmp_path):
     pixels[300:400, 300:400] = 220
     save(tmp_path / "images/a.png", pixels)
     save(tmp_path / "masks/a.png", np.zeros((1000, 1000), np.uint8))
-    batches = CropBatches(read_recipe(recipe), find_labelled([tmp_path], "train"))
+    plan = read_recipe(recipe)
+    plan = plan.model_copy(update={"crops": plan.crops.model_copy(update={"masonry": 0})})
+    batches = CropBatches(plan, find_labelled([tmp_path], "train"))
 
     def share_on_patch():
         return np.mean([np.median(crop) > 120 for step in range(20) for crop in batches[step][0]])
