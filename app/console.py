@@ -28,4 +28,8 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="default", metavar="NAME_OR_FILE", help="see `hairline models`")
+    add_provider_option(parser)
+
+
+def add_provider_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--provider", choices=("auto", "cpu", "cuda"), default="auto", help="the processor to use")

@@ -16,7 +16,7 @@ from app.detection.probability import find_probability
 from benchmarks.labelled import photos_and_model
 from training.data.folders import LabelledPhoto
 from training.data.scenes import in_shadow
-from training.scores import Tally, tally
+from training.evaluation.scores import Tally, tally
 
 
 def _noisy(rng: np.random.Generator, pixels: Pixels) -> Pixels:

@@ -7,40 +7,24 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-_FILTERS = (64, 128, 256, 512, 512, 512, 512, 512)
+from training.networks.choice import build_generator
+from training.recipe import read_recipe
 
 
-class PaperGenerator(nn.Module):
-    """Eight levels of 4 x 4 convolutions with stride 2. Its speed does not depend on its weights."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        inputs = (3, *_FILTERS[:-1])
-        self.downs = nn.ModuleList(
-            nn.Sequential(nn.Conv2d(narrow, wide, 4, 2, 1), nn.LeakyReLU(0.2))
-            for narrow, wide in zip(inputs, _FILTERS, strict=True)
-        )
-        joined = (*(2 * each for each in _FILTERS[:-1]), _FILTERS[-1])
-        self.ups = nn.ModuleList(
-            nn.ConvTranspose2d(wide, narrow, 4, 2, 1) for narrow, wide in zip(inputs, joined, strict=True)
-        )
-
-    def forward(self, features: Tensor) -> Tensor:
-        """Batch norm is left out: at inference it would fold into the convolutions."""
-        skips = []
-        for down in self.downs:
-            skips.append(features)
-            features = down(features)
-        for up, skip in zip(self.ups[:0:-1], skips[:0:-1], strict=True):
-            features = torch.cat([up(features).relu(), skip], dim=1)
-        return torch.tanh(self.ups[0](features))
+def _bare_generator() -> nn.Module:
+    """Its speed does not depend on its weights. Its norms are left out, which only makes it faster."""
+    generator = build_generator(read_recipe("pix2pix-paper").generator)
+    for name, layer in list(generator.named_modules()):
+        if isinstance(layer, nn.GroupNorm):
+            generator.set_submodule(name, nn.Identity())
+    return generator.eval()
 
 
 def best_rate(folder: Path) -> float:
     """Megapixels a second on all cores, at the best of several tile sizes."""
-    generator, path = PaperGenerator().eval(), folder / "paper.onnx"
+    generator, path = _bare_generator(), folder / "paper.onnx"
     with warnings.catch_warnings(action="ignore"):
         axes = {"photo": {2: "height", 3: "width"}}
         torch.onnx.export(

@@ -4,6 +4,7 @@ from hypothesis import settings
 
 from app.detection.model import load_model
 from tests.browser import App, chromium, served
+from tests.walls import jagged, save, wall
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -36,3 +37,14 @@ def app(browser, url):
     opened = App(browser, url)
     yield opened
     opened.page.close()
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    """A labelled set called walls, with its three splits."""
+    root = tmp_path_factory.mktemp("data")
+    for seed, split in enumerate(["train"] * 4 + ["val", "test"]):
+        pixels, mask = wall([jagged((10, 40 + 20 * seed), (250, 150), 2 + seed % 3, seed)], (256, 192))
+        save(root / f"walls/{split}/images/{seed}.jpg", pixels)
+        save(root / f"walls/{split}/masks/{seed}.png", mask)
+    return root

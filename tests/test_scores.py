@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from training.scores import tally
+from training.evaluation.curves import Curve
+from training.evaluation.scores import tally
+from training.evaluation.scoring import Group, Scored
 
 
 def bar(rows, columns):
@@ -40,3 +42,48 @@ def test_scores_are_pooled_over_photos_and_not_averaged():
     long, short = bar((100, 101), (0, 150)), bar((100, 101), (0, 50))
     scores = (tally(long, long) + tally(EMPTY, short) + tally(short, EMPTY) + tally(EMPTY, EMPTY)).scores()
     assert (scores["line_precision"], scores["line_recall"], scores["false_alarms"]) == (0.75, 0.75, 0.5)
+
+
+def test_the_confusion_matrix_and_its_rates():
+    counts = tally(bar((10, 13), (0, 32)), bar((10, 12), (0, 64)))
+    rest, scores = 256**2 - 160, counts.scores()
+    assert counts.confusion == [[64, 64], [32, rest]]
+    expected = {"tpr": 1 / 2, "tnr": rest / (rest + 32), "ppv": 2 / 3, "npv": rest / (rest + 64)}
+    assert {key: scores[key] for key in expected} == pytest.approx(expected, abs=1e-9)
+
+
+def test_each_csi_block_is_in_its_place():
+    blocks = tally(bar((10, 13), (0, 32)) | bar((250, 251), (70, 80)), bar((10, 12), (0, 64))).csi_blocks
+    expected = np.ones((8, 8))
+    expected[0, :2], expected[7, 2] = (2 / 3, 0), 0
+    assert blocks == pytest.approx(expected)
+
+
+def test_a_crack_of_five_pixels_is_weak_and_one_of_six_significant():
+    label = bar((0, 5), (0, 200)) | bar((100, 106), (0, 200))
+    scores = tally(bar((0, 5), (0, 50)) | bar((100, 106), (0, 150)), label).scores()
+    assert (scores["weak_recall"], scores["significant_recall"]) == (0.25, 0.75)
+
+
+def test_the_precision_recall_curve_and_its_best_threshold():
+    curve = Curve.of(np.array([[204, 204, 102, 102, 51, 0]], np.uint8), np.array([[255, 0, 255, 255, 0, 0]], np.uint8))
+    at = {
+        round(255 * threshold): (precision, recall)
+        for threshold, precision, recall in zip(*curve.points(), strict=True)
+    }
+    assert [at[level] for level in (1, 51, 52, 103, 204)] == [
+        (3 / 5, 1),
+        (3 / 5, 1),
+        (3 / 4, 1),
+        (1 / 2, 1 / 3),
+        (1 / 2, 1 / 3),
+    ]
+    assert max(at) == 204
+    assert curve.best() == pytest.approx(
+        {"best_threshold": 52 / 255, "best_pixel_f1": 6 / 7, "best_miou": (3 / 4 + 2 / 3) / 2}
+    )
+
+
+def test_the_running_mean_of_csi():
+    counts = [tally(EMPTY, EMPTY), tally(bar((0, 128), (0, 256)), EMPTY), tally(bar((0, 256), (0, 256)), EMPTY)]
+    assert Group([Scored(None, each, Curve(), 0) for each in counts]).running_csi() == [1, 0.75, 0.5]

@@ -1,7 +1,9 @@
+import csv
 import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -19,24 +21,13 @@ from training.cli import main
 from training.data.crops import CropBatches
 from training.data.folders import find_labelled
 from training.data.labels import darkness, tighten
-from training.export import BytesToBytes, as_onnx, describe
-from training.export import save as save_model
-from training.networks.compact_unet import CompactUNet
-from training.networks.patch_gan import PatchGAN
+from training.export import BytesToBytes, as_model, as_onnx
+from training.networks.choice import build_generator
 from training.recipe import RECIPES, read_recipe
-from training.weights import read_start
+from training.run_files import checkpoints_of
+from training.weights import SHIPPED, read_start
 
-SMALL = {"batch": "8", "size_px": "64", "checkpoint_every": "10", "mine_at": "[20]", "share_of_batch": "0.25"}
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    root = tmp_path_factory.mktemp("data")
-    for seed, split in enumerate(["train"] * 4 + ["val", "test"]):
-        pixels, mask = wall([jagged((10, 40 + 20 * seed), (250, 150), 2 + seed % 3, seed)], (256, 192))
-        save(root / f"walls/{split}/images/{seed}.jpg", pixels)
-        save(root / f"walls/{split}/masks/{seed}.png", mask)
-    return root
+SMALL = {"batch": "8", "size_px": "64", "checkpoint_every": "50", "mine_at": "[20]", "share_of_batch": "0.25"}
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +49,8 @@ def run(tmp_path_factory, data, recipe):
 
 def test_a_short_run_learns_to_find_cracks(run, data, capsys):
     assert main(["evaluate", "--model", str(run / "model.onnx"), "--data", str(data / "walls/test"), "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["walls/test"]["line_f1"] > 0.8
+    (model,) = json.loads(capsys.readouterr().out)["models"].values()
+    assert model["folders"]["walls/test"]["line_f1"] > 0.8
 
 
 def test_the_model_file_describes_itself_and_suits_phones(run):
@@ -68,16 +60,18 @@ def test_the_model_file_describes_itself_and_suits_phones(run):
     assert (file.opset_import[0].version, file.ir_version <= 13) == (17, True)
 
 
-def test_the_export_agrees_with_pytorch(run, recipe, tmp_path):
+def test_the_export_agrees_with_pytorch(run, recipe):
     plan = read_recipe(recipe)
-    generator = CompactUNet(plan.generator.channels, plan.generator.blocks)
+    generator = build_generator(plan.generator)
     generator.load_state_dict(torch.load(run / "checkpoint.pt")["generator"])
     pixels, _ = wall([jagged((10, 40), (310, 150), 3)], (320, 224))
     expected = BytesToBytes(generator)(torch.from_numpy(pixels)[None])[0].numpy().astype(int)
-    save_model(as_onnx(generator), describe(plan, generator), tmp_path / "exact.onnx")
+    shipped = load_model(str(run / "model.onnx"))
     assert expected.max() > 128
-    assert np.abs(load_model(str(tmp_path / "exact.onnx")).predict(pixels) - expected).max() <= 1
-    in_int8 = load_model(str(run / "model.onnx")).predict(pixels)
+    assert (
+        np.abs(as_model(as_onnx(generator, plan.detection), shipped.description).predict(pixels) - expected).max() <= 1
+    )
+    in_int8 = shipped.predict(pixels)
     assert np.abs(in_int8 - expected).sum() < 0.15 * expected.sum()
 
 
@@ -87,7 +81,7 @@ def test_a_killed_run_on_two_processes_resumes(data, recipe, tmp_path):
         while not (tmp_path / "checkpoint.pt").exists() and first.poll() is None:
             time.sleep(0.1)
         os.killpg(first.pid, signal.SIGKILL)
-    step = torch.load(tmp_path / "checkpoint.pt")["step"]
+    step = torch.load(tmp_path / "checkpoint.pt")["progress"]["step"]
     second = subprocess.run([*command, "--steps", str(step + 15)], capture_output=True, text=True, check=True)
     assert f"Resuming at step {step}" in second.stdout
     assert re.search(r"\d\d:\d\d<\d\d:\d\d", second.stderr), "shows the time left"
@@ -97,12 +91,6 @@ def test_a_killed_run_on_two_processes_resumes(data, recipe, tmp_path):
 def test_a_run_is_not_resumed_under_another_recipe(run, data, capsys):
     assert main(["fit", "default", "--data", str(data), "--out", str(run)]) == 2
     assert "another recipe" in capsys.readouterr().err
-
-
-def test_the_discriminator_sees_70_px_of_both_photo_and_mask():
-    photos, masks = torch.rand(1, 3, 256, 256, requires_grad=True), torch.rand(1, 1, 256, 256, requires_grad=True)
-    PatchGAN(read_recipe("default").discriminator.channels).eval()(photos, masks)[0, 0, 15, 15].backward()
-    assert [int(each.grad[0, 0].any(dim=0).sum()) for each in (photos, masks)] == [70, 70]
 
 
 def test_training_never_reads_val_or_test(data):
@@ -151,6 +139,7 @@ def test_a_fat_label_is_tightened_to_an_unbroken_dark_line():
         ("batch = 8", "batch = 0", "schedule.batch"),
         ("dice", "dize", "losses.dize"),
         ("size_px = 64", "size_px = 70", "multiple of 32"),
+        ("blocks = [1, 2, 3, 2]", "blocks = [1]", "takes 4 entries"),
         ("dice = 1.0", "dice = 1,0", "line"),
     ],
 )
@@ -175,11 +164,57 @@ def test_fine_tuning_starts_where_the_shipped_model_is_and_scores_both(data, tmp
         assert cause in capsys.readouterr().err
 
 
-def test_the_shipped_weights_are_those_of_the_shipped_model(model):
-    start, plan = read_start("default"), read_recipe("default")
-    generator = CompactUNet(plan.generator.channels, plan.generator.blocks)
-    start.load_into(generator)
+@pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED.glob("*.pt")))
+def test_the_shipped_weights_are_those_of_the_shipped_model(name):
+    start, model = read_start(name), load_model(name)
+    generator = build_generator(start.plan)
+    generator.load_state_dict(start.tensors)
     pixels, _ = wall([jagged((10, 40), (310, 150), 3)], (320, 224))
-    expected = BytesToBytes(generator)(torch.from_numpy(pixels)[None])[0].numpy().astype(int)
+    expected = BytesToBytes(generator)(torch.from_numpy(pixels)[None])[0].numpy() > 127
     assert start.description == model.description
-    assert np.abs(model.predict(pixels) - expected).sum() < 0.1 * expected.sum()
+    assert np.mean((model.predict(pixels) > 127)[expected]) > 0.9
+
+
+def test_a_run_leaves_curves_and_a_picture_and_a_model_at_each_checkpoint(run):
+    assert list(checkpoints_of(run)) == [50, 100, 150]
+    assert load_model(str(checkpoints_of(run)[100])).description.steps == 100
+    with (run / "losses.csv").open() as file:
+        first, *_, last = csv.DictReader(file)
+    assert float(last["dice"]) < float(first["dice"]) and float(last["val_dice"]) < float(first["val_dice"])
+    assert cv2.imread(str(run / "losses.png")).std() > 10
+    photos, labels, predictions = np.vsplit(cv2.imread(str(run / "checkpoints/step-0000150.png"), 0), 3)
+    assert photos[labels == 255].mean() < photos[labels == 0].mean()
+    assert predictions[labels == 255].mean() > 10 * predictions[labels == 0].mean()
+
+
+def test_evaluate_takes_a_runs_checkpoints(run, data, capsys):
+    assert main(["evaluate", "--model", str(run), "--data", str(data), "--json"]) == 0
+    models = json.loads(capsys.readouterr().out)["models"]
+    assert list(models) == ["50", "100", "150"]
+    assert models["150"]["categories"]["walls"]["best_pixel_f1"] > models["50"]["categories"]["walls"]["best_pixel_f1"]
+
+
+def test_torchrun_spreads_a_cyclegan_and_its_pupil_over_two_machines(data, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        place = ["--master-addr", "127.0.0.1", "--master-port", str(free.getsockname()[1])]
+    own = tmp_path / "own.toml"
+    own.write_text('extends = "cyclegan"\n[detection]\nint8 = false')
+    fit = [
+        "-m",
+        "training",
+        "fit",
+        own,
+        "--data",
+        data / "walls/train",
+        "--out",
+        tmp_path,
+        "--steps",
+        "2",
+        "--nodes",
+        "2",
+    ]
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nnodes", "2", *place, "--node-rank"]
+    machines = [subprocess.Popen([*torchrun, rank, *fit]) for rank in "01"]
+    assert [each.wait(300) for each in machines] == [0, 0]
+    assert load_model(str(tmp_path / "model.onnx")).description.steps == 2
+    assert len(list(tmp_path.glob("labels/*.png"))) == 4

@@ -1,20 +1,16 @@
 """The command `hairline-train`."""
 
 import argparse
-import json
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from app.console import DONE, WRONG_USAGE, add_model_options, complain, run_command
-from app.detection.model import load_model
-from app.errors import HairlineError
-from training.data.folders import SPLITS, find_labelled
-from training.tables import score_table
+from app.console import DONE, WRONG_USAGE, add_provider_option, complain, run_command
+from training.data.folders import SPLITS
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if not all(find_spec(name) for name in ("lightning_fabric", "skimage")):
+    if not all(find_spec(name) for name in ("lightning_fabric", "matplotlib", "skimage")):
         complain('hairline-train needs the extra "train": in a checkout, pip install ".[train]"')
         return WRONG_USAGE
     return run_command(_parser(), arguments)
@@ -31,15 +27,33 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("--steps", type=_count, metavar="N", help="in place of the recipe's")
     fit.add_argument("--start-from", metavar="NAME_OR_RUN", help="go on from these weights, in place of the recipe's")
     fit.add_argument("--devices", type=_count, default=1, metavar="N", help="GPUs, or processes on a CPU")
+    fit.add_argument("--nodes", type=_count, default=1, metavar="N", help="machines, each started by torchrun")
     fit.add_argument("--precision", choices=("bf16-mixed", "32-true"), help="bf16 by default, where it is native")
 
-    evaluate = commands.add_parser("evaluate", help="score a model on labelled photos")
+    evaluate = commands.add_parser("evaluate", help="score models on labelled photos")
     evaluate.set_defaults(command=_evaluate)
-    add_model_options(evaluate)
+    evaluate.add_argument(
+        "--model",
+        nargs="+",
+        action="extend",
+        metavar="NAME_OR_FILE",
+        help="one or several; a run's folder stands for its checkpoints (default: default)",
+    )
+    add_provider_option(evaluate)
     evaluate.add_argument("--split", choices=SPLITS, default="val", help="of a folder that has splits (default: val)")
-    evaluate.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    evaluate.add_argument(
+        "--categories",
+        metavar="FILE",
+        help="score only the photos that this CSV of name and category lists; 'paper' is the first paper's twelve",
+    )
+    evaluate.add_argument("--out", type=Path, metavar="DIR", help="write the tables, JSON and plots here too")
+    evaluate.add_argument("--json", action="store_true", help="print JSON in place of the tables")
 
-    for command in (fit, evaluate):
+    pairs = commands.add_parser("pairs", help="write labelled photos as Pix2Pix's side-by-side images")
+    pairs.set_defaults(command=_pairs)
+    pairs.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+    for command in (fit, evaluate, pairs):
         command.add_argument(
             "--data",
             type=Path,
@@ -62,24 +76,21 @@ def _count(text: str) -> int:
 def _fit(options: argparse.Namespace) -> int:
     from training.fit import fit
 
-    fit(
-        options.recipe, options.data, options.out, options.steps, options.start_from, options.devices, options.precision
-    )
+    devices = options.devices, options.nodes, options.precision
+    fit(options.recipe, options.data, options.out, options.steps, options.start_from, *devices)
     return DONE
 
 
 def _evaluate(options: argparse.Namespace) -> int:
-    from training.evaluation import evaluate
+    from training.evaluation.command import evaluate
 
-    photos = find_labelled(options.data, options.split)
-    if not photos:
-        raise HairlineError(
-            f"--data holds no photos to score: it needs images/ and masks/, or {options.split}/ with both"
-        )
-    model = load_model(options.model, options.provider)
-    results = {folder: {"photos": each.photos, **each.scores()} for folder, each in evaluate(model, photos).items()}
-    if options.json:
-        print(json.dumps(results, indent=2))
-        return DONE
-    print(f"{model.name} at threshold {model.description.threshold}", score_table(results), sep="\n")
+    models = options.model or ["default"]
+    evaluate(models, options.provider, options.data, options.split, options.categories, options.out, options.json)
+    return DONE
+
+
+def _pairs(options: argparse.Namespace) -> int:
+    from training.data.pair_sets import write_pair_sets
+
+    print(f"Wrote {write_pair_sets(options.data, options.out)} pair images to {options.out}")
     return DONE

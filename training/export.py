@@ -12,13 +12,15 @@ import onnx
 import torch
 from onnxruntime.quantization import QuantType, quant_pre_process, quantize_static
 from torch import Tensor, nn
+from torch.nn import functional
 
 from app.arrays import Pixels
 from app.detection.description import Description
+from app.detection.model import Model, load_model
 from app.export.files import write_whole
-from training.gan import as_network_input
-from training.networks.compact_unet import CompactUNet
-from training.recipe import Recipe
+from training.networks.guided_filter import GuidedFilter
+from training.networks.layers import Generator, as_network_input
+from training.recipe import Detection
 
 # The newest that onnxruntime on phones is known to take.
 _OPSET = 17
@@ -27,41 +29,32 @@ _OPSET = 17
 class BytesToBytes(nn.Module):
     """What the app sees: RGB bytes in, probability in 255ths out."""
 
-    def __init__(self, generator: nn.Module) -> None:
+    def __init__(self, generator: Generator, resize_px: int | None = None, refine: GuidedFilter | None = None) -> None:
         super().__init__()
-        self.generator = copy.deepcopy(generator).cpu().eval()
+        self.generator = copy.deepcopy(generator).cpu()
+        self.resize_px = resize_px
+        self.refine = refine
+        self.eval()
 
     def forward(self, photo: Tensor) -> Tensor:
-        logits: Tensor = self.generator(as_network_input(photo))
-        return (logits.sigmoid() * 255).to(torch.uint8).squeeze(1)
+        given = as_network_input(photo)
+        if self.resize_px:
+            given = functional.interpolate(given, self.resize_px, mode="bilinear")
+        logits = self.generator(given)
+        probability = self.refine(logits[:, :2].sigmoid()) if self.refine else logits[:, :1].sigmoid()
+        if self.resize_px:
+            probability = functional.interpolate(probability, photo.shape[1:3], mode="bilinear")
+        return (probability * 255).to(torch.uint8).squeeze(1)
 
 
-def describe(recipe: Recipe, generator: CompactUNet) -> Description:
-    """How to run the generator. Where it came from is left for the caller to fill in."""
-    detection = recipe.detection
-    return Description(
-        summary=recipe.description,
-        tile_px=detection.tile_px,
-        margin_px=detection.margin_px,
-        size_multiple_px=generator.size_multiple,
-        scale_weights=list(detection.scale_weights),
-        threshold=detection.threshold,
-        recipe="",
-        steps=0,
-        data=[],
-        non_commercial=False,
-        commit="",
-    )
-
-
-def as_onnx(generator: CompactUNet) -> onnx.ModelProto:
-    example = torch.zeros(1, generator.size_multiple, generator.size_multiple, 3, dtype=torch.uint8)
+def as_onnx(generator: Generator, detection: Detection, refine: GuidedFilter | None = None) -> onnx.ModelProto:
+    example = torch.zeros(1, 2 * generator.size_multiple, 2 * generator.size_multiple, 3, dtype=torch.uint8)
     sizes = {1: "height", 2: "width"}
     graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         # The newer exporter starts at opset 18, and writes source paths into the file.
         torch.onnx.export(
-            BytesToBytes(generator),
+            BytesToBytes(generator, detection.resize_px, refine),
             (example,),
             graph,  # type: ignore[arg-type]
             input_names=["photo"],
@@ -83,7 +76,9 @@ def in_int8(model: onnx.ModelProto, batches: Iterable[Pixels]) -> onnx.ModelProt
             exact,
             quantised,
             SimpleNamespace(get_next=lambda: next(feeds, None)),
-            op_types_to_quantize=["Conv", "Add", "Relu", "Resize", "DepthToSpace"],
+            op_types_to_quantize=["Conv", "Add", "Relu", "Resize", "DepthToSpace", "MaxPool"],
+            # The filter works on differences too small for 8 bits.
+            nodes_to_exclude=[node.name for node in model.graph.node if node.name.startswith("/refine/")],
             per_channel=True,
             # Full 8-bit weights overflow on x86 processors without VNNI.
             reduce_range=True,
@@ -95,3 +90,11 @@ def in_int8(model: onnx.ModelProto, batches: Iterable[Pixels]) -> onnx.ModelProt
 def save(model: onnx.ModelProto, description: Description, path: Path) -> None:
     onnx.helper.set_model_props(model, description.to_metadata())
     write_whole(path, model.SerializeToString())
+
+
+def as_model(graph: onnx.ModelProto, description: Description) -> Model:
+    """As the app would load it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.onnx")
+        save(graph, description, path)
+        return load_model(str(path))

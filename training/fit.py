@@ -1,30 +1,37 @@
-"""A recipe and labelled photos to a model file."""
+"""A recipe and photos to a model file."""
 
-import subprocess
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import torch
 from lightning_fabric import Fabric
-from lightning_fabric.loggers import CSVLogger
-from lightning_fabric.strategies import DDPStrategy
 
-from app import __version__
 from app.detection.model import load_model
 from app.errors import HairlineError
-from training.data.crops import CropBatches, group_by_source
-from training.data.folders import LabelledPhoto, check_labelled, find_labelled
-from training.evaluation import best_threshold, evaluate
-from training.export import as_onnx, describe, in_int8, save
-from training.recipe import read_recipe
-from training.run import train
-from training.scores import Tally
-from training.tables import score_table
-from training.weights import IN_RUN, read_start, save_weights
+from training.data.batches import group_by_source, split_off_sound
+from training.data.folders import LabelledPhoto, check_labelled, find_labelled, find_unlabelled
+from training.data.supply import training_batches
+from training.devices import launch
+from training.finishing import describe, finish
+from training.labelling import with_labels_in, write_labels
+from training.networks.choice import build_generator
+from training.networks.layers import Generator
+from training.probe import Probe
+from training.recipe import Recipe, read_recipe
+from training.run import Run
+from training.run_files import MODEL
+from training.weights import Start, read_start
 
-_CALIBRATION_BATCHES = 8
 _HELD_OUT_ONE_IN = 5
+
+
+@dataclass(frozen=True)
+class _Job:
+    name: str
+    recipe: Recipe
+    start: Start | None
+    generator: Generator
+    out: Path
 
 
 def fit(
@@ -34,84 +41,86 @@ def fit(
     steps: int | None,
     start_from: str | None,
     devices: int,
+    nodes: int,
     precision: str | None,
 ) -> None:
-    recipe, commit = read_recipe(recipe_name), _commit()
-    recipe = recipe.model_copy(update={"start_from": start_from or recipe.start_from})
-    start = read_start(recipe.start_from) if recipe.start_from else None
+    job = _prepare(recipe_name, start_from, out)
+    labeller = _prepare(job.recipe.labeller, None, out / "labeller") if job.recipe.labeller else None
+    if labeller and not labeller.recipe.painter:
+        raise HairlineError(f"{recipe_name}: labeller: must be a recipe with a [painter]")
+    photos, validation = _split(job, data)
+    fabric = launch(devices, nodes, precision)
+    if labeller:
+        _make(fabric, labeller, photos, validation, steps)
+        cracked, sound = split_off_sound(job.recipe, photos)
+        cracked = with_labels_in(out / "labels", cracked)
+        if fabric.is_global_zero:
+            write_labels(load_model(str(labeller.out / MODEL)), cracked)
+        fabric.barrier()
+        photos = cracked + sound
+    _make(fabric, job, photos, validation, steps)
+
+
+def _prepare(recipe_name: str, start_from: str | None, out: Path) -> _Job:
+    recipe = read_recipe(recipe_name)
+    start_from = start_from or recipe.start_from
+    start = read_start(start_from) if start_from else None
     if start and Path(start.model).resolve().parent == out.resolve():
         raise HairlineError("--out is the run to start from, whose model would be lost: give a new folder")
-    photos, validation = _split(data, needs_validation=start is not None)
-    sources = group_by_source(recipe, photos)
-
-    fabric = Fabric(
-        devices=devices,
-        # Each process's batch statistics are as good as the first one's, and sending them costs time.
-        strategy=DDPStrategy(forward_sync_buffers=False) if devices > 1 else "auto",
-        precision=precision or _fastest_precision(),  # type: ignore[arg-type]
-        loggers=CSVLogger(out, "losses", flush_logs_every_n_steps=1),
+    recipe = recipe.model_copy(
+        update={"start_from": start_from, "generator": start.plan if start else recipe.generator}
     )
-    fabric.launch()
-    crops = CropBatches(recipe, photos, fabric.global_rank, fabric.world_size)
-    generator, done = train(fabric, recipe, crops, out, steps or recipe.schedule.steps, start)
-    if not fabric.is_global_zero:
-        return
-
-    description = replace(
-        describe(recipe, generator),
-        recipe=Path(recipe_name).stem,
-        steps=done,
-        data=sorted({photo.set_name for photo in photos}.union(start.description.data if start else ())),
-        non_commercial=any(source.non_commercial for source in sources)
-        or bool(start and start.description.non_commercial),
-        commit=commit,
-    )
-    path = out / "model.onnx"
-    model = as_onnx(generator)
-    if recipe.detection.int8:
-        model = in_int8(model, (crops[step][0] for step in range(_CALIBRATION_BATCHES)))
-    save(model, description, path)
-    if validation:
-        description = replace(description, threshold=best_threshold(load_model(str(path)), validation))
-        save(model, description, path)
-    save_weights(generator, description, out / IN_RUN)
-    if start and validation:
-        models = {"before": load_model(start.model), "after": load_model(str(path))}
-        pooled = {name: sum(evaluate(model, validation).values(), Tally()) for name, model in models.items()}
-        print(f"On {len(validation)} photos that this run did not train on:")
-        print(score_table({name: tally.scores() for name, tally in pooled.items()}))
-    print(f"Wrote {path}, threshold {description.threshold}")
+    Fabric.seed_everything(recipe.seed, verbose=False)
+    generator, detection = build_generator(recipe.generator), recipe.detection
+    if start:
+        generator.load_state_dict(start.tensors)
+    multiple = generator.size_multiple
+    for key, size_px in (("crops.size_px", recipe.crops.size_px), ("detection.resize_px", detection.resize_px or 0)):
+        if size_px % multiple:
+            raise HairlineError(f"{recipe_name}: {key} must be a multiple of {multiple}")
+    if detection.tile_px < 2 * detection.margin_px + multiple:
+        raise HairlineError(f"{recipe_name}: detection.tile_px leaves no room between its margins")
+    return _Job(Path(recipe_name).stem, recipe, start, generator, out)
 
 
-def _split(data: Sequence[Path], *, needs_validation: bool) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
-    """To train on, and to choose the threshold and score on."""
-    photos, validation = find_labelled(data, "train"), find_labelled(data, "val", or_unsplit=False)
+def _split(job: _Job, data: Sequence[Path]) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
+    """To train on, and to choose and score on."""
+    recipe = job.recipe
+    photos = find_labelled(data, "train") if recipe.reads_labels else find_unlabelled(data)
+    validation = find_labelled(data, "val", or_unsplit=False)
     if not photos:
-        raise HairlineError("--data holds no photos to train on: it needs images/ and masks/, or train/ with both")
-    if needs_validation and not validation:
+        needed = "images/ and masks/, or train/ with both" if recipe.reads_labels else "images/, or train/images/"
+        raise HairlineError(f"--data holds no photos to train on: it needs {needed}")
+    if recipe.reads_labels and not validation and (job.start or recipe.schedule.patience):
         # The last by name, and not every fifth, because neighbours tend to show one place.
         kept = len(photos) - len(photos) // _HELD_OUT_ONE_IN
         photos, validation = photos[:kept], photos[kept:]
-    check_labelled(validation)
-    if not check_labelled(photos):
+    group_by_source(recipe, [*photos, *validation])
+    if not check_labelled(validation):
+        # Every threshold would score the same on it.
+        validation = []
+    if not check_labelled(photos) and recipe.reads_labels:
         raise HairlineError("no mask in --data marks a crack: a crack must differ in colour from the background")
     return photos, validation
 
 
-def _fastest_precision() -> str:
-    """Where the processor has to emulate bf16, it is many times slower than full precision."""
-    if torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return "bf16-mixed" if native else "32-true"
-
-
-def _commit() -> str:
-    """The code's commit in a checkout, else its version."""
-    root = Path(__file__).parents[1]
-    if not (root / ".git").exists():
-        return __version__
-    return subprocess.run(
-        ["git", "describe", "--always", "--dirty"], cwd=root, capture_output=True, text=True
-    ).stdout.strip()
+def _make(
+    fabric: Fabric, job: _Job, photos: list[LabelledPhoto], validation: list[LabelledPhoto], steps: int | None
+) -> None:
+    schedule = job.recipe.schedule.in_steps(len(photos))
+    recipe = job.recipe.model_copy(
+        update={"schedule": schedule.model_copy(update={"length": steps or schedule.length})}
+    )
+    run = Run(
+        fabric,
+        recipe,
+        job.generator,
+        describe(job.name, recipe, job.generator, photos, job.start),
+        training_batches(recipe, photos, fabric.global_rank, fabric.world_size),
+        Probe(recipe, validation or split_off_sound(recipe, photos)[0] or photos),
+        bool(validation),
+        job.out,
+    )
+    description = replace(run.description, steps=run.train())
+    if fabric.is_global_zero:
+        finish(run, description, validation, job.start)

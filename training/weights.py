@@ -1,4 +1,4 @@
-"""A generator's weights in floating point, from which training can go on. A model file holds only whole numbers."""
+"""A generator's weights in floating point, from which training can go on. A model file cannot give them back."""
 
 import io
 import pickle
@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from app.detection.description import Description
 from app.errors import HairlineError
 from app.export.files import write_whole
+from training.recipe import GeneratorPlan
+from training.run_files import MODEL, WEIGHTS
 
 SHIPPED = Path(__file__).parent / "weights"
-IN_RUN = "weights.pt"
 
 
 @dataclass(frozen=True)
@@ -22,32 +23,27 @@ class Start:
 
     model: str  # as `load_model` takes it
     description: Description
+    plan: GeneratorPlan
     tensors: dict[str, Tensor]
 
-    def load_into(self, generator: nn.Module) -> None:
-        try:
-            generator.load_state_dict(self.tensors)
-        except RuntimeError as error:
-            raise HairlineError(f"{self.model} has another generator than the recipe") from error
 
-
-def save_weights(generator: nn.Module, description: Description, path: Path) -> None:
+def save_weights(generator: nn.Module, plan: GeneratorPlan, description: Description, path: Path) -> None:
     tensors = {
         name: each.cpu().half() if each.ndim > 1 else each.cpu() for name, each in generator.state_dict().items()
     }
     file = io.BytesIO()
-    torch.save({"description": asdict(description), "tensors": tensors}, file)
+    torch.save({"description": asdict(description), "plan": plan.model_dump(), "tensors": tensors}, file)
     write_whole(path, file.getvalue())
 
 
 def read_start(name_or_run: str) -> Start:
     shipped = {path.stem: path for path in SHIPPED.glob("*.pt")}
-    path = shipped.get(name_or_run, Path(name_or_run, IN_RUN))
+    path = shipped.get(name_or_run, Path(name_or_run, WEIGHTS))
     try:
         stored = torch.load(path)
-        model = name_or_run if name_or_run in shipped else str(path.with_name("model.onnx"))
-        return Start(model, Description(**stored["description"]), stored["tensors"])
-    except (OSError, RuntimeError, EOFError, LookupError, TypeError, pickle.UnpicklingError) as error:
+        model = name_or_run if name_or_run in shipped else str(path.with_name(MODEL))
+        return Start(model, Description(**stored["description"]), GeneratorPlan(**stored["plan"]), stored["tensors"])
+    except (OSError, RuntimeError, EOFError, LookupError, TypeError, ValueError, pickle.UnpicklingError) as error:
         raise HairlineError(
             f"{name_or_run}: training can start from the folder of a finished run, or from: {', '.join(shipped)}"
         ) from error

@@ -58,4 +58,9 @@ def _png(picture: Pixels, inspection: Inspection) -> bytes:
     if inspection.corrections:
         view = View.whole(inspection.photo.width_px, inspection.photo.height_px)
         marks.label(picture, view, np.full(2, 10 * view.density), _CORRECTED)
-    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
+    return as_png(picture)
+
+
+def as_png(picture: Pixels) -> bytes:
+    """Of RGB or of grey."""
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture)[1].tobytes()

@@ -1,4 +1,4 @@
-"""Changes a crop's light and camera, and never what is a crack in it."""
+"""Changes a crop's surface, light and camera, and never what is a crack in it."""
 
 import cv2
 import numpy as np
@@ -7,6 +7,15 @@ from app.arrays import Pixels
 from training.data.rendering import darken, mottle
 
 _LEVELS = np.linspace(0, 1, 256)[:, None]
+
+
+def add_grit(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """Makes a smooth surface rough: grain, light stones and dark pits."""
+    grain, stones = (mottle(rng, pixels.shape, np.exp(rng.uniform(*np.log(span)))) for span in ((1.2, 4), (2.5, 12)))
+    stones = stones + grain * np.float32(0.3)
+    pits, pebbles = (np.clip(3 * (sign * stones - rng.uniform(1, 2.4)), 0, 1) for sign in (1, -1))
+    shade = rng.uniform(0.02, 0.22) * grain + rng.uniform(0, 0.7) * pits - rng.uniform(0, 0.4) * pebbles
+    return darken(pixels, shade.astype(np.float32))
 
 
 def vary_conditions(rng: np.random.Generator, pixels: Pixels) -> Pixels:

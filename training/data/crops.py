@@ -1,19 +1,16 @@
 """Cuts training batches out of labelled photos."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 import cv2
 import numpy as np
-from torch.utils.data import Dataset
 
 from app.arrays import Floats, Mask, Pixels, Points
-from app.errors import HairlineError
 from app.pyramid import halved
 from training.data.added_cracks import add_crack, transplant
-from training.data.conditions import vary_conditions
+from training.data.batches import Batch, Batches, group_by_source
+from training.data.conditions import add_grit, vary_conditions
 from training.data.folders import LabelledPhoto
 from training.data.labels import darkness, tighten
 from training.data.look_alikes import add_look_alike
@@ -35,27 +32,11 @@ class _Prepared:
     on_mistakes: Points  # where the generator last saw a crack and there is none
 
 
-def group_by_source(recipe: Recipe, photos: Sequence[LabelledPhoto]) -> dict[Source, list[LabelledPhoto]]:
-    """Each photo goes to the first source that matches it."""
-    groups = defaultdict(list)
-    for photo in photos:
-        name = f"{photo.set_name}/{photo.photo.name}"
-        for source in recipe.sources:
-            if any(fnmatchcase(name, pattern) for pattern in source.match):
-                groups[source].append(photo)
-                break
-        else:
-            raise HairlineError(f"{name} matches none of the recipe's sources")
-    return dict(groups)
-
-
-class CropBatches(Dataset[tuple[Pixels, Floats, Floats]]):
-    """Item `step` is one process's photos, labels and loss weights, the same in a resumed run."""
+class CropBatches(Batches):
+    """Photos, labels and loss weights."""
 
     def __init__(self, recipe: Recipe, photos: Sequence[LabelledPhoto], rank: int = 0, processes: int = 1) -> None:
-        self._recipe = recipe
-        self._rank = rank
-        self._count = max(2, recipe.schedule.batch // processes)
+        super().__init__(recipe, rank, processes)
         self._photos = [
             (source, _prepare(photo, source), source.weight / len(group))
             for source, group in group_by_source(recipe, photos).items()
@@ -64,8 +45,8 @@ class CropBatches(Dataset[tuple[Pixels, Floats, Floats]]):
         weights = np.array([weight for *_, weight in self._photos])
         self._chances = weights / weights.sum()
 
-    def __getitem__(self, step: int) -> tuple[Pixels, Floats, Floats]:
-        rng = np.random.default_rng([self._recipe.seed, self._rank, step])
+    def __getitem__(self, step: int) -> Batch:
+        rng = self._rng(step)
         chosen = rng.choice(len(self._photos), self._count, p=self._chances)
         pixels, labels, weights = zip(*(self._crop(rng, *self._photos[i][:2]) for i in chosen), strict=True)
         return np.stack(pixels), np.stack(labels)[:, None], np.stack(weights)[:, None]
@@ -83,6 +64,8 @@ class CropBatches(Dataset[tuple[Pixels, Floats, Floats]]):
         if not label.any() and rng.random() < crops.masonry:
             course_px = np.exp(rng.uniform(*np.log(_COURSE_PX)))
             pixels, label = lay_masonry(rng, pixels, course_px, cracked=rng.random() < 0.45)
+        if crops.grit and rng.random() < crops.grit:
+            pixels = add_grit(rng, pixels)
         # Most added cracks go where no other competes for the crop.
         room = 0.08 if label.any() else 1
         if rng.random() < crops.rendered_cracks * room:

@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unicodedata import normalize
+
+import numpy as np
 
 from app.arrays import Mask, Pixels
 from app.errors import HairlineError
 from app.photo import PHOTO_SUFFIXES, read_photo
-from training.data.mask_files import Colour, background_of, read_label
+from training.data.mask_files import Colour, as_label, background_of
+from training.data.pairs import halves
 
 SPLITS = ("train", "val", "test")
 _MASK_ENDING = re.compile(r"[._ -](mask|label|gt)$")
@@ -21,33 +24,53 @@ _NAMED = 5
 class LabelledPhoto:
     set_name: str
     folder_name: str  # the set's name and, where it has splits, this one: "deepcrack/val"
+    name: str  # the photo's path below its `images/` or `pairs/`
     photo: Path
-    label: Path
-    background: Colour
+    label: Path | None  # the photo's own path if it is a pair image; with none, the label is empty
+    background: Colour = (0, 0, 0)
 
     def read(self) -> tuple[Pixels, Mask]:
         try:
-            pixels, label = read_photo(self.photo).pixels, read_label(self.label, self.background)
+            pixels = _pixels(self.photo)
+            if self.label is None:
+                return pixels, np.zeros(pixels.shape[:2], np.uint8)
+            pixels, mask = halves(pixels) if self.label == self.photo else (pixels, _pixels(self.label))
         except HairlineError as error:
             raise HairlineError(f"{self.photo} or its mask: {error}") from error
-        if label.shape != pixels.shape[:2]:
-            sizes = (f"{each.shape[1]} x {each.shape[0]} px" for each in (label, pixels))
+        if mask.shape != pixels.shape:
+            sizes = (f"{each.shape[1]} x {each.shape[0]} px" for each in (mask, pixels))
             raise HairlineError(f"{self.label} is {next(sizes)}, but its upright photo is {next(sizes)}")
-        return pixels, label
+        return pixels, as_label(mask, self.background)
 
 
 def find_labelled(roots: Sequence[Path], split: str, *, or_unsplit: bool = True) -> list[LabelledPhoto]:
-    """Every photo of one split. A root that itself holds `images/` is unsplit, whatever its name."""
+    """Every labelled photo of one split."""
     found = []
+    for folder in _folders(roots, split, or_unsplit):
+        if (folder / "masks").is_dir() and (folder / "images").is_dir():
+            found += _match_up(folder)
+        elif (folder / "pairs").is_dir():
+            pairs = _photos_in(folder, "pairs")
+            background = background_of([each.photo for each in pairs], lambda path: halves(_pixels(path))[1])
+            found += [replace(each, label=each.photo, background=background) for each in pairs]
+    return found
+
+
+def find_unlabelled(roots: Sequence[Path]) -> list[LabelledPhoto]:
+    """Every training photo, as if it had no mask."""
+    folders = [folder for folder in _folders(roots, "train", or_unsplit=True) if (folder / "images").is_dir()]
+    return [photo for folder in folders for photo in _photos_in(folder, "images")]
+
+
+def _folders(roots: Sequence[Path], split: str, or_unsplit: bool) -> Iterator[Path]:
+    """A root that itself holds photos is unsplit, whatever its name."""
     for root in roots:
         if not root.is_dir():
             raise HairlineError(f"{root}: no such folder")
-        for masks in sorted({*root.glob("masks"), *root.glob("*/masks"), *root.glob("*/*/masks")}):
-            folder = masks.parent
-            unsplit = folder == root or folder.name not in SPLITS
-            if (folder / "images").is_dir() and (or_unsplit if unsplit else folder.name == split):
-                found += _pair_up(folder.absolute())
-    return found
+        places = (f"{depth}{kind}/" for depth in ("", "*/", "*/*/") for kind in ("images", "pairs"))
+        for folder in sorted({each.parent for place in places for each in root.glob(place)}):
+            if or_unsplit if folder == root or folder.name not in SPLITS else folder.name == split:
+                yield folder.resolve() if folder.name in ("", "..") else folder.absolute()
 
 
 def check_labelled(photos: Sequence[LabelledPhoto]) -> bool:
@@ -63,35 +86,47 @@ def check_labelled(photos: Sequence[LabelledPhoto]) -> bool:
     return has_cracks
 
 
-def _pair_up(folder: Path) -> list[LabelledPhoto]:
+def _photos_in(folder: Path, kind: str) -> list[LabelledPhoto]:
     set_name = folder.parent.name if folder.name in SPLITS else folder.name
     folder_name = f"{set_name}/{folder.name}" if folder.name in SPLITS else set_name
+    if not (names := _images_in(folder / kind)):
+        raise HairlineError(f"{folder / kind} holds no photos")
+    return [LabelledPhoto(set_name, folder_name, name, folder / kind / name, None) for name in names]
+
+
+def _match_up(folder: Path) -> list[LabelledPhoto]:
     photos, masks = _images_in(folder / "images"), _images_in(folder / "masks")
     counts = Counter(map(_key, photos))
-    keys = [key if (key := _key(path)) in counts else _MASK_ENDING.sub("", key) for path in masks]
+    keys = [key if (key := _key(name)) in counts else _MASK_ENDING.sub("", key) for name in masks]
     labels, mask_counts = dict(zip(keys, masks, strict=True)), Counter(keys)
     faults = {
-        "photos with no mask": [path for path in photos if _key(path) not in labels],
-        "masks with no photo": [path for key, path in labels.items() if key not in counts],
+        "photos with no mask": [name for name in photos if _key(name) not in labels],
+        "masks with no photo": [name for key, name in labels.items() if key not in counts],
         "names that several files share": [
-            path for key, path in labels.items() if max(counts[key], mask_counts[key]) > 1
+            name for key, name in labels.items() if max(counts[key], mask_counts[key]) > 1
         ],
     }
-    if named := [f"{kind}: {_some([path.name for path in paths], ', ')}" for kind, paths in faults.items() if paths]:
+    if named := [f"{kind}: {_some(names, ', ')}" for kind, names in faults.items() if names]:
         raise HairlineError(f"{folder} has {'; '.join(named)}")
-    if not photos:
-        raise HairlineError(f"{folder / 'images'} holds no photos")
-    background = background_of(masks)
-    return [LabelledPhoto(set_name, folder_name, path, labels[_key(path)], background) for path in photos]
+    background = background_of([folder / "masks" / name for name in masks], _pixels)
+    return [
+        replace(photo, label=folder / "masks" / labels[_key(photo.name)], background=background)
+        for photo in _photos_in(folder, "images")
+    ]
 
 
-def _key(path: Path) -> str:
-    return normalize("NFC", path.stem).casefold()
+def _pixels(path: Path) -> Pixels:
+    return read_photo(path).pixels
+
+
+def _key(name: str) -> str:
+    return normalize("NFC", name.rpartition(".")[0]).casefold()
 
 
 def _some(words: Sequence[str], between: str) -> str:
     return between.join(words[:_NAMED]) + (f" and {len(words) - _NAMED} more" if words[_NAMED:] else "")
 
 
-def _images_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
+def _images_in(folder: Path) -> list[str]:
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in PHOTO_SUFFIXES)
+    return sorted(path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts))

@@ -6,53 +6,43 @@ from itertools import pairwise
 from torch import Tensor, nn
 from torch.nn import functional
 
+from training.networks.layers import Generator, convolution, logits_from
+
 # The head works at a quarter of the photo's size and unfolds each cell into 4 x 4 pixels.
 HEAD_STRIDE = 4
-# About 2% of labelled pixels are crack; starting there spares the first steps a large loss.
-PRIOR_LOGIT = -4.0
-
-
-def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, size, stride, padding=(size - 1) // 2, bias=False),
-        nn.BatchNorm2d(outputs),
-    )
 
 
 class _Residual(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.convolution = _convolution(channels, channels)
+        self.convolution = convolution(channels, channels)
 
     def forward(self, features: Tensor) -> Tensor:
         return functional.relu(features + self.convolution(features))
 
 
-class CompactUNet(nn.Module):
-    """Maps photos in [-1, 1] to crack logits of the same size.
+class CompactUNet(Generator):
+    """`channels` has the stem's width, then one for each stage, and each halves the size.
 
-    `channels` has the stem's width, then one for each stage, and each halves the size.
     `blocks` has each stage's count of residual blocks.
     """
 
     def __init__(self, channels: Sequence[int], blocks: Sequence[int]) -> None:
         super().__init__()
         self.size_multiple = 2 ** len(channels)
-        self.stem = nn.Sequential(_convolution(3, channels[0], 4, 2), nn.ReLU())
+        self.stem = nn.Sequential(convolution(3, channels[0], 4, 2), nn.ReLU())
         self.stages = nn.ModuleList(
             nn.Sequential(
-                _convolution(narrow, wide, stride=2),
+                convolution(narrow, wide, stride=2),
                 nn.ReLU(),
                 *(_Residual(wide) for _ in range(count)),
             )
             for (narrow, wide), count in zip(pairwise(channels), blocks, strict=True)
         )
         upward = list(pairwise(reversed(channels[1:])))
-        self.narrowings = nn.ModuleList(_convolution(wide, narrow, 1) for wide, narrow in upward)
+        self.narrowings = nn.ModuleList(convolution(wide, narrow, 1) for wide, narrow in upward)
         self.merges = nn.ModuleList(_Residual(narrow) for _, narrow in upward)
-        self.head = nn.Conv2d(channels[1], HEAD_STRIDE**2, 3, padding=1)
-        assert self.head.bias is not None
-        nn.init.constant_(self.head.bias, PRIOR_LOGIT)
+        self.head = logits_from(channels[1], HEAD_STRIDE**2)
 
     def forward(self, photos: Tensor) -> Tensor:
         features = self.stem(photos)

@@ -1,19 +1,22 @@
 """The scores of a found mask against its label, pooled over a set."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 from skimage.morphology import skeletonize
 
-from app.arrays import Mask
+from app.arrays import Floats, Mask
 
 _CSI_SIZE_PX = 256
 _CSI_BLOCK_PX = 32
+_CSI_BLOCKS = _CSI_SIZE_PX // _CSI_BLOCK_PX
+# The second paper's significant cracks are those wider than 5 px: a disc of 6 px fits inside them.
+_DISC = (np.hypot(*np.mgrid[-2.5:3, -2.5:3]) <= 3).astype(np.uint8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
     """Counts that add up over photos."""
 
@@ -28,11 +31,23 @@ class Tally:
     label_line_found: int = 0
     sound_photos: int = 0
     false_alarms: int = 0
-    csi: float = 0
+    significant: int = 0
+    significant_found: int = 0
+    csi_blocks: Floats = field(default_factory=lambda: np.zeros((_CSI_BLOCKS, _CSI_BLOCKS)))
     empty_csi: float = 0
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Tally(**{name: count + getattr(other, name) for name, count in vars(self).items()})
+
+    @property
+    def wrong_line(self) -> int:
+        """Pixels of centre line that were missed or made up."""
+        return self.found_line - self.found_line_on_label + self.label_line - self.label_line_found
+
+    @property
+    def confusion(self) -> list[list[int]]:
+        """A row for labelled crack and one for background; in each, found as crack and as background."""
+        return [[self.true_positives, self.false_negatives], [self.false_positives, self.true_negatives]]
 
     def scores(self) -> dict[str, float | None]:
         """A score is None where the set gives it nothing to count."""
@@ -47,10 +62,16 @@ class Tally:
             "pixel_f1": _share(2 * tp, 2 * tp + fp + fn) if tp + fn else None,
             "pixel_precision": _share(tp, tp + fp),
             "pixel_recall": _share(tp, tp + fn),
+            "weak_recall": _share(tp - self.significant_found, tp + fn - self.significant),
+            "significant_recall": _share(self.significant_found, self.significant),
             "miou": _mean(_share(tp, tp + fp + fn), _share(tn, tn + fp + fn)),
             "global_accuracy": _share(tp + tn, tp + fp + fn + tn),
             "class_accuracy": _mean(_share(tp, tp + fn), _share(tn, tn + fp)),
-            "csi": _share(self.csi, self.photos),
+            "tpr": _share(tp, tp + fn),
+            "tnr": _share(tn, tn + fp),
+            "ppv": _share(tp, tp + fp),
+            "npv": _share(tn, tn + fn),
+            "csi": _share(float(self.csi_blocks.mean()), self.photos),
             "empty_mask_csi": _share(self.empty_csi, self.photos),
             "false_alarms": _share(self.false_alarms, self.sound_photos),
         }
@@ -59,6 +80,7 @@ class Tally:
 def tally(found: Mask, label: Mask) -> Tally:
     both, found_area, label_area = (int(np.count_nonzero(each)) for each in (found & label, found, label))
     tolerance_px = max(4, 0.0025 * np.hypot(*label.shape))
+    significant = _significant(label)
     return Tally(
         1,
         both,
@@ -69,9 +91,17 @@ def tally(found: Mask, label: Mask) -> Tally:
         *_line_near(label, found, tolerance_px),
         sound_photos=int(not label_area),
         false_alarms=int(not label_area and found_area > 0),
-        csi=_csi(found, label),
-        empty_csi=_csi(np.zeros_like(label), label),
+        significant=int(np.count_nonzero(significant)),
+        significant_found=int(np.count_nonzero(significant & found)),
+        csi_blocks=_csi_blocks(found, label),
+        empty_csi=float(_csi_blocks(np.zeros_like(label), label).mean()),
     )
+
+
+def _significant(label: Mask) -> Mask:
+    """What the disc reaches, and the ragged rim beside that."""
+    centres = cv2.erode(label, _DISC, anchor=(2, 2), borderValue=(0,))
+    return label & cv2.dilate(cv2.dilate(centres, _DISC, anchor=(3, 3)), np.ones((3, 3), np.uint8))
 
 
 def _line_near(mask: Mask, other: Mask, tolerance_px: float) -> tuple[int, int]:
@@ -81,16 +111,15 @@ def _line_near(mask: Mask, other: Mask, tolerance_px: float) -> tuple[int, int]:
     return len(line), int((distances <= tolerance_px).sum())
 
 
-def _csi(found: Mask, label: Mask) -> float:
-    count = _CSI_SIZE_PX // _CSI_BLOCK_PX
+def _csi_blocks(found: Mask, label: Mask) -> Floats:
     first, second = (
         cv2.resize(each, (_CSI_SIZE_PX, _CSI_SIZE_PX), interpolation=cv2.INTER_NEAREST_EXACT)
-        .reshape(count, _CSI_BLOCK_PX, count, _CSI_BLOCK_PX)
+        .reshape(_CSI_BLOCKS, _CSI_BLOCK_PX, _CSI_BLOCKS, _CSI_BLOCK_PX)
         .astype(bool)
         for each in (found, label)
     )
     both, either = (first & second).sum(axis=(1, 3)), (first | second).sum(axis=(1, 3))
-    return float(np.where(either, both / np.maximum(either, 1), 1).mean())
+    return np.where(either, both / np.maximum(either, 1), 1)
 
 
 def _share(part: float, whole: float) -> float | None:

@@ -1,0 +1,1 @@
+"""Scores models on labelled photos, and reports on them."""

@@ -1,0 +1,83 @@
+"""A trained generator to its files: filter and threshold chosen, and where it came from written down."""
+
+import subprocess
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from app import __version__
+from app.detection.description import Description
+from app.detection.model import load_model
+from training.data.folders import LabelledPhoto
+from training.data.terms import holds_non_commercial
+from training.evaluation.scoring import best_threshold, score
+from training.evaluation.tables import score_table
+from training.export import as_model, as_onnx, in_int8, save
+from training.networks.guided_filter import GuidedFilter
+from training.networks.layers import Generator
+from training.recipe import Recipe
+from training.run import Run
+from training.run_files import MODEL, UNFILTERED, WEIGHTS
+from training.weights import Start, save_weights
+
+_CALIBRATION_BATCHES = 8
+
+
+def describe(
+    name: str, recipe: Recipe, generator: Generator, photos: Sequence[LabelledPhoto], start: Start | None
+) -> Description:
+    detection, sets = recipe.detection, {photo.set_name for photo in photos}
+    return Description(
+        summary=recipe.description,
+        tile_px=detection.tile_px,
+        margin_px=detection.margin_px,
+        size_multiple_px=1 if detection.resize_px else generator.size_multiple,
+        scale_weights=list(detection.scale_weights),
+        threshold=detection.threshold,
+        recipe=name,
+        steps=0,
+        data=sorted(sets.union(start.description.data if start else ())),
+        non_commercial=holds_non_commercial(sets) or bool(start and start.description.non_commercial),
+        commit=_commit(),
+    )
+
+
+def finish(run: Run, description: Description, validation: Sequence[LabelledPhoto], start: Start | None) -> None:
+    refine, path = None, run.out / MODEL
+    if run.recipe.generator.guided_filter:
+        _write_model(run, description, validation, None, run.out / UNFILTERED)
+        refine = run.probe.best_filter(run.generator)
+        print(f"Guided filter: cut {refine.cut}, radius {refine.radius_px} px, epsilon {refine.epsilon}")
+    description = _write_model(run, description, validation, refine, path)
+    save_weights(run.generator, run.recipe.generator, description, run.out / WEIGHTS)
+    if start and validation:
+        models = {"before": start.model, "after": str(path)}
+        print(f"On {len(validation)} photos that this run did not train on:")
+        print(
+            score_table({name: score(load_model(model), validation).tally.scores() for name, model in models.items()})
+        )
+
+
+def _write_model(
+    run: Run, description: Description, validation: Sequence[LabelledPhoto], refine: GuidedFilter | None, path: Path
+) -> Description:
+    detection = run.recipe.detection
+    graph = as_onnx(run.generator, detection, refine)
+    if detection.int8:
+        graph = in_int8(graph, (run.batches[step][0] for step in range(_CALIBRATION_BATCHES)))
+    if validation:
+        threshold = best_threshold(as_model(graph, description), validation, detection.chosen_by)
+        description = replace(description, threshold=threshold)
+    save(graph, description, path)
+    print(f"Wrote {path}, threshold {description.threshold}")
+    return description
+
+
+def _commit() -> str:
+    """The code's commit in a checkout, else its version."""
+    root = Path(__file__).parents[1]
+    if not (root / ".git").exists():
+        return __version__
+    return subprocess.run(
+        ["git", "describe", "--always", "--dirty"], cwd=root, capture_output=True, text=True
+    ).stdout.strip()

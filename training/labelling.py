@@ -1,0 +1,26 @@
+"""A model's masks as the labels of photos that have none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from app.detection.mask import find_mask
+from app.detection.model import Model
+from app.detection.probability import find_probability
+from app.export.files import write_whole
+from app.export.pictures import as_png
+from training.data.folders import LabelledPhoto
+
+
+def with_labels_in(folder: Path, photos: Sequence[LabelledPhoto]) -> list[LabelledPhoto]:
+    """Numbered, because two sets may have one name."""
+    return [replace(photo, label=folder / f"{number:05}-{photo.photo.stem}.png") for number, photo in enumerate(photos)]
+
+
+def write_labels(model: Model, photos: Sequence[LabelledPhoto]) -> None:
+    for photo in tqdm(photos, "Labelling", unit="photo", leave=False, disable=None):
+        assert photo.label
+        pixels, _ = replace(photo, label=None).read()
+        write_whole(photo.label, as_png(find_mask(find_probability(model, pixels), model.description.threshold)))
