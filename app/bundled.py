@@ -8,4 +8,5 @@ _ROOT = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent
 
 MODELS = _ROOT / "models"
 ASSETS = _ROOT / "assets"
+FONTS = ASSETS / "fonts"
 SAMPLE_PHOTO = ASSETS / "sample.jpg"

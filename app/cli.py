@@ -17,6 +17,8 @@ from app.errors import HairlineError
 from app.export.card_sheet import card_pdf, card_png
 from app.export.files import write_whole
 from app.library.library import Library
+from app.survey.brief import Brief
+from app.survey.ledger import Ledger
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -30,12 +32,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("hairline", description="Finds and measures cracks in photos, offline.")
     parser.add_argument("--version", action="version", version=__version__)
-    parser.set_defaults(command=_app, web=False, port=0, library=None)
+    parser.set_defaults(command=_app, web=False, port=0, library=None, survey=None)
     commands = parser.add_subparsers(title="commands", metavar="")
 
     app = commands.add_parser("app", help="open the app, as `hairline` alone does")
     app.add_argument("--web", action="store_true", help="serve it to this computer's browser")
     app.add_argument("--port", type=int, default=0, metavar="N", help="for the browser; any free one by default")
+    app.add_argument("--survey", type=Path, metavar="DIR", help="check the results that `inspect --out DIR` wrote")
     add_library_option(app)
 
     for command in (inspect, compare, library):
@@ -50,10 +53,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _app(options: argparse.Namespace) -> int:
+    if options.survey and not Brief.of(Ledger(options.survey)):
+        raise HairlineError(f"{options.survey}: not a folder to which `hairline inspect` has written")
     # Flet takes longer to import than a small photo takes to inspect.
     from app.ui.launch import open_app
 
-    open_app(Library(options.library), web=options.web, port=options.port)
+    open_app(Library(options.library), web=options.web, port=options.port, survey=options.survey)
     return DONE
 
 

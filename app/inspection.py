@@ -96,7 +96,9 @@ class Inspection:
         return mask
 
 
-def inspect(photo: Photo, source: Model | Mask, progress: Progress = lambda _: None) -> Inspection:
+def inspect(
+    photo: Photo, source: Model | Mask, progress: Progress = lambda _: None, corrections: Sequence[Correction] = ()
+) -> Inspection:
     """Finds the cracks with a model, or takes them from a mask, and measures them."""
     if isinstance(source, Model):
         probability = find_probability(source, photo.pixels, progress)
@@ -110,7 +112,7 @@ def inspect(photo: Photo, source: Model | Mask, progress: Progress = lambda _: N
             f"but the upright photo is {photo.width_px} x {photo.height_px} px"
         )
     bare = Inspection(photo, detection, find_cards(photo.pixels), (), detection.mask, (), None)
-    return bare.with_scale(bare.own_scale).with_corrections(())
+    return bare.with_scale(bare.own_scale).with_corrections(corrections)
 
 
 def _sensitivity(corrections: Sequence[Correction]) -> float:

@@ -1,5 +1,6 @@
 """A file to upright pixels."""
 
+import io
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,9 +43,10 @@ def read_mask(path: Path) -> Mask:
     return cv2.threshold(grey, 0 if grey.max() == 1 else 127, 255, cv2.THRESH_BINARY)[1]
 
 
-def read_photo(path: Path) -> Photo:
+def read_photo(path: Path, content: bytes | None = None) -> Photo:
+    """From `content`, where the file has been read already."""
     try:
-        with Image.open(path) as image:
+        with Image.open(path if content is None else io.BytesIO(content)) as image:
             if image.width * image.height > MAX_MEGAPIXELS * 1e6:
                 raise HairlineError(f"{image.width} x {image.height} px is over the limit of {MAX_MEGAPIXELS} MP")
             camera, origin = read_camera(image), read_origin(image)

@@ -22,6 +22,7 @@ class Settings:
     own_limit_mm: float = 0.3
     model: str = "default"
     provider: str = "auto"
+    inspector: str = ""  # the name on reports
 
     @property
     def scheme(self) -> Scheme:

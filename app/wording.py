@@ -17,6 +17,7 @@ _SOURCES = {
     "distance": "Scale from distance",
     "rangefinder": "Scale from rangefinder",
     "typed": "Scale as typed",
+    "visit": "Scale from another visit",
 }
 
 
@@ -52,10 +53,15 @@ class Units:
         return f"{value:.{int(self.unit == 'in' or value < 10)}f} {self.unit}"
 
     def round_length(self, about: float) -> tuple[float, str]:
-        """The largest of 1, 2, 5, 10 and so on that is no more than `about`, and its words."""
-        power = 10 ** math.floor(math.log10(about / self.step))
-        value = max(each * power for each in (1, 2, 5) if each * power <= about / self.step * 1.000001)
+        """A round length that is no more than `about`, and its words."""
+        value = round_down(about / self.step)
         return value * self.step, f"{value:g} {self.unit}"
+
+
+def round_down(about: float) -> float:
+    """To 1, 2, 5, 10 and so on."""
+    power = 10 ** math.floor(math.log10(about))
+    return max(each * power for each in (1, 2, 5) if each * power <= about * 1.000001)
 
 
 def counted(count: int, thing: str) -> str:

@@ -88,7 +88,6 @@ def test_a_scale_is_typed_or_tapped_and_settings_follow(app, photo, browser, url
     again = App(browser, url)
     again.click("Try a sample")
     again.sees("over the 0.012 in limit")
-    again.click("About")
     again.sees("non-commercial use only")
     again.page.close()
 

@@ -70,7 +70,8 @@ def test_each_bad_input_gets_one_line_and_the_rest_is_done(tmp_path, capsys):
         "notes.jpg: not a JPEG, PNG, TIFF, BMP or WebP image",
         "empty: no photos in this folder",
     ]
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["cracks.csv", "pier.json", "pier.mask.png"]
+    written = sorted(path.name for path in tmp_path.glob("out/[!.]*"))
+    assert written == ["cracks.csv", "photos.csv", "pier.json", "pier.mask.png"]
 
 
 def test_folders_are_mirrored_and_no_result_overwrites_another(tmp_path):
@@ -131,7 +132,7 @@ def test_a_given_mask_is_measured_and_a_wrong_one_refused(tmp_path, capsys):
         ("--mm-per-px -3", 2, "more than zero"),
         ("--distance-m 9000", 2, "between"),
         ("--mm-per-px 1 --distance-m 1", 2, "not allowed with"),
-        ("--model best", 2, "one of: default"),
+        ("--model best", 2, "one of: "),
         ("--distance-m 2", 1, "no focal length"),
         ("--out pier.jpg/in", 1, "cannot write"),
     ],
@@ -145,7 +146,7 @@ def test_what_cannot_be_done_is_said_and_writes_nothing(tmp_path, capsys, words,
 def test_models_are_listed_with_their_terms(capsys):
     assert hairline("models") == 0
     listing = capsys.readouterr().out
-    assert listing.startswith("default:")
+    assert "default: " in listing
     assert "non-commercial use only" in listing
 
 

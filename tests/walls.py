@@ -2,7 +2,9 @@
 
 import cv2
 import numpy as np
+import pypdfium2
 from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
 
 from app.measurement.cracks import measure_cracks
 from app.measurement.size import size_of
@@ -41,3 +43,22 @@ def save(path, pixels, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels).save(path, **options)
     return path
+
+
+def gps_tags(latitude, longitude):
+    tags = Image.Exif()
+    tags.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = "2026:09:14 10:30:00"
+    tags.get_ifd(IFD.GPSInfo).update(
+        {
+            GPS.GPSLatitudeRef: "NS"[latitude < 0],
+            GPS.GPSLatitude: (abs(latitude), 0.0, 0.0),
+            GPS.GPSLongitudeRef: "EW"[longitude < 0],
+            GPS.GPSLongitude: (abs(longitude), 0.0, 0.0),
+        }
+    )
+    return tags
+
+
+def pages_of(pdf):
+    """Each page's text, as another program reads it."""
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]

@@ -16,7 +16,7 @@ from torch.nn import functional
 
 from app.arrays import Pixels
 from app.detection.description import Description
-from app.detection.model import Model, load_model
+from app.detection.model import Model, model_from
 from app.export.files import write_whole
 from training.networks.guided_filter import GuidedFilter
 from training.networks.layers import Generator, as_network_input
@@ -88,13 +88,14 @@ def in_int8(model: onnx.ModelProto, batches: Iterable[Pixels]) -> onnx.ModelProt
 
 
 def save(model: onnx.ModelProto, description: Description, path: Path) -> None:
-    onnx.helper.set_model_props(model, description.to_metadata())
-    write_whole(path, model.SerializeToString())
+    write_whole(path, _described(model, description))
 
 
 def as_model(graph: onnx.ModelProto, description: Description) -> Model:
     """As the app would load it."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.onnx")
-        save(graph, description, path)
-        return load_model(str(path))
+    return model_from(_described(graph, description), description.recipe, "auto")
+
+
+def _described(graph: onnx.ModelProto, description: Description) -> bytes:
+    onnx.helper.set_model_props(graph, description.to_metadata())
+    return graph.SerializeToString()

@@ -9,8 +9,8 @@ from tqdm import tqdm
 from app.detection.mask import find_mask
 from app.detection.model import Model
 from app.detection.probability import find_probability
+from app.encoding import as_png
 from app.export.files import write_whole
-from app.export.pictures import as_png
 from training.data.folders import LabelledPhoto
 
 

@@ -14,9 +14,9 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from app.detection.description import Description
+from app.encoding import as_png
 from app.errors import HairlineError
 from app.export.files import write_whole
-from app.export.pictures import as_png
 from training.data.batches import Batches
 from training.data.crops import CropBatches
 from training.export import as_onnx, save

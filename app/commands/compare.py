@@ -5,22 +5,21 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from app.commands.options import Commands, check_folder, chosen_model, typed
-from app.comparison.comparison import compare
-from app.comparison.outcome import outcome_of
-from app.comparison.wording import order_warning, reason, smallest_change
+from app.commands import reporting
+from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
+from app.comparison.wording import reason, smallest_change
 from app.console import DONE, SOME_FAILED, add_model_options, complain
 from app.detection.model import Model
 from app.errors import HairlineError
 from app.export.comparison_record import comparison_record
-from app.export.files import write_whole
 from app.export.pictures import change_png
 from app.inspection import Inspection, inspect
+from app.library.compared import Side, compared
 from app.measurement.scale import typed_scale
 from app.photo import read_photo
+from app.survey.ledger import Ledger
+from app.survey.photos import CHANGE_MAP, COMPARISON
 from app.typed import MM_PER_PX
-
-_PICTURE, _RECORD = "change.png", "comparison.json"
 
 
 def add_to(commands: Commands) -> None:
@@ -31,28 +30,35 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     parser.add_argument("--mm-per-px", type=typed(MM_PER_PX.parse), metavar="X", help="of CURRENT")
     add_model_options(parser)
+    reporting.add_options(parser)
 
 
 def _compare(options: argparse.Namespace) -> int:
     check_folder(options.out)
     paths = (options.past, options.current)
-    if (options.out / _PICTURE).resolve() in [path.resolve() for path in paths]:
-        raise HairlineError(f"{_PICTURE} in --out is one of the photos; choose another folder")
     model = chosen_model(options)
     try:
         with ThreadPoolExecutor(2) as pool:
             past, current = pool.map(lambda path: _inspected(path, model), paths)
         current = current.with_scale(typed_scale(options.mm_per_px)) if options.mm_per_px else current
-        comparison = compare(past, current)
-        outcome = outcome_of(comparison)
+        result = compared(Side(past), Side(current))
+        outcome = result.outcome
         record = comparison_record(outcome) | {"past": past.photo.name, "current": current.photo.name}
-        write_whole(options.out / _PICTURE, change_png(comparison, "mm"))
-        write_whole(options.out / _RECORD, json.dumps(record, allow_nan=False).encode())
+        files = {
+            CHANGE_MAP: change_png(result.comparison, "mm"),
+            COMPARISON: json.dumps(record, allow_nan=False).encode(),
+        }
+        if options.report:
+            from app.report.of_comparison import comparison_report
+
+            files[reporting.REPORT] = comparison_report(reporting.heading_of(options, current.photo.name), result)
+        for name, content in files.items():
+            write_result(Ledger(options.out), name, content)
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
     print(f"{outcome.verdict.capitalize()}. {reason(outcome, 'mm')} {smallest_change(outcome, 'mm') or ''}".strip())
-    if warning := order_warning(past.photo, current.photo):
+    if warning := result.note:
         complain(warning)
     return DONE
 

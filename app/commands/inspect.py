@@ -1,23 +1,34 @@
 """`hairline inspect`."""
 
 import argparse
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from os.path import realpath
 from pathlib import Path
 
-from app import batch
 from app.arrays import Mask
-from app.commands import to_spot
-from app.commands.options import Commands, check_folder, chosen_model, typed
+from app.commands import reporting, to_spot
+from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
 from app.console import DONE, SOME_FAILED, add_model_options, complain
+from app.corrections import Correction
+from app.detection.model import Model
 from app.errors import HairlineError
-from app.export.files import write_whole
-from app.export.table import crack_rows, cracks_csv
-from app.findings import Findings, findings_of
-from app.inspection import inspect
-from app.measurement.grades import DEFAULT_SCHEME, SCHEMES, own_scheme
-from app.measurement.scale import scale_from_distance, typed_scale
-from app.photo import Photo, read_mask
-from app.result_names import plan
-from app.typed import DISTANCE_M, LIMIT_MM, MM_PER_PX
+from app.export.drawing import cracks_dxf
+from app.export.table import cracks_csv
+from app.inspection import Inspection
+from app.measurement.scale import GivenScale
+from app.photo import read_mask
+from app.survey.brief import Brief
+from app.survey.cluster import cluster
+from app.survey.examining import Examined, corrected
+from app.survey.jobs import Job, plan
+from app.survey.ledger import Ledger
+from app.survey.progress import Progress
+from app.survey.survey import DRAWING_SUFFIX, Done, Failed, Survey
+from app.survey.tables import photos_csv, photos_geojson
+from app.typed import DISTANCE_M, MM_PER_PX
+
+_GEOJSON = "photos.geojson"
 
 
 def add_to(commands: Commands) -> None:
@@ -31,57 +42,106 @@ def add_to(commands: Commands) -> None:
         "--mm-per-px", type=typed(MM_PER_PX.parse), metavar="X", help="the size of a pixel on the surface"
     )
     scale.add_argument("--distance-m", type=typed(DISTANCE_M.parse), metavar="X", help="from the camera to the surface")
-    limit = inspection.add_mutually_exclusive_group()
-    limit.add_argument("--limit-mm", type=typed(LIMIT_MM.parse), metavar="X", help="grade against this width")
-    limit.add_argument("--scheme", choices=SCHEMES, default=DEFAULT_SCHEME, metavar="NAME", help=", ".join(SCHEMES))
     inspection.add_argument("--mask", type=Path, metavar="MASK.png", help="measure this mask; white is crack")
+    inspection.add_argument("--dxf", action="store_true", help="write each photo's centre lines, to scale, for CAD")
+    inspection.add_argument("--scheduler", metavar="ADDRESS", help="inspect the photos on your own Dask cluster")
+    reporting.add_options(inspection)
     to_spot.add_options(inspection)
 
 
 def _inspect(options: argparse.Namespace) -> int:
     check_folder(options.out)
     to_spot.check_options(options)
-    jobs = plan(options.inputs, options.out)
-    if options.mask and len(jobs) > 1:
-        raise HairlineError("--mask goes with one photo")
+    ledger = Ledger(options.out)
+    jobs = plan(options.inputs, ledger)
+    if options.mask and (len(jobs) > 1 or options.scheduler):
+        raise HairlineError("--mask goes with one photo, on this machine")
     try:
-        source = _given_mask(options.mask) if options.mask else None
+        mask = _given_mask(options.mask) if options.mask else None
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
-    finder = chosen_model(options) if source is None else source
-    scheme = own_scheme(options.limit_mm) if options.limit_mm else SCHEMES[options.scheme]
+    finder = chosen_model(options) if mask is None else mask
+    survey = Survey(ledger, finder, reporting.scheme_of(options), GivenScale(options.mm_per_px, options.distance_m))
 
-    def examine(photo: Photo) -> Findings:
-        scale = typed_scale(options.mm_per_px) if options.mm_per_px else None
-        scale = scale_from_distance(photo, options.distance_m) if options.distance_m else scale
-        inspection = inspect(photo, finder)
-        if options.limit_mm and not (scale or inspection.scale):
-            complain(f"{photo.name}: it has no scale, so --limit-mm is not applied")
-        return findings_of(inspection.with_scale(scale or inspection.scale), scheme)
-
-    rows, done, unsaved = [], 0, 0
-    for outcome in batch.run(jobs, options.out, examine):
-        if outcome.findings is None:
-            complain(f"{outcome.job.photo}: {outcome.words}")
-            continue
-        print(f"{outcome.job.photo}: {outcome.words}", flush=True)
-        rows += crack_rows(outcome.job.row_name, outcome.findings)
-        done += 1
-        if options.spot:
+    done, failed, faults, progress = [], [], 0, Progress(len(jobs))
+    fresh: dict[Path, Inspection] = {}
+    with closing(_outcomes(survey, jobs, fresh, options)) as outcomes:
+        for outcome in outcomes:
+            progress.add(outcome)
+            if isinstance(outcome, Failed):
+                complain(f"{outcome.job.photo}: {outcome.cause}")
+                fresh.pop(outcome.job.photo, None)
+                failed.append(outcome)
+                continue
+            done.append(outcome)
+            _tell(outcome, progress, options)
             try:
-                print(f"  {to_spot.save(outcome.job.photo, outcome.findings, options)}", flush=True)
+                _pass_on(survey, outcome, fresh.pop(outcome.job.photo, None), options)
             except HairlineError as error:
-                complain(f"{outcome.job.photo}: not saved to its spot: {error}")
-                unsaved += 1
-    # A run in which nothing worked leaves the last run's table alone.
+                complain(f"{outcome.job.photo}: {error}")
+                faults += 1
     try:
+        # A run in which nothing worked leaves the last run's tables alone.
         if done:
-            write_whole(options.out / "cracks.csv", cracks_csv(rows))
+            _write_totals(survey, done, failed, options)
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
-    return DONE if done - unsaved == len(jobs) else SOME_FAILED
+    return SOME_FAILED if failed or faults else DONE
+
+
+def _outcomes(
+    survey: Survey, jobs: Sequence[Job], fresh: dict[Path, Inspection], options: argparse.Namespace
+) -> Generator[Done | Failed]:
+    """The library needs each inspection in full, so for it they are left in `fresh`."""
+
+    def keeping(path: Path, corrections: tuple[Correction, ...]) -> Examined:
+        fresh[path] = corrected(survey.finder, path, corrections)
+        return Examined.of(fresh[path])
+
+    if options.scheduler and isinstance(survey.finder, Model):
+        with cluster(options.scheduler, survey.finder, options.provider) as (examiner, at_once):
+            yield from survey.run(jobs, examiner, at_once)
+    else:
+        yield from survey.run(jobs, keeping if options.spot else None)
+
+
+def _tell(done: Done, progress: Progress, options: argparse.Namespace) -> None:
+    job = done.job
+    count = f"[{progress.words}] " if progress.total > 1 else ""
+    notes = [f"saved as {job.stem}"] * job.is_renamed + ["found before"] * (not done.is_new)
+    print(f"{count}{job.photo}: {done.summary.words}{''.join(f' ({note})' for note in notes)}", flush=True)
+    if done.summary.mm_per_px is None and (options.limit_mm or options.dxf):
+        complain(f"{job.photo}: it has no scale, so {'--dxf' if options.dxf else '--limit-mm'} is not applied")
+
+
+def _pass_on(survey: Survey, done: Done, inspection: Inspection | None, options: argparse.Namespace) -> None:
+    if options.dxf and done.summary.mm_per_px and done.summary.cracks:
+        write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.in_miniature(done)[0]))
+    if options.spot:
+        try:
+            print(f"  {to_spot.save(done.job.photo, survey.in_full(done, inspection), options)}", flush=True)
+        except HairlineError as error:
+            raise HairlineError(f"not saved to its spot: {error}") from error
+
+
+def _write_totals(survey: Survey, done: list[Done], failed: list[Failed], options: argparse.Namespace) -> None:
+    ledger, first = survey.ledger, Path(realpath(options.inputs[0]))
+    title = first.name if len(options.inputs) == 1 else first.parent.name
+    Brief(options.title or title, [realpath(each) for each in options.inputs], survey.given_scale).keep_in(ledger)
+    write_result(ledger, "cracks.csv", cracks_csv(row for each in done for row in survey.crack_rows(each)))
+    write_result(ledger, "photos.csv", photos_csv(done, failed))
+    if any(each.summary.place for each in done):
+        write_result(ledger, _GEOJSON, photos_geojson(done))
+    else:
+        ledger.withdraw(_GEOJSON)
+    if options.report:
+        from app.report.of_photos import survey_report
+
+        write_result(
+            ledger, reporting.REPORT, survey_report(reporting.heading_of(options, title), survey, done, failed)
+        )
 
 
 def _given_mask(path: Path) -> Mask:

@@ -4,9 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
+from app.commands import reporting
 from app.commands.options import Commands, add_library_option
 from app.console import DONE, SOME_FAILED, complain
 from app.errors import HairlineError
+from app.export.files import write_whole
 from app.library import lists
 from app.library.archive import export_archive, import_archive
 from app.library.data_set import export_data_set
@@ -23,7 +25,7 @@ def add_to(commands: Commands) -> None:
     history.add_argument("spot", metavar="STRUCTURE/SPOT")
     history.add_argument("--json", action="store_true", help="print every inspection in full")
 
-    library = commands.add_parser("library", help="list, export or import the library")
+    library = commands.add_parser("library", help="list, report on, export or import the library")
     actions = library.add_subparsers(title="actions", metavar="ACTION", required=True)
     listing = actions.add_parser("list", help="its spots, the active and the widest first")
     listing.set_defaults(command=_list)
@@ -38,7 +40,12 @@ def add_to(commands: Commands) -> None:
     data_set = actions.add_parser("data-set", help="write the corrected and the checked visits as photos to train on")
     data_set.set_defaults(command=_data_set)
     data_set.add_argument("--out", type=Path, required=True, metavar="DIR")
-    for parser in (history, listing, export, merge, data_set):
+    report = actions.add_parser("report", help="write a PDF on a structure and what has grown there")
+    report.set_defaults(command=_report)
+    report.add_argument("structure", metavar="STRUCTURE")
+    report.add_argument("--out", type=Path, required=True, metavar="FILE")
+    reporting.add_options(report, is_optional=False)
+    for parser in (history, listing, export, merge, data_set, report):
         add_library_option(parser)
 
 
@@ -76,6 +83,18 @@ def _export(options: argparse.Namespace) -> int:
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
+    return DONE
+
+
+def _report(options: argparse.Namespace) -> int:
+    from app.report.of_structure import structure_report
+
+    if options.out.suffix.lower() != ".pdf" or options.out.exists():
+        raise HairlineError(f"{options.out}: --out must be a new file that ends in .pdf")
+    library = Library(options.library)
+    with library.reading() as store:
+        structure = lists.structure_called(store, options.structure)
+    write_whole(options.out, structure_report(reporting.heading_of(options, structure.name), library, structure))
     return DONE
 
 

@@ -8,6 +8,7 @@ from typing import TypeAlias, TypeVar
 from app.console import complain
 from app.detection.model import Model, load_model
 from app.errors import HairlineError
+from app.survey.ledger import Ledger
 
 T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -37,3 +38,8 @@ def chosen_model(options: argparse.Namespace) -> Model:
 def check_folder(out: Path) -> None:
     if out.is_file():
         raise HairlineError(f"{out}: --out must be a folder, and this is a file")
+
+
+def write_result(ledger: Ledger, name: str, content: bytes) -> None:
+    if (path := ledger.write(name, content)) != ledger.folder / name:
+        complain(f"{ledger.folder / name} is a file of yours, so this result is {path.name}")

@@ -1,6 +1,6 @@
 """The one door to onnxruntime."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -22,12 +22,17 @@ onnxruntime.disable_telemetry_events()
 onnxruntime.set_default_logger_severity(4)
 
 
+class _NoModelError(HairlineError):
+    """The fault lies in the file, and not in the processor."""
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
     description: Description
     processor: str  # "CUDA" or "CPU"
     cuda_failure: str | None  # why CUDA, although installed, gave way to the CPU
+    file: bytes = field(repr=False)
     _session: onnxruntime.InferenceSession
 
     @property
@@ -50,41 +55,48 @@ def load_model(name_or_file: str = "default", provider: str = "auto") -> Model:
     if not path.is_file():
         raise HairlineError(f"{name_or_file}: neither a model's file nor one of: {', '.join(shipped)}")
     try:
-        session = _start(path, _CPU)
-    except Exception as error:  # onnxruntime's errors share no narrower base
-        raise HairlineError(f"{name_or_file}: not a readable ONNX model") from error
-    try:
-        description = Description.from_metadata(session.get_modelmeta().custom_metadata_map)
-    except HairlineError as error:
+        return model_from(path.read_bytes(), name, provider)
+    except OSError as error:
+        raise HairlineError(f"{name_or_file}: {str(error.strerror).lower()}") from error
+    except _NoModelError as error:
         raise HairlineError(f"{name_or_file}: {error}") from error
 
-    if provider == "cpu" or (provider == "auto" and _CUDA not in onnxruntime.get_available_providers()):
-        return Model(name, description, "CPU", None, session)
+
+def model_from(file: bytes, name: str, provider: str) -> Model:
     try:
-        return _on_cuda(path, name, description)
+        session = _start(file, _CPU)
+        description = Description.from_metadata(session.get_modelmeta().custom_metadata_map)
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise _NoModelError(error if isinstance(error, HairlineError) else "not a readable ONNX model") from error
+
+    on_cpu = Model(name, description, "CPU", None, file, session)
+    if provider == "cpu" or (provider == "auto" and _CUDA not in onnxruntime.get_available_providers()):
+        return on_cpu
+    try:
+        return _on_cuda(on_cpu)
     except Exception as error:
         cause = f"CUDA cannot start: {' '.join(str(error).split())}"
         if provider == "cuda":
             raise HairlineError(cause) from error
-        return Model(name, description, "CPU", cause, session)
+        return replace(on_cpu, cuda_failure=cause)
 
 
-def _on_cuda(path: Path, name: str, description: Description) -> Model:
+def _on_cuda(on_cpu: Model) -> Model:
     """Being listed does not mean that CUDA starts, nor starting that it computes: so try a tile."""
     if _CUDA not in onnxruntime.get_available_providers():
         raise HairlineError("this onnxruntime is the CPU build; install onnxruntime-gpu in its place")
     onnxruntime.preload_dlls()
-    session = _start(path, _CUDA)
+    session = _start(on_cpu.file, _CUDA)
     if _CUDA not in session.get_providers():
         raise HairlineError("the NVIDIA driver, CUDA or cuDNN is missing or of another version")
-    model = Model(name, description, "CUDA", None, session)
-    model.predict(np.zeros((description.size_multiple_px,) * 2 + (3,), np.uint8))
+    model = replace(on_cpu, processor="CUDA", _session=session)
+    model.predict(np.zeros((model.description.size_multiple_px,) * 2 + (3,), np.uint8))
     return model
 
 
-def _start(path: Path, provider: str) -> onnxruntime.InferenceSession:
+def _start(file: bytes, provider: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     # Tiles at a photo's edges come in many sizes, and cuDNN's default would time each size anew.
     settings = {"cudnn_conv_algo_search": "HEURISTIC"} if provider == _CUDA else {}
-    return onnxruntime.InferenceSession(path.read_bytes(), options, [(provider, settings)], enable_fallback=False)
+    return onnxruntime.InferenceSession(file, options, [(provider, settings)], enable_fallback=False)

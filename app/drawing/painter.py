@@ -1,6 +1,6 @@
 """Draws any view of a photo, its mask or its overlay, without touching the pixels outside it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import cv2
@@ -21,8 +21,9 @@ _NUMBERED = 30
 
 
 class Pyramid:
-    def __init__(self, picture: Pixels, halve: Callable[[Pixels], Pixels] = halved) -> None:
-        self._levels = {0: picture}
+    def __init__(self, picture: Pixels, halve: Callable[[Pixels], Pixels] = halved, halvings: int = 0) -> None:
+        """A picture that was halved already serves only the views that need no more than it has."""
+        self._levels = {halvings: picture}
         self._halve = halve
 
     def level(self, halvings: int) -> Pixels:
@@ -58,12 +59,11 @@ class Painter:
             picture //= 2
             picture[top:bottom, left:right] = kept
 
-    def label_overlay(self, picture: Pixels, view: View) -> None:
+    def label_overlay(self, picture: Pixels, view: View, letters: Mapping[int, str] | None = None) -> None:
         for finding in self._findings.cracks[:_NUMBERED]:
             points = max(finding.crack.branches, key=lambda branch: len(branch.points)).points
-            marks.label(
-                picture, view, view.to_picture(points[len(points) // 2]) + 6 * view.density, str(finding.crack.id)
-            )
+            name = letters[finding.crack.id] if letters else str(finding.crack.id)
+            marks.label(picture, view, view.to_picture(points[len(points) // 2]) + 6 * view.density, name)
         if widest := self._findings.widest:
             words = f"Widest {self._units.width(widest.size.max_width)}"
             marks.marker(picture, view, np.array(widest.size.widest_at), words)

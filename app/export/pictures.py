@@ -14,6 +14,7 @@ from app.drawing import marks
 from app.drawing.change_map import ChangeMap
 from app.drawing.painter import Painter, Pyramid
 from app.drawing.view import View
+from app.encoding import as_png
 from app.findings import Findings
 from app.inspection import Inspection
 from app.wording import Unit, Units
@@ -25,8 +26,7 @@ def mask_png(inspection: Inspection) -> bytes:
     """White is crack. A correction is noted in the file's comment, and never in its pixels."""
     if not inspection.corrections:
         # Three times as fast as Pillow, but it cannot write a comment.
-        options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
-        return cv2.imencode(".png", inspection.mask, options)[1].tobytes()
+        return as_png(inspection.mask)
     notes, file = PngInfo(), io.BytesIO()
     notes.add_text("Comment", _CORRECTED)
     Image.fromarray(inspection.mask).save(file, "PNG", pnginfo=notes, compress_level=1)
@@ -59,8 +59,3 @@ def _png(picture: Pixels, inspection: Inspection) -> bytes:
         view = View.whole(inspection.photo.width_px, inspection.photo.height_px)
         marks.label(picture, view, np.full(2, 10 * view.density), _CORRECTED)
     return as_png(picture)
-
-
-def as_png(picture: Pixels) -> bytes:
-    """Of RGB or of grey."""
-    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture)[1].tobytes()

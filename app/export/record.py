@@ -11,15 +11,16 @@ from app.measurement.size import Size
 FORMAT = 1
 
 
-def inspection_json(findings: Findings, source: dict[str, str] | None = None) -> bytes:
+def inspection_json(findings: Findings, sha256: str | None = None, *, is_checked: bool = False) -> bytes:
     inspection = findings.inspection
     photo, scale = inspection.photo, inspection.scale
     record = {
         "format": FORMAT,
         "photo": {"file": photo.name, "width_px": photo.width_px, "height_px": photo.height_px},
-        "source": source,
+        "sha256": sha256,
         "model": inspection.detection.model,
         "corrected": bool(inspection.corrections),
+        "checked": is_checked,
         "scale": scale
         and {"source": scale.source, "mm_per_px": figure(scale.mm_per_px, 6), "uncertainty": figure(scale.uncertainty)},
         "scheme": scale

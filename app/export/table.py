@@ -23,7 +23,7 @@ def crack_rows(photo_name: str, findings: Findings) -> list[Row]:
     inspection = findings.inspection
     return [
         [
-            _as_text(photo_name),
+            photo_name,
             finding.crack.id,
             *_sizes(finding.px),
             *_sizes(finding.mm),
@@ -40,8 +40,14 @@ def crack_rows(photo_name: str, findings: Findings) -> list[Row]:
 
 
 def cracks_csv(rows: Iterable[Row]) -> bytes:
+    return as_csv(_HEADER, rows)
+
+
+def as_csv(header: Iterable[str], rows: Iterable[Row]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([_HEADER, *rows])
+    table = csv.writer(text)
+    table.writerow(header)
+    table.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     # Excel reads UTF-8 only after a byte order mark.
     return text.getvalue().encode("utf-8-sig", "replace")
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
+from app.encoding import as_png
 from app.errors import HairlineError
 from app.export.files import write_whole
 from app.inspection import Inspection
@@ -51,7 +51,6 @@ def _write(inspection: Inspection, original: Path, folder: Path, stem: str) -> N
     if mask.shape == inspection.mask.shape and original.suffix:
         write_whole(folder / "images" / f"{stem}{original.suffix}", read_original(original))
     elif mask.size:
-        part = cv2.cvtColor(inspection.photo.pixels[top:bottom, left:right], cv2.COLOR_RGB2BGR)
-        write_whole(folder / "images" / f"{stem}.png", cv2.imencode(".png", part)[1].tobytes())
+        write_whole(folder / "images" / f"{stem}.png", as_png(inspection.photo.pixels[top:bottom, left:right]))
     if mask.size:
-        write_whole(folder / "masks" / f"{stem}.png", cv2.imencode(".png", mask)[1].tobytes())
+        write_whole(folder / "masks" / f"{stem}.png", as_png(mask))

@@ -3,13 +3,14 @@
 import json
 import sqlite3
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from app.comparison.comparison import Verdict
 from app.comparison.outcome import Outcome
 from app.errors import HairlineError
+from app.measurement.scale import Scale, typed_scale
 
 TAGS = ("Rust", "Leakage", "Spalling", "Efflorescence", "Exposed steel", "Repaired")
 _LONGEST_NAME = 120
@@ -110,6 +111,12 @@ class Visit:
     @property
     def letters(self) -> dict[int, str]:
         return {crack: letter(numbers[0]) for crack, numbers in self.names.items()}
+
+    @property
+    def borrowed_scale(self) -> Scale | None:
+        """From a visit that it is aligned with."""
+        mm_per_px = self.outcome.mm_per_px if self.outcome else None
+        return replace(typed_scale(mm_per_px), source="visit") if mm_per_px else None
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Visit":

@@ -30,7 +30,7 @@ def history_records(store: Store, spot: Spot, visits: Sequence[Visit]) -> list[d
             "checked": remarks.is_checked,
             "events": events(visit, past),
         }
-        record["comparison"] = None
+        record["checked"], record["comparison"] = remarks.is_checked, None
         if past and visit.outcome:
             since = {"past_taken_at": past.remarks.taken_at.isoformat()}
             record["comparison"] = comparison_record(visit.outcome, visit.letters) | since

@@ -31,6 +31,11 @@ class Series:
     def has_changed(self) -> bool:
         return abs(self.sizes[-1] - self.sizes[0]) > self.uncertainty
 
+    @property
+    def axis_top(self) -> float:
+        """A chart's axis starts at zero, so that a wobble does not look like growth."""
+        return max(1.15 * (max(self.sizes) + self.uncertainty / 2), 1e-6)
+
 
 @dataclass(frozen=True)
 class Trend:
@@ -53,6 +58,12 @@ def trends(visits: Sequence[Visit]) -> list[Trend]:
             found.append(_trend(linked, numbers, factors, is_in_mm))
         told.update(*visit.names.values())
     return sorted(found, key=lambda each: -each.width.sizes[-1])
+
+
+def time_shares(dates: Sequence[datetime]) -> Floats:
+    """Where each lies between the first and the last."""
+    seconds = np.array([(date - dates[0]).total_seconds() for date in dates])
+    return seconds / seconds[-1] if seconds[-1] else np.linspace(0, 1, len(dates))
 
 
 def widest_mm(visits: Sequence[Visit]) -> float | None:

@@ -25,7 +25,7 @@ _FARTHEST = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    source: Literal["card", "points", "distance", "rangefinder", "typed"]
+    source: Literal["card", "points", "distance", "rangefinder", "typed", "visit"]
     to_surface: Floats  # the homography from pixels to millimetres
     uncertainty: float  # as a share of any length
     origin: tuple[float, float] = (0.0, 0.0)  # the pixel at which `mm_per_px` holds
@@ -57,6 +57,19 @@ class Scale:
     def uncertainty_at(self, points: Points) -> Floats:
         away_px = np.hypot(*(points - self.origin).T) / np.maximum(self._nearness(points), _FARTHEST)
         return np.where(self.reaches(points), self.uncertainty + self.uncertainty_per_px * away_px, 1.0)
+
+
+@dataclass(frozen=True)
+class GivenScale:
+    """What can be said of many photos at once: the size of a pixel, a distance, or neither."""
+
+    mm_per_px: float | None = None
+    distance_m: float | None = None
+
+    def of(self, photo: Photo) -> Scale | None:
+        if self.distance_m:
+            return scale_from_distance(photo, self.distance_m)
+        return typed_scale(self.mm_per_px) if self.mm_per_px else None
 
 
 def typed_scale(mm_per_px: float) -> Scale:

@@ -51,8 +51,9 @@ class InspectScreen:
         self._result = ft.Container(expand=True, padding=ft.Padding(GAP, 6, GAP, GAP))
         self._shape: tuple[bool, bool, bool] | None = None
         self._in_the_way: list[ft.Control] = []  # of a tool, on a small screen
+        self.above = ft.Container()  # for the screen that the photo came from
         self.control = ft.Column(
-            [self._progress, self._welcome, self._result],
+            [self._progress, self.above, self._welcome, self._result],
             spacing=0,
             expand=True,
             horizontal_alignment=ft.CrossAxisAlignment.STRETCH,
@@ -83,7 +84,8 @@ class InspectScreen:
         figures = ft.Column([self._scale, self._list.control], spacing=6, horizontal_alignment=stretch)
         figures.width, figures.expand = (LIST_PX, None) if beside else (None, 3)
         head: list[ft.Control] = [buttons, words] if phone else [ft.Row([words, buttons])]
-        self._in_the_way = [figures, head[0]] if phone or low else []
+        self.above.visible = True
+        self._in_the_way = [figures, head[0], self.above] if phone or low else []
         body: list[ft.Control] = [pictures, figures]
         if beside:
             body = [ft.Row(body, spacing=GAP, expand=True, vertical_alignment=stretch)]
@@ -99,12 +101,12 @@ class InspectScreen:
         ):
             await (self._workspace.redo() if event.shift or event.key == "Y" else self._workspace.undo())
 
-    async def open_stored(self, inspection: Inspection, original: bytes) -> bool:
+    async def open_stored(self, inspection: Inspection, original: bytes, source: str) -> bool:
         """False if the inspector would rather keep what is open."""
         if not await self._may_leave():
             return False
         self._toolbar.use(Tool(self._workspace))
-        self._source = "from the library"
+        self._source = source
         await self._workspace.open_stored(inspection, original)
         return True
 

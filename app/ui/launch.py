@@ -3,6 +3,7 @@
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import flet as ft
 from flet.utils import is_embedded, is_linux_server
@@ -14,12 +15,12 @@ from app.ui.shell import Shell
 from app.ui.transfer import Transfer
 
 
-def open_app(library: Library, *, web: bool = False, port: int = 0) -> None:
+def open_app(library: Library, *, web: bool = False, port: int = 0, survey: Path | None = None) -> None:
     if is_embedded():
-        _run_window(library)
+        _run_window(library, survey)
         return
     if not web:
-        obstacle = _try_window(library)
+        obstacle = _try_window(library, survey)
         if obstacle is None:
             return
         complain(f"No window can open ({obstacle}), so Hairline runs in the browser.")
@@ -29,29 +30,29 @@ def open_app(library: Library, *, web: bool = False, port: int = 0) -> None:
     # Ends as Ctrl+C does, so that the server's temporary files are removed.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    serve(library, port, open_browser=not is_linux_server())
+    serve(library, port, survey, open_browser=not is_linux_server())
 
 
-def _try_window(library: Library) -> str | None:
+def _try_window(library: Library, survey: Path | None) -> str | None:
     """Runs the window until it is closed, or says what kept it from opening."""
     if is_linux_server():
         return "there is no display"
     if sys.platform == "linux" and not shutil.which("zenity"):
         return "its file dialog needs zenity"
     try:
-        return None if _run_window(library) else "Flet's window program did not start"
+        return None if _run_window(library, survey) else "Flet's window program did not start"
     except OSError:
         return "Flet's window program could not be downloaded"
 
 
-def _run_window(library: Library) -> bool:
+def _run_window(library: Library, survey: Path | None) -> bool:
     """Whether a window did open."""
     opened = False
 
     async def start(page: ft.Page) -> None:
         nonlocal opened
         opened = True
-        await Shell(page, Transfer(), library).start()
+        await Shell(page, Transfer(), library).start(survey)
 
     ft.run(start, host="127.0.0.1", assets_dir=str(ASSETS), no_cdn=True)
     return opened

@@ -29,7 +29,7 @@ _HOST = "127.0.0.1"
 _POLICY = "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'"
 
 
-def serve(library: Library, port: int, *, open_browser: bool) -> None:
+def serve(library: Library, port: int, survey: Path | None, *, open_browser: bool) -> None:
     try:
         listener = socket.create_server((_HOST, port))
     except (OSError, OverflowError) as error:
@@ -38,7 +38,7 @@ def serve(library: Library, port: int, *, open_browser: bool) -> None:
     # Without this, each small message to the page would wait for the last one's receipt.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, tempfile.TemporaryDirectory(prefix="hairline-") as folder:
-        app = _own_origin_only(_app(library, Path(folder, "uploads"), Path(folder, "downloads")), port)
+        app = _own_origin_only(_app(library, survey, Path(folder, "uploads"), Path(folder, "downloads")), port)
         url = f"http://{_HOST}:{port}"
         print(f"Hairline is at {url} (Ctrl+C stops it)", flush=True)
         if open_browser:
@@ -48,9 +48,9 @@ def serve(library: Library, port: int, *, open_browser: bool) -> None:
         uvicorn.Server(config).run([listener])
 
 
-def _app(library: Library, uploads: Path, downloads: Path) -> ASGIApp:
+def _app(library: Library, survey: Path | None, uploads: Path, downloads: Path) -> ASGIApp:
     async def start(page: ft.Page) -> None:
-        await Shell(page, BrowserTransfer(page, uploads, downloads), library).start()
+        await Shell(page, BrowserTransfer(page, uploads, downloads), library).start(survey)
 
     def download(key: UUID, name: str) -> FileResponse:
         path = downloads / key.hex

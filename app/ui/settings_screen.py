@@ -12,6 +12,7 @@ from app.measurement.grades import SCHEMES
 from app.own_models import add_model, own_models
 from app.settings import OWN_LIMIT
 from app.typed import LIMIT_MM
+from app.ui.about import about
 from app.ui.messages import errors_shown, sentence, tell
 from app.ui.theme import TOUCH_PX, heading, panel, quiet, reading_column
 from app.ui.transfer import Transfer
@@ -59,6 +60,7 @@ class SettingsScreen:
                 ft.Row([card]),
             ),
             panel(heading("Detection", 16), model, ft.Row([own]), provider, self._processor),
+            about(),
         )
         self._fill()
 

@@ -1,5 +1,8 @@
 """The window: its screens, and the rail or bar that leads to them."""
 
+from functools import partial
+from pathlib import Path
+
 import flet as ft
 
 from app.inspection import Inspection
@@ -9,7 +12,6 @@ from app.library.library import Library, Store
 from app.library.photos import read_original
 from app.library.results import stored_inspection
 from app.settings import load_settings
-from app.ui.about_screen import about_screen
 from app.ui.compare.screen import CompareScreen
 from app.ui.inspect_screen import InspectScreen
 from app.ui.library.desk import Desk, Ways
@@ -17,6 +19,8 @@ from app.ui.library.screen import LibraryScreen
 from app.ui.library.to_spot import save_to_spot
 from app.ui.messages import errors_shown
 from app.ui.settings_screen import SettingsScreen
+from app.ui.survey.checking import Checking
+from app.ui.survey.screen import SurveyScreen
 from app.ui.theme import WIDE_PX, apply_theme
 from app.ui.transfer import Transfer
 from app.ui.workspace import Workspace
@@ -25,8 +29,8 @@ _PLACES = {
     "Inspect": ft.Icons.IMAGE_SEARCH,
     "Compare": ft.Icons.COMPARE,
     "Library": ft.Icons.COLLECTIONS_BOOKMARK_OUTLINED,
+    "Survey": ft.Icons.GRID_VIEW,
     "Settings": ft.Icons.TUNE,
-    "About": ft.Icons.INFO_OUTLINE,
 }
 
 
@@ -41,8 +45,10 @@ class Shell:
         self._comparison = CompareScreen(self._desk)
         self._library = LibraryScreen(self._desk)
         self._settings = SettingsScreen(page, self._workspace, transfer)
-        self._screens = [each.control for each in (self._inspect, self._comparison, self._library, self._settings)]
-        self._screens.append(about_screen())
+        checking = Checking(self._desk, self._inspect, partial(self._go, "Inspect"), partial(self._go, "Survey"))
+        self._survey = SurveyScreen(self._desk, checking)
+        screens = self._inspect, self._comparison, self._library, self._survey, self._settings
+        self._screens = [each.control for each in screens]
         self._rail: ft.NavigationRail = ft.NavigationRail(
             destinations=[ft.NavigationRailDestination(icon=icon, label=name) for name, icon in _PLACES.items()],
             label_type=ft.NavigationRailLabelType.ALL,
@@ -56,7 +62,7 @@ class Shell:
             on_change=self._choose,
         )
 
-    async def start(self) -> None:
+    async def start(self, survey: Path | None = None) -> None:
         page = self._page
         page.title, page.padding = "Hairline", 0
         page.window.min_width, page.window.min_height = 360, 600
@@ -71,6 +77,9 @@ class Shell:
         with errors_shown(page, "The model cannot be used"):
             await self._settings.show_processor()
         page.update()
+        if survey:
+            self._go("Survey")
+            await self._survey.open(survey)
 
     async def _choose(self, event: ft.Event[ft.NavigationRail] | ft.Event[ft.NavigationBar]) -> None:
         place = list(_PLACES)[event.control.selected_index or 0]
@@ -79,6 +88,8 @@ class Shell:
         self._go(place)
         if place == "Library":
             await (self._library.open_home() if is_again else self._library.refresh())
+        elif place == "Survey":
+            await self._survey.refresh()
 
     def _go(self, place: str) -> None:
         self._show(place)
@@ -102,7 +113,7 @@ class Shell:
 
         with errors_shown(self._page, f"Cannot open {visit.photo_name}"):
             self._desk.last_spot, inspection, original = await self._desk.read(load)
-            if await self._inspect.open_stored(inspection, original):
+            if await self._inspect.open_stored(inspection, original, "from the library"):
                 self._go("Inspect")
 
     async def _compare(self, past: Visit, current: Visit) -> None:

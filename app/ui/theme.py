@@ -67,9 +67,10 @@ def icon_button(name: str, icon: ft.IconData, action: ft.ControlEventHandler[ft.
     )
 
 
-def badge(words: str, icon: ft.IconData, colour: ft.Colors) -> ft.Control:
+def badge(words: str, icon: ft.IconData, colour: ft.Colors, *, may_wrap: bool = False) -> ft.Control:
     """Told by an icon and words as well as by colour."""
-    return ft.Row([ft.Icon(icon, size=16, color=colour), ft.Text(words, size=14, color=colour)], spacing=4, tight=True)
+    text = ft.Text(words, size=14, color=colour, expand=may_wrap)
+    return ft.Row([ft.Icon(icon, size=16, color=colour), text], spacing=4, tight=not may_wrap)
 
 
 def card(

@@ -26,13 +26,28 @@ class Transfer:
         self, title: str = "Select Image", suffixes: Sequence[str] = PHOTO_SUFFIXES
     ) -> ft.FilePickerFile | None:
         """With no suffixes, any file."""
-        files = await self._picker.pick_files(
+        return next(iter(await self.choose_many(title, suffixes, many=False)), None)
+
+    async def choose_many(
+        self, title: str, suffixes: Sequence[str] = PHOTO_SUFFIXES, *, many: bool = True
+    ) -> list[ft.FilePickerFile]:
+        return await self._picker.pick_files(
             title,
             file_type=ft.FilePickerFileType.CUSTOM if suffixes else ft.FilePickerFileType.ANY,
             allowed_extensions=[each[1:] for suffix in suffixes for each in (suffix, suffix.upper())] or None,
+            allow_multiple=many,
             cancel_upload_on_window_blur=False,
         )
-        return files[0] if files else None
+
+    async def choose_folder(self) -> Path | list[ft.FilePickerFile]:
+        """The folder itself, or else its files, each named by its path from the folder's own name on."""
+        path = await self._picker.get_directory_path("Select Folder")
+        return Path(path) if path else []
+
+    @property
+    def is_mobile(self) -> bool:
+        page = self._picker.page
+        return bool(not page.web and page.platform and page.platform.is_mobile())
 
     @asynccontextmanager
     async def fetch(self, file: ft.FilePickerFile) -> AsyncIterator[Path]:
@@ -46,7 +61,7 @@ class Transfer:
 
     async def save_large(self, name: str, write: Callable[[Path], object]) -> bool:
         """Straight to its file, but on a phone, whose dialog takes only bytes."""
-        if self._picker.page.platform and self._picker.page.platform.is_mobile():
+        if self.is_mobile:
             with tempfile.TemporaryDirectory() as folder:
                 await asyncio.to_thread(write, Path(folder, "file"))
                 return await self.save(name, Path(folder, "file").read_bytes())
@@ -62,6 +77,10 @@ class BrowserTransfer(Transfer):
         super().__init__()
         self._page, self._uploads, self._downloads = page, uploads, downloads
         self._launcher = ft.UrlLauncher()
+
+    async def choose_folder(self) -> Path | list[ft.FilePickerFile]:
+        # assets/python.js turns a dialog for this suffix into one for a folder.
+        return await self.choose_many("Select Folder", (".whole-folder",))
 
     @asynccontextmanager
     async def fetch(self, file: ft.FilePickerFile) -> AsyncIterator[Path]:

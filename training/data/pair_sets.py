@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from app.encoding import as_png
 from app.errors import HairlineError
 from app.export.files import write_whole
-from app.export.pictures import as_png
 from training.data.folders import SPLITS, check_labelled, find_labelled
 from training.data.pairs import as_pair
 

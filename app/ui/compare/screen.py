@@ -18,19 +18,20 @@ from app.export.comparison_record import comparison_record
 from app.export.pictures import change_png
 from app.inspection import inspect
 from app.library import lists
+from app.library.compared import Compared, Side, compared
 from app.library.entries import Visit
 from app.library.links import stored_taps
 from app.library.results import stored_inspection
 from app.library.saving import keep_taps
 from app.photo import read_photo
 from app.ui.compare.change_list import change_rows
-from app.ui.compare.pair import Compared, Side, compared
 from app.ui.compare.start import start_page
 from app.ui.compare.tapping import Tapping
 from app.ui.compare.views import Mode, Views
 from app.ui.library.desk import Desk
 from app.ui.library.page import Action
 from app.ui.messages import errors_shown, tell
+from app.ui.reporting import save_comparison_report
 from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, icon_button, menu, quiet
 
 _STRETCH = ft.CrossAxisAlignment.STRETCH
@@ -128,6 +129,7 @@ class CompareScreen:
             "Compare other photos": self._clear,
             "Swap past and current": partial(self._swap, result),
             "Tap matching points": partial(self._start_tapping, result),
+            "Report (PDF)": partial(save_comparison_report, self._desk, result),
             "Save the change map": partial(
                 self._save, "change.png", lambda: change_png(result.comparison, unit, result.names)
             ),

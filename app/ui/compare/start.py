@@ -5,7 +5,7 @@ from functools import partial
 
 import flet as ft
 
-from app.ui.compare.pair import Side
+from app.library.compared import Side
 from app.ui.theme import TOUCH_PX, heading, panel, quiet, reading_column
 from app.wording import counted
 

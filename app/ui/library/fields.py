@@ -26,7 +26,11 @@ class SpotFields:
 
     @property
     def names(self) -> tuple[str, str]:
-        return checked_name("structure", self._structure.value), checked_name("spot", self._spot.value)
+        return self.names_or("")
+
+    def names_or(self, spot: str) -> tuple[str, str]:
+        """With this spot where none is typed."""
+        return checked_name("structure", self._structure.value), checked_name("spot", self._spot.value.strip() or spot)
 
     async def suggest(self) -> None:
         structure, spot = self._structure.value, self._spot.value

@@ -1,20 +1,20 @@
 """A structure's photo or drawing, with a pin for each spot."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 import flet as ft
 import numpy as np
 
 from app.arrays import Pixels, Points
-from app.drawing import marks
 from app.drawing.painter import Pyramid
+from app.drawing.pins import with_pins
 from app.drawing.view import View
 from app.library.entries import Spot
 from app.photo import Photo
 from app.ui.panes import Panes
 
 _REACH_PT = 24
-_ACTIVE = (255, 140, 90)
 
 
 class Overview:
@@ -29,15 +29,7 @@ class Overview:
         return False
 
     def pictures(self, view: View, path: Points | None) -> Sequence[Callable[[], Pixels]]:
-        def draw() -> Pixels:
-            picture = self._pyramid.show(view)
-            for spot in self.spots:
-                is_active = spot.verdict == "active"
-                words = f"{spot.name}: active" if is_active else spot.name
-                marks.marker(picture, view, np.array(spot.pin), words, _ACTIVE if is_active else marks.WHITE)
-            return picture
-
-        return [draw]
+        return [partial(with_pins, self._pyramid, self.spots, view)]
 
     async def finish(self, path: Points, pt_px: float) -> None:
         distances = [np.hypot(*(path[-1] - spot.pin)) for spot in self.spots]

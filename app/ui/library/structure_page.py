@@ -17,6 +17,7 @@ from app.ui.library.desk import Desk
 from app.ui.library.overview import Overview
 from app.ui.library.page import Action, Page, Routes
 from app.ui.messages import confirmed, errors_shown, sentence
+from app.ui.reporting import save_structure_report
 from app.ui.theme import TOUCH_PX, caution, quiet
 
 
@@ -35,6 +36,7 @@ class StructurePage(Page):
             )
         )
         actions: dict[str, Action] = {
+            "Report (PDF)": partial(save_structure_report, self._desk, structure),
             "Rename": partial(self._rename, structure),
             "Choose an overview": partial(self._choose_overview, structure),
             "Export this structure": partial(archives.export, self._desk, structure),

@@ -5,9 +5,8 @@ from datetime import datetime
 
 import flet as ft
 import flet.canvas as canvas
-import numpy as np
 
-from app.library.trends import Series
+from app.library.trends import Series, time_shares
 
 _WIDTH, _HEIGHT, _LEFT, _TEXT = 292, 130, 62, 18
 
@@ -15,10 +14,7 @@ _WIDTH, _HEIGHT, _LEFT, _TEXT = 292, 130, 62, 18
 def trend_chart(
     title: str, dates: Sequence[datetime], series: Series, written: Callable[[float], str], limits: Sequence[float] = ()
 ) -> ft.Control:
-    """Its axis starts at zero, so that a wobble does not look like growth."""
-    top = max(1.15 * (max(series.sizes) + series.uncertainty / 2), 1e-6)
-    seconds = np.array([(date - dates[0]).total_seconds() for date in dates])
-    xs = _LEFT + 8 + (_WIDTH - _LEFT - 16) * (seconds / seconds[-1] if seconds[-1] else np.linspace(0, 1, len(dates)))
+    top, xs = series.axis_top, _LEFT + 8 + (_WIDTH - _LEFT - 16) * time_shares(dates)
 
     def y(size: float) -> float:
         return (_HEIGHT - _TEXT) * (1 - max(size, 0) / top)

@@ -1,0 +1,35 @@
+"""What the commands that write a report share."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from app.commands.options import typed
+from app.measurement.grades import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
+from app.settings import load_settings
+from app.typed import LIMIT_MM
+
+if TYPE_CHECKING:
+    from app.report.subject import Heading
+
+REPORT = "report.pdf"
+
+
+def add_options(parser: argparse.ArgumentParser, *, is_optional: bool = True) -> None:
+    limit = parser.add_mutually_exclusive_group()
+    limit.add_argument("--limit-mm", type=typed(LIMIT_MM.parse), metavar="X", help="grade against this width")
+    limit.add_argument("--scheme", choices=SCHEMES, default=DEFAULT_SCHEME, metavar="NAME", help=", ".join(SCHEMES))
+    group = parser.add_argument_group("the report")
+    if is_optional:
+        group.add_argument("--report", action="store_true", help=f"write {REPORT} too")
+    group.add_argument("--title", metavar="TEXT", help="what was inspected")
+    group.add_argument("--inspector", metavar="NAME", help="in place of the name in the app's settings")
+
+
+def scheme_of(options: argparse.Namespace) -> Scheme:
+    return own_scheme(options.limit_mm) if options.limit_mm else SCHEMES[options.scheme]
+
+
+def heading_of(options: argparse.Namespace, title: str) -> "Heading":
+    from app.report.subject import Heading
+
+    return Heading(options.title or title, options.inspector or load_settings().inspector, scheme_of(options), "mm")

@@ -1,0 +1,22 @@
+"""A structure's overview with a pin for each spot."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.arrays import Pixels
+from app.drawing import marks
+from app.drawing.painter import Pyramid
+from app.drawing.view import View
+from app.library.entries import Spot
+
+_ACTIVE = (255, 140, 90)
+
+
+def with_pins(overview: Pyramid, spots: Sequence[Spot], view: View) -> Pixels:
+    picture = overview.show(view)
+    for spot in spots:
+        is_active = spot.verdict == "active"
+        words = f"{spot.name}: active" if is_active else spot.name
+        marks.marker(picture, view, np.array(spot.pin), words, _ACTIVE if is_active else marks.WHITE)
+    return picture

@@ -1,0 +1,50 @@
+"""Centre lines as DXF, for CAD."""
+
+import io
+
+import numpy as np
+
+from app.errors import HairlineError
+from app.findings import Findings
+from app.wording import Units
+
+_OUTLINE, _LABELS = "Photo", "Labels"
+# AutoCAD's numbers for green, red and grey.
+_LOWEST_GRADE, _HIGHER_GRADE, _GREY = 3, 1, 8
+
+
+def cracks_dxf(findings: Findings) -> bytes:
+    """In millimetres on the surface, upright as in the photo, with a layer for each grade."""
+    # It takes longer to import than a photo takes to inspect.
+    from ezdxf import units
+    from ezdxf.filemanagement import new
+
+    scale = findings.inspection.scale
+    if scale is None:
+        raise HairlineError("a drawing to scale needs a scale; set one first")
+    drawing = new("R2010", units=units.MM)
+    space, corners = drawing.modelspace(), findings.inspection.region
+    flip = np.array([1, -1])
+    outline = scale.place(corners) * flip
+    origin, extent = outline.min(axis=0), np.ptp(outline, axis=0)
+    for name in (_OUTLINE, _LABELS):
+        drawing.layers.add(name, color=_GREY)
+    if scale.reaches(corners).all():
+        space.add_lwpolyline(outline - origin, close=True, dxfattribs={"layer": _OUTLINE})
+    for finding in findings.cracks:
+        grade = finding.grade
+        if grade.name not in drawing.layers:
+            drawing.layers.add(grade.name, color=_HIGHER_GRADE if grade.rank else _LOWEST_GRADE)
+        for branch in finding.crack.branches:
+            if len(points := branch.points[scale.reaches(branch.points)]) > 1:
+                space.add_lwpolyline((scale.place(points) * flip - origin).round(3), dxfattribs={"layer": grade.name})
+        words = f"{finding.crack.id}: {Units('mm').width(finding.size.max_width, finding.size.uncertainty)}"
+        at = scale.place(np.array([finding.size.widest_at]))[0] * flip - origin
+        style = {"layer": _LABELS, "insert": tuple(at)}
+        space.add_text(
+            words + (", in doubt" if finding.crack.doubt else ""), height=extent.min() / 60, dxfattribs=style
+        )
+    drawing.set_modelspace_vport(1.1 * extent[1], tuple(extent / 2))
+    text = io.StringIO()
+    drawing.write(text)
+    return drawing.encode(text.getvalue())

@@ -1,0 +1,76 @@
+"""An inspection's measures, scale and corrections as stored bytes. Reading them back measures nothing."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from app.arrays import Mask, Probability
+from app.corrections import Correction, Region, Removal, Sensitivity, Stroke
+from app.inspection import Detection, Inspection
+from app.measurement.card import Card
+from app.measurement.crack import Branch, Crack
+from app.measurement.scale import Scale
+from app.photo import Photo
+
+
+def packed(values: object) -> bytes:
+    return zlib.compress(json.dumps(values, default=lambda array: array.tolist()).encode(), 1)
+
+
+def unpacked(content: bytes) -> Any:
+    return json.loads(zlib.decompress(content))
+
+
+def measures_of(inspection: Inspection) -> dict[str, Any]:
+    return {
+        "threshold": inspection.detection.threshold,
+        "scale": inspection.scale and asdict(inspection.scale),
+        "cards": [asdict(card) for card in inspection.cards],
+        "corrections": correction_values(inspection.corrections),
+        "cracks": [asdict(crack) for crack in inspection.cracks],
+    }
+
+
+def inspection_from(
+    measures: dict[str, Any], photo: Photo, model: str | None, probability: Probability, detected: Mask, mask: Mask
+) -> Inspection:
+    return Inspection(
+        photo=photo,
+        detection=Detection(model, probability, measures["threshold"], detected),
+        cards=tuple(
+            Card(scale_from(each["scale"]), np.array(each["outline"]), each["area_px"]) for each in measures["cards"]
+        ),
+        corrections=tuple(map(correction_from, measures["corrections"])),
+        mask=mask,
+        cracks=tuple(map(_crack, measures["cracks"])),
+        scale=measures["scale"] and scale_from(measures["scale"]),
+    )
+
+
+def scale_from(values: dict[str, Any]) -> Scale:
+    return replace(Scale(**values), to_surface=np.array(values["to_surface"]), origin=tuple(values["origin"]))
+
+
+def correction_values(corrections: Sequence[Correction]) -> list[dict[str, Any]]:
+    return [{"kind": type(each).__name__, **asdict(each)} for each in corrections]
+
+
+def correction_from(values: dict[str, Any]) -> Correction:
+    match values["kind"]:
+        case "Removal":
+            return Removal(tuple(np.array(outline, np.int32) for outline in values["outlines"]))
+        case "Stroke":
+            return Stroke(np.array(values["points"]), values["width_px"], values["is_crack"])
+        case "Region":
+            return Region(np.array(values["corners"]))
+        case _:
+            return Sensitivity(values["level"])
+
+
+def _crack(values: dict[str, Any]) -> Crack:
+    branches = tuple(Branch(**{name: np.array(array) for name, array in each.items()}) for each in values["branches"])
+    return Crack(values["id"], branches, tuple(map(tuple, values["tips"])), tuple(values["seed"]), values["doubt"])

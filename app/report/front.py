@@ -1,0 +1,93 @@
+"""The first page: who, when, and the findings in plain words."""
+
+from collections.abc import Sequence
+
+from app.measurement.grades import NOT_GRADED
+from app.report.document import ACCENT, QUIET, Document
+from app.report.subject import Heading, Subject
+from app.survey.summary import NO_CRACKS, NO_SCALE, standings
+from app.wording import Units, counted
+
+_BLANK = "." * 60
+
+
+def start(kind: str, heading: Heading, dates: Sequence[str | None], checking: str) -> Document:
+    document = Document(f"{kind}: {heading.title}", heading.inspector)
+    document.paragraph(kind.upper(), 9, ACCENT, bold=True)
+    document.paragraph(heading.title[:200], 20, bold=True)
+    document.stroke(
+        (document.l_margin, document.y), (document.w - document.r_margin, document.y), colour=ACCENT, width_mm=0.6
+    )
+    document.ln(4)
+    limits = ", ".join(map(Units(heading.unit).width, heading.scheme.limits))
+    document.facts(
+        [
+            ("Inspected by", heading.inspector[:200] or _BLANK),
+            ("Photographed", _span(dates)),
+            ("Report made", str(heading.issued_on)),
+            ("Graded by", f"{heading.scheme.title} ({limits})"),
+            ("Checked", checking),
+        ]
+    )
+    return document
+
+
+def sign_off(document: Document) -> None:
+    document.ln(7)
+    document.need(8)
+    document.paragraph(f"Signed {_BLANK}   Date {_BLANK[:30]}", 9.5, QUIET)
+
+
+def checking_words(subjects: Sequence[Subject]) -> str:
+    checked, corrected = sum(each.is_checked for each in subjects), sum(each.summary.is_corrected for each in subjects)
+    changes = f" The inspector corrected the cracks in {counted(corrected, 'photo')}." if corrected else ""
+    if not checked:
+        return f"No result has been marked as checked by the inspector.{changes}"
+    if checked == len(subjects):
+        return f"The inspector has checked {'every' if checked > 1 else 'the'} result.{changes}"
+    worrying = [each for each in subjects if each.summary.concern[0] > 0]
+    part = f", and {sum(each.is_checked for each in worrying)} of the {len(worrying)} above a limit" if worrying else ""
+    return (
+        f"The inspector has checked {checked} of the {len(subjects)} photos{part}. The rest are not checked.{changes}"
+    )
+
+
+def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) -> list[str]:
+    """`subjects` has the worst first."""
+    summaries = [each.summary for each in subjects]
+    cracked = [each for each in subjects if each.summary.cracks]
+    cracks = counted(sum(each.cracks for each in summaries), "crack") if cracked else "No cracks"
+    where = f"{len(cracked)} of " if cracked else ""
+    sentences = [f"{cracks} found in {f'{where}{len(subjects)} photos' if len(subjects) > 1 else 'the photo'}."]
+    if scaled := [each for each in cracked if each.summary.mm_per_px]:
+        widest = max(scaled, key=lambda each: each.summary.widest or 0)
+        summary = widest.summary
+        size = Units(heading.unit).width(summary.widest or 0, summary.uncertainty)
+        place = f", in {widest.title}" if len(subjects) > 1 else ""
+        which = "The widest" if len(scaled) == len(cracked) else "The widest that could be measured"
+        sentences[0] += f" {which} is {size}{place}{'; its width is in doubt' if summary.is_in_doubt else ''}."
+    for standing, count in standings(summaries).items():
+        own = [each for each in summaries if each.standing == standing]
+        photos = counted(count, "photo") if len(subjects) > 1 else "the photo"
+        if standing == NO_SCALE:
+            with_cracks = f", {sum(bool(each.cracks) for each in own)} with cracks" if len(subjects) > 1 else ""
+            sentences.append(f"No scale: {photos}{with_cracks}. Widths there are unknown, and may be over any limit.")
+        elif standing == NOT_GRADED.name:
+            sentences.append(f"{standing}: {photos}, with a crack whose width could not be measured well enough.")
+        elif standing != NO_CRACKS:
+            near = sum(bool(each.grade and each.grade.borderline) for each in own)
+            doubt = (
+                f"; {f'for {near} of them ' if count > 1 else ''}the uncertainty reaches across a limit" if near else ""
+            )
+            sentences.append(f"{standing}: {photos}{doubt}.")
+    if failures:
+        sentences.append(f"Not inspected: {counted(failures, 'photo')}, listed at the end with the cause.")
+    return sentences
+
+
+def _span(dates: Sequence[str | None]) -> str:
+    known = sorted(each[:10] for each in dates if each)
+    if not known:
+        return "No date is recorded"
+    undated = f"; {counted(len(dates) - len(known), 'photo')} with no date" if len(known) < len(dates) else ""
+    return " to ".join(dict.fromkeys((known[0], known[-1]))) + undated

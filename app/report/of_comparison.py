@@ -1,0 +1,86 @@
+"""The report on what has changed between two photos."""
+
+from collections.abc import Callable
+
+from app.arrays import Pixels
+from app.comparison.wording import change_figures, reason, smallest_change
+from app.drawing.change_map import ChangeMap
+from app.drawing.painter import Pyramid
+from app.drawing.view import View
+from app.findings import findings_of
+from app.library.compared import Compared, Side
+from app.report import front, photo_page, pictures
+from app.report.document import ALARM, INK, QUIET, Column, TableRow
+from app.report.method import write_method
+from app.report.subject import Heading, Subject
+from app.survey.miniature import Miniature
+from app.survey.summary import Summary
+from app.wording import Units, scale_words
+
+_COLUMNS = (Column("Crack", 0.2), Column("Change", 0.26), Column("Measured", 0.54))
+_PICTURE_BYTES = 400_000
+_MOST_CRACKS = 200
+
+
+def comparison_report(heading: Heading, result: Compared) -> bytes:
+    comparison, outcome, unit = result.comparison, result.outcome, heading.unit
+    past, current = (_subject(side, heading, result) for side in (result.past, result.current))
+    dates = [side.taken_at.isoformat() if side.taken_at else None for side in (result.past, result.current)]
+    document = front.start("Crack comparison", heading, dates, front.checking_words([past, current]))
+    document.heading("Findings")
+    verdict = f"{outcome.verdict.capitalize()}. {reason(outcome, unit, result.names)}"
+    document.paragraph(verdict, 11, ALARM if outcome.verdict == "active" else INK, bold=True)
+    scale = scale_words(comparison.scale, Units(unit)) if comparison.scale else "No scale: sizes are in pixels"
+    for sentence in filter(None, (smallest_change(outcome, unit), result.note)):
+        document.paragraph(sentence)
+    document.paragraph(f"Past: {result.past.title}. Current: {result.current.title}. {scale}.", 8, QUIET)
+
+    changes = ChangeMap(comparison, unit, result.names)
+
+    def draw(picture: Callable[[View], Pixels], x: float, room_mm: tuple[float, float]) -> float:
+        size_mm = pictures.fitted(comparison.current.photo, *room_mm)
+        document.need(size_mm[1])
+        document.picture(pictures.whole(comparison.current.photo, size_mm, picture, _PICTURE_BYTES), x, *size_mm)
+        return size_mm[1]
+
+    if comparison.alignment:
+        document.ln(draw(changes.changes, document.l_margin, (document.epw, 110)))
+    front.sign_off(document)
+    document.add_page()
+    if comparison.alignment:
+        document.heading("Past and current, aligned")
+        half_mm = document.epw / 2 - 1.5
+        draw(changes.past, document.l_margin, (half_mm, 80))
+        document.ln(draw(changes.current, document.l_margin + half_mm + 3, (half_mm, 80)))
+    if outcome.cracks:
+        document.heading("Each crack's change")
+        document.grid(_COLUMNS, _rows(result, heading))
+    document.heading("The photos", room_mm=140)
+    for number, subject in enumerate((current, past), start=1):
+        photo_page.write_photo(document, subject, number, document.add_link(), photo_page.LARGE, unit)
+    write_method(document, (past.summary.model, current.summary.model), compares=True)
+    return bytes(document.output())
+
+
+def _rows(result: Compared, heading: Heading) -> list[TableRow]:
+    return [
+        TableRow(
+            (result.title_of(crack), words, ". ".join(change_figures(crack, heading.unit))),
+            ALARM if crack in result.outcome.grown else INK,
+        )
+        for crack, _, words in result.listed()[:_MOST_CRACKS]
+    ]
+
+
+def _subject(side: Side, heading: Heading, result: Compared) -> Subject:
+    is_current = side is result.current
+    inspection = side.inspection.with_scale(result.comparison.scale) if is_current else side.inspection
+    findings = findings_of(inspection, heading.scheme)
+    return Subject(
+        f"{'Current' if is_current else 'Past'}: {side.title}",
+        Summary.of(findings),
+        bool(side.visit and side.visit.remarks.is_checked),
+        lambda: (findings, Miniature.of(inspection)),
+        lambda: Pyramid(inspection.photo.pixels),
+        side.visit.letters if side.visit else {},
+    )

@@ -1,0 +1,125 @@
+"""The report on a structure: each spot as last seen, with its history."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from app.drawing.painter import Pyramid
+from app.drawing.pins import with_pins
+from app.errors import HairlineError
+from app.findings import findings_of
+from app.library import lists
+from app.library.entries import Spot, Structure, Visit
+from app.library.history import past_of
+from app.library.library import Library
+from app.library.results import stored_inspection
+from app.library.trends import trends
+from app.library.wording import remark_words, visit_words
+from app.report import pictures
+from app.report.document import ALARM, INK, QUIET, Column, Document, TableRow
+from app.report.growth import write_growth
+from app.report.of_photos import report_on
+from app.report.subject import Heading, Subject
+from app.survey.miniature import Miniature
+from app.survey.summary import Summary
+from app.wording import Units, counted
+
+_COLUMNS = (
+    Column("Spot", 0.4),
+    Column("Visits", 0.08, "R"),
+    Column("Last", 0.15),
+    Column("Widest", 0.17, "R"),
+    Column("Growth", 0.2),
+)
+_VISITS_TOLD, _ACTIVE_NAMED = 12, 6
+
+
+def structure_report(heading: Heading, library: Library, structure: Structure) -> bytes:
+    with library.reading() as store:
+        spots = lists.spots(store, structure_id=structure.id, count=-1)
+        histories = {spot: visits for spot in spots if (visits := lists.visits(store, spot.id))}
+    if not histories:
+        raise HairlineError(f"{structure.name} has no visits to report on")
+    subjects, failures = [], []
+    for spot, visits in histories.items():
+        try:
+            subjects.append(_subject(library, spot, visits, heading))
+        except HairlineError as error:
+            failures.append((spot.name, str(error)))
+    overview = partial(_write_overview, library=library, structure=structure, spots=list(histories), heading=heading)
+    return report_on("Structure report", heading, subjects, failures, _growth_words(list(histories)), overview)
+
+
+def _subject(library: Library, spot: Spot, visits: Sequence[Visit], heading: Heading) -> Subject:
+    last = visits[-1]
+    with library.reading() as store:
+        inspection = stored_inspection(store, last.id)
+    miniature = Miniature.of(inspection.with_scale(inspection.scale or last.borrowed_scale))
+    findings = findings_of(miniature.inspection, heading.scheme)
+
+    def full_size() -> Pyramid:
+        with library.reading() as store:
+            return Pyramid(stored_inspection(store, last.id).photo.pixels)
+
+    def history(document: Document) -> None:
+        if part := ", ".join(filter(None, (spot.element, spot.face))):
+            document.paragraph(part, 8.5)
+        for visit in reversed(visits[-_VISITS_TOLD:]):
+            is_active = visit.outcome and visit.outcome.verdict == "active"
+            words = f"{visit.remarks.taken_at.date()}: {visit_words(visit, past_of(visit, visits), heading.unit)}"
+            document.paragraph(words, 8.5, ALARM if is_active else INK)
+            document.paragraph(
+                f"{visit.photo_name}: {remark_words(visit, heading.unit)}\n{visit.remarks.notes}", 7.5, QUIET
+            )
+        write_growth(document, trends(visits), heading.scheme.limits, heading.unit)
+
+    summary = replace(Summary.of(findings), taken_at=last.remarks.taken_at.isoformat())
+    return Subject(
+        spot.name, summary, last.remarks.is_checked, lambda: (findings, miniature), full_size, last.letters, history
+    )
+
+
+def _growth_words(spots: Sequence[Spot]) -> list[str]:
+    meanings = {
+        "active": "Active, with a crack that has grown",
+        "inconclusive": "Growth could not be judged",
+        "dormant": "Dormant, with no growth seen",
+        None: "Visited only once",
+    }
+    sentences = [f"Each photo is the latest of its spot, of which there are {len(spots)}."] * (len(spots) > 1)
+    for verdict, meaning in meanings.items():
+        if names := [spot.name for spot in spots if spot.verdict == verdict]:
+            named = f" ({', '.join(names)})" if verdict == "active" and len(names) <= _ACTIVE_NAMED else ""
+            sentences.append(f"{meaning}: {counted(len(names), 'spot')}{named}.")
+    return sentences
+
+
+def _write_overview(
+    document: Document, library: Library, structure: Structure, spots: Sequence[Spot], heading: Heading
+) -> None:
+    document.heading("Spots")
+    if structure.overview:
+        with library.reading() as store:
+            photo = store.photos.read(structure.overview)
+        size_mm = pictures.fitted(photo, document.epw, 100)
+        draw = partial(with_pins, Pyramid(photo.pixels), [spot for spot in spots if spot.pin])
+        document.picture(pictures.whole(photo, size_mm, draw, 400_000), document.x, *size_mm)
+        document.ln(size_mm[1] + 3)
+    rows = (
+        TableRow(
+            (
+                spot.name,
+                str(spot.visits),
+                f"{spot.last_taken_at:%Y-%m-%d}",
+                "No scale"
+                if spot.widest_mm is None
+                else Units(heading.unit).width(spot.widest_mm)
+                if spot.widest_mm
+                else "None",
+                (spot.verdict or "one visit").capitalize(),
+            ),
+            ALARM if spot.verdict == "active" else INK,
+        )
+        for spot in spots
+    )
+    document.grid(_COLUMNS, rows)

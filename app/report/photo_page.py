@@ -1,0 +1,98 @@
+"""One photo with findings: its annotated picture, its scale, and a table of its cracks."""
+
+from dataclasses import dataclass
+
+from app.drawing.painter import Painter
+from app.findings import Findings
+from app.report import pictures
+from app.report.document import INK, QUIET, ROW_MM, Column, Document, TableRow
+from app.report.subject import Subject, colour_of
+from app.survey.summary import severity
+from app.wording import Unit, Units, answer, counted, grade_words, scale_words
+
+_COLUMNS = (
+    Column("Crack", 0.09, "R"),
+    Column("Length", 0.14, "R"),
+    Column("Mean", 0.15, "R"),
+    Column("Widest", 0.24, "R"),
+    Column("Grade", 0.38),
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    picture_mm: tuple[float, float]
+    is_beside: bool  # the table stands beside the picture, and not below it
+    most_cracks: int
+    most_bytes: float
+
+
+ALONE = Layout((174, 140), is_beside=False, most_cracks=500, most_bytes=500_000)
+LARGE = Layout((174, 86), is_beside=False, most_cracks=15, most_bytes=160_000)
+
+
+def small(most_bytes: float) -> Layout:
+    return Layout((66, 48), is_beside=True, most_cracks=7, most_bytes=most_bytes)
+
+
+def write_photo(document: Document, subject: Subject, number: int, link: int, layout: Layout, unit: Unit) -> None:
+    findings, miniature = subject.load()
+    photo, units = findings.inspection.photo, Units.of(findings, unit)
+    size_mm = pictures.fitted(photo, *layout.picture_mm)
+    document.need(size_mm[1] + (8 if layout.is_beside else 24 + ROW_MM * min(len(findings.cracks), 3)))
+    document.set_link(link, document.y, page=document.page_no())
+    document.words(f"{number}. {subject.title}", document.epw - 55, 10, bold=True)
+    document.words(subject.summary.standing_words, 55, 8.5, colour_of(subject.summary.concern), bold=True, align="R")
+    document.ln(6)
+
+    draw = pictures.annotated(Painter(miniature.pyramid(), findings, units), subject.letters)
+    document.picture(pictures.whole(photo, size_mm, draw, layout.most_bytes, miniature.most_zoom), document.x, *size_mm)
+    below, page = document.y + size_mm[1] + 2, document.page_no()
+    if layout.is_beside:
+        document.set_x(document.l_margin + layout.picture_mm[0] + 4)
+    else:
+        document.set_y(below)
+        document.paragraph(f"{answer(findings, units)}.")
+    size_pt = 7 if layout.is_beside else 8
+    document.paragraph(_circumstances(subject, findings, units), size_pt, QUIET)
+    _write_cracks(document, subject, findings, units, layout.most_cracks, size_pt)
+    document.set_y(max(document.y, below) if document.page_no() == page else document.y)
+    if subject.more:
+        subject.more(document)
+    document.ln(4)
+
+
+def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
+    summary, scale = subject.summary, findings.inspection.scale
+    parts = [
+        scale_words(scale, units) if scale else "No scale: sizes are in pixels",
+        summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ')}",
+        summary.place and f"At {summary.place[0]:.6f}, {summary.place[1]:.6f}",
+        ("Checked" if subject.is_checked else "Not checked") + (", corrected" if summary.is_corrected else ""),
+        findings.advice and findings.advice.partition(". ")[0],
+    ]
+    return ". ".join(filter(None, parts)) + "."
+
+
+def _write_cracks(
+    document: Document, subject: Subject, findings: Findings, units: Units, most: int, size_pt: float
+) -> None:
+    ranked = sorted(findings.cracks, key=severity, reverse=True)
+    rows, doubts = [], dict.fromkeys(each.crack.doubt for each in ranked[:most] if each.crack.doubt)
+    stars = {doubt: "*" * number for number, doubt in enumerate(doubts, start=1)}
+    for each in ranked[:most]:
+        size, crack = each.size, each.crack
+        cells = (
+            subject.letters.get(crack.id, str(crack.id)) + stars.get(crack.doubt or "", ""),
+            units.length(size.length),
+            units.width(size.mean_width),
+            units.width(size.max_width, size.uncertainty),
+            grade_words(each) if each.mm else "No scale",
+        )
+        rows.append(TableRow(cells, colour_of(severity(each)) if each.mm else INK))
+    document.grid(_COLUMNS, rows, size_pt)
+    notes = [f"{star} {doubt}" for doubt, star in stars.items()]
+    if rest := len(ranked[most:]):
+        notes.append(f"The exported table has {counted(rest, 'more crack')}, of no worse grade.")
+    if notes:
+        document.paragraph(" ".join(notes), 7, QUIET)

@@ -1,0 +1,74 @@
+"""A plan of the places from which the photos were taken."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from app.report.document import ALARM, CAUTION, INK, PALE, QUIET, Document
+from app.report.subject import Subject, colour_of
+from app.wording import round_down
+
+_HEIGHT_MM, _RIM_MM = 120, 14
+_METRES_PER_DEGREE = 111_320
+# A plan that is drawn closer than this would show only the error of GPS.
+_LEAST_SPAN_M = 20
+_NUMBERED = 20
+_LABEL_MM = 4.5
+
+
+def write_plan(document: Document, subjects: Sequence[Subject], numbers: Mapping[Subject, int]) -> None:
+    """`subjects` has the worst first."""
+    placed = [each for each in subjects if each.summary.place]
+    if len(placed) < 2:
+        return
+    latitudes, longitudes = np.array([each.summary.place for each in placed]).T
+    eastward = (longitudes - longitudes[0] + 180) % 360 - 180
+    metres = np.column_stack([eastward * np.cos(np.radians(latitudes.mean())), -latitudes]) * _METRES_PER_DEGREE
+    document.heading("Where the photos were taken", room_mm=_HEIGHT_MM + 28)
+    left, top, frame = document.x, document.y, np.array([document.epw, _HEIGHT_MM])
+    mm_per_m = ((frame - 2 * _RIM_MM) / np.maximum(np.ptp(metres, axis=0), _LEAST_SPAN_M)).min()
+    points = (metres - (metres.min(axis=0) + metres.max(axis=0)) / 2) * mm_per_m + frame / 2 + (left, top)
+    document.set_fill_color(PALE)
+    document.rect(left, top, document.epw, _HEIGHT_MM, "F")
+    for subject, (x, y) in reversed(list(zip(placed, points.tolist(), strict=True))):
+        summary = subject.summary
+        radius_mm = 1.5 if summary.concern[0] > 0 else 0.9 if summary.cracks else 0.45
+        colour = colour_of(summary.concern) if summary.cracks else QUIET
+        document.dot(x, y, radius_mm, colour, is_hollow=summary.mm_per_px is None)
+    labelled: list[np.ndarray] = []
+    for subject, point in zip(placed, points, strict=True):
+        if (
+            subject in numbers
+            and len(labelled) < _NUMBERED
+            and all(np.hypot(*(point - each)) > _LABEL_MM for each in labelled)
+        ):
+            document.words_at(point[0] + 1.6, point[1] - 2, str(numbers[subject]), 10)
+            labelled.append(point)
+
+    bar_m, bottom = round_down(40 / mm_per_m), top + _HEIGHT_MM - 4
+    document.stroke((left + 5, bottom), (left + 5 + bar_m * mm_per_m, bottom), colour=INK, width_mm=0.5)
+    document.words_at(left + 5, bottom - 2.5, f"{bar_m:,.0f} m", 30)
+    x = left + document.epw - 6
+    document.stroke(
+        (x, top + 13), (x, top + 7), (x - 1.2, top + 9), (x + 1.2, top + 9), (x, top + 7), colour=INK, width_mm=0.3
+    )
+    document.words_at(x - 3, top + 4, "N", 6, "C")
+    document.set_y(top + _HEIGHT_MM + 1)
+    key = (
+        ("Above a limit", 1.5, ALARM, False),
+        ("Borderline or not graded", 0.9, CAUTION, False),
+        ("Other cracks", 0.9, INK, False),
+        ("No cracks", 0.45, QUIET, False),
+        ("No scale", 0.9, INK, True),
+    )
+    x = left
+    for words, radius_mm, colour, is_hollow in key:
+        document.dot(x + 1.5, document.y + 2.4, radius_mm, colour, is_hollow=is_hollow)
+        document.words_at(x + 4, document.y + 2.4, words, 45)
+        x += 12 + document.get_string_width(words)
+    document.ln(6)
+    missing = f" {len(subjects) - len(placed)} of the photos hold no position." if len(placed) < len(subjects) else ""
+    where = f"The worst lies at {latitudes[0]:.6f}, {longitudes[0]:.6f}."
+    document.paragraph(
+        f"Each mark is the camera's own GPS position, with its photo's number. {where}{missing}", 8, QUIET
+    )

@@ -1,0 +1,39 @@
+"""What a report is about."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+
+from app.drawing.painter import Pyramid
+from app.findings import Findings
+from app.measurement.grades import Scheme
+from app.report.document import ALARM, CAUTION, INK, Colour, Document
+from app.survey.miniature import Miniature
+from app.survey.summary import Summary
+from app.wording import Unit
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    inspector: str
+    scheme: Scheme
+    unit: Unit
+    issued_on: date = field(default_factory=date.today)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One photo. All that is large is fetched only when its page is made."""
+
+    title: str
+    summary: Summary
+    is_checked: bool
+    load: Callable[[], tuple[Findings, Miniature]]
+    full_size: Callable[[], Pyramid | None]  # None if the photo is no longer there
+    letters: dict[int, str] = field(default_factory=dict)  # in place of the cracks' numbers
+    more: Callable[[Document], None] | None = None  # written after its table
+
+
+def colour_of(concern: tuple[float, ...]) -> Colour:
+    return ALARM if concern[0] > 0 else CAUTION if concern[1] else INK

@@ -1,0 +1,1 @@
+"""Many photos at once: found, inspected, remembered, ranked and exported."""

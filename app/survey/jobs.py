@@ -1,0 +1,76 @@
+"""A place for each photo's results that overwrites nothing else."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from os.path import isfile, lexists, realpath  # unlike Path's methods, they never raise
+from pathlib import Path
+from unicodedata import normalize
+
+from app.errors import HairlineError
+from app.survey.ledger import Ledger
+from app.survey.photos import MASK_SUFFIX, find_photos, sha256_of
+
+
+@dataclass(frozen=True)
+class Job:
+    photo: Path
+    name: Path  # its place in the folder that was given
+    stem: Path  # of its results, below the output folder
+
+    @property
+    def is_renamed(self) -> bool:
+        return self.stem.name != self.name.stem
+
+    @property
+    def title(self) -> str:
+        """Tells it from every other photo of its survey."""
+        return (self.stem if self.is_renamed else self.name).as_posix()
+
+    def file(self, suffix: str) -> str:
+        return self.stem.as_posix() + suffix
+
+
+def plan(inputs: Sequence[Path], ledger: Ledger) -> list[Job]:
+    """A photo keeps the place that it had, whatever is added beside it."""
+    names = find_photos(inputs)
+    owners = {Path(json.loads(row["key"])): (json.loads(row["path"]), row["sha256"]) for row in ledger.rows("owners")}
+    present = {realpath(photo) for photo in names}
+    had = {(path, stem.parent): stem for stem, (path, _) in owners.items() if path in present}
+    held = {_key(stem): stem for stem in owners}
+
+    def is_free(stem: Path, photo: Path) -> bool:
+        files = [stem.as_posix() + suffix for suffix in (".json", MASK_SUFFIX)]
+        if _key(stem) in held:
+            path, sha256 = owners[held[_key(stem)]]
+            is_own = path == realpath(photo) or (path not in present and _has(photo, sha256))
+            if not is_own and (path in present or any(lexists(ledger.folder / each) for each in files)):
+                return False
+        return all(map(ledger.may_write, files))
+
+    sharers = Counter(_key(name.parent / name.stem) for photo, name in names.items() if isfile(photo))
+    jobs, taken = [], set()
+    for photo, name in names.items():
+        stem = name.parent / name.stem
+        if isfile(photo):
+            own = had.get((realpath(photo), name.parent))
+            numbered = (name.parent / f"{name.name}-{number}" for number in count(2))
+            stems = chain([own] if own else [], [stem] if sharers[_key(stem)] == 1 else [], [name], numbered)
+            stem = next(each for each in stems if _key(each) not in taken and is_free(each, photo))
+            taken.add(_key(stem))
+        jobs.append(Job(photo, name, stem))
+    return jobs
+
+
+def _has(photo: Path, sha256: str) -> bool:
+    try:
+        return sha256_of(photo) == sha256
+    except HairlineError:
+        return False
+
+
+def _key(path: Path) -> str:
+    """Windows and macOS take names that differ only in case, or in how accents are stored, for one."""
+    return normalize("NFC", str(path)).casefold()

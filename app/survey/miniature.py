@@ -1,0 +1,59 @@
+"""An inspection without its large arrays: enough to grade it anew, tabulate it and draw it on a page."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from app.camera import Camera
+from app.drawing.painter import Pyramid
+from app.encoding import as_jpeg, decoded
+from app.inspection import Inspection
+from app.origin import Origin
+from app.packing import inspection_from, measures_of, packed, unpacked
+from app.photo import Photo
+
+# The preview is the photo halved until a side is no longer than this.
+_PREVIEW_PX = 1600
+_NOTHING = np.empty((0, 0), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Miniature:
+    inspection: Inspection  # its photo has a size and no pixels, and its masks are empty
+    preview: bytes
+
+    @classmethod
+    def of(cls, inspection: Inspection) -> "Miniature":
+        photo = inspection.photo
+        detection = replace(inspection.detection, probability=_NOTHING, mask=_NOTHING)
+        bare = replace(
+            inspection, photo=replace(photo, pixels=photo.pixels[..., :0].copy()), detection=detection, mask=_NOTHING
+        )
+        return cls(bare, as_jpeg(Pyramid(photo.pixels).level(_halvings(photo)), 80))
+
+    @property
+    def most_zoom(self) -> float:
+        """The largest that the preview can be drawn."""
+        return 0.5 ** _halvings(self.inspection.photo)
+
+    def pyramid(self) -> Pyramid:
+        return Pyramid(decoded(self.preview), halvings=_halvings(self.inspection.photo))
+
+    def measures(self) -> bytes:
+        photo = self.inspection.photo
+        taken_at = photo.origin.taken_at and photo.origin.taken_at.isoformat()
+        about = [photo.name, photo.height_px, photo.width_px, asdict(photo.camera), taken_at, photo.origin.place]
+        return packed([about, self.inspection.detection.model, measures_of(self.inspection)])
+
+    @classmethod
+    def from_stored(cls, stored: bytes, preview: bytes) -> "Miniature":
+        (name, height_px, width_px, camera, taken_at, place), model, measures = unpacked(stored)
+        origin = Origin(taken_at and datetime.fromisoformat(taken_at), place and tuple(place))
+        photo = Photo(name, np.empty((height_px, width_px, 0), np.uint8), Camera(**camera), origin)
+        return cls(inspection_from(measures, photo, model, _NOTHING, _NOTHING, _NOTHING), preview)
+
+
+def _halvings(photo: Photo) -> int:
+    return max(0, math.ceil(math.log2(max(photo.width_px, photo.height_px) / _PREVIEW_PX)))

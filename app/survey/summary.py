@@ -1,0 +1,100 @@
+"""One photo's findings in brief, and the order in which photos need looking at."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from app.findings import Finding, Findings
+from app.measurement.grades import NOT_GRADED, Grade
+from app.wording import Unit, Units, answer, counted
+
+NO_SCALE, NO_CRACKS = "No scale", "No cracks"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Sizes are in millimetres if there is a scale, else in pixels."""
+
+    cracks: int
+    length: float
+    widest: float | None
+    uncertainty: float | None  # of the widest
+    is_in_doubt: bool  # the widest is
+    grade: Grade | None  # the worst; None with no scale or no cracks
+    concern: tuple[int, int]  # the higher, the sooner it needs looking at
+    scale_source: str | None
+    mm_per_px: float | None
+    taken_at: str | None
+    place: tuple[float, float] | None
+    model: str | None
+    is_corrected: bool
+    words: str  # the answer in millimetres, with any advice
+
+    @classmethod
+    def of(cls, findings: Findings) -> "Summary":
+        inspection, widest = findings.inspection, findings.widest
+        scale, origin = inspection.scale, inspection.photo.origin
+        worst = max(findings.cracks, key=severity, default=None) if scale else None
+        return cls(
+            cracks=len(findings.cracks),
+            length=findings.total_length,
+            widest=widest.size.max_width if widest else None,
+            uncertainty=widest.size.uncertainty if widest else None,
+            is_in_doubt=bool(widest and widest.crack.doubt),
+            grade=worst.grade if worst else None,
+            concern=severity(worst)[:2] if worst else (-1, 0),
+            scale_source=scale.source if scale else None,
+            mm_per_px=scale.mm_per_px if scale else None,
+            taken_at=origin.taken_at.isoformat() if origin.taken_at else None,
+            place=origin.place,
+            model=inspection.detection.model,
+            is_corrected=bool(inspection.corrections),
+            words=". ".join(filter(None, (answer(findings, Units.of(findings, "mm")), findings.advice))),
+        )
+
+    @property
+    def standing(self) -> str:
+        """The name of its grade, or why it has none. A photo with no scale is never called harmless."""
+        if self.mm_per_px is None:
+            return NO_SCALE
+        return self.grade.name if self.grade else NO_CRACKS
+
+    @property
+    def standing_words(self) -> str:
+        return f"{self.standing}{', borderline' if self.grade and self.grade.borderline else ''}"
+
+    @property
+    def order(self) -> tuple[bool, int, int, float]:
+        """Sorts the worst first, and then, apart, those with no scale."""
+        return self.mm_per_px is None, -self.concern[0], -self.concern[1], -(self.widest or 0)
+
+    def units(self, preferred: Unit) -> Units:
+        return Units(preferred if self.mm_per_px else "px")
+
+    def brief(self, preferred: Unit) -> str:
+        if self.widest is None:
+            return "No cracks found"
+        widest = self.units(preferred).width(self.widest)
+        return f"{counted(self.cracks, 'crack')}, widest {widest}{' (in doubt)' if self.is_in_doubt else ''}"
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Summary":
+        values = json.loads(text)
+        grade, place = values["grade"] and Grade(**values["grade"]), values["place"] and tuple(values["place"])
+        return cls(**values | {"grade": grade, "place": place, "concern": tuple(values["concern"])})
+
+
+def severity(finding: Finding) -> tuple[int, int, float]:
+    """Above the first limit, a sure grade comes before a borderline one. Below it, what might be over comes first."""
+    grade = finding.grade
+    is_open = grade == NOT_GRADED or (grade.borderline and not grade.rank)
+    return grade.rank, int(is_open or (grade.rank > 0 and not grade.borderline)), finding.size.max_width
+
+
+def standings(summaries: Sequence[Summary]) -> dict[str, int]:
+    """How many photos have each, the worst first."""
+    return Counter(each.standing for each in sorted(summaries, key=lambda each: each.order))

@@ -1,0 +1,162 @@
+"""Brings each photo's results up to date, doing only what is missing."""
+
+import hashlib
+import json
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from os.path import isfile, realpath
+
+import cv2
+
+from app import __version__
+from app.arrays import Mask
+from app.detection.model import Model
+from app.errors import HairlineError
+from app.export.record import inspection_json
+from app.export.table import Row, crack_rows
+from app.findings import Findings, findings_of
+from app.inspection import Inspection
+from app.measurement.grades import Scheme
+from app.measurement.scale import GivenScale
+from app.survey.edits import Edits
+from app.survey.examining import Examiner, corrected, examine
+from app.survey.jobs import Job
+from app.survey.ledger import Ledger
+from app.survey.miniature import Miniature
+from app.survey.photos import MASK_SUFFIX, sha256_of
+from app.survey.summary import Summary
+
+DRAWING_SUFFIX = ".dxf"
+# While one photo is decoded or measured on one core, another's tiles fill the rest.
+_PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
+
+
+@dataclass(frozen=True)
+class Done:
+    job: Job
+    sha256: str
+    summary: Summary
+    is_checked: bool
+    is_new: bool  # the model ran
+
+
+@dataclass(frozen=True)
+class Failed:
+    job: Job
+    cause: str
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    ledger: Ledger
+    finder: Model | Mask
+    scheme: Scheme
+    given_scale: GivenScale  # for every photo but those whose scale the inspector chose
+
+    def run(
+        self, jobs: Sequence[Job], examiner: Examiner | None = None, at_once: int = _PHOTOS_AT_ONCE
+    ) -> Generator[Done | Failed]:
+        """In the jobs' order. Memory does not grow with their number. Closing it cancels the rest."""
+        pool = ThreadPoolExecutor(at_once)
+        running: deque[Future[Done | Failed]] = deque()
+        try:
+            for job in jobs:
+                running.append(pool.submit(self.update, job, examiner))
+                # More are queued than run, so that one slow photo holds no core up.
+                if len(running) == 2 * at_once:
+                    yield running.popleft().result()
+            yield from (each.result() for each in running)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def update(self, job: Job, examiner: Examiner | None = None) -> Done | Failed:
+        try:
+            return self._update(job, examiner or partial(examine, self.finder))
+        except (HairlineError, MemoryError) as error:
+            return Failed(job, str(error) if isinstance(error, HairlineError) else "there is not enough memory")
+
+    def edits(self, job: Job, sha256: str) -> Edits:
+        row = self.ledger.row("edits", job.stem, sha256=sha256)
+        return Edits.from_bytes(row["edits"]) if row else Edits()
+
+    def edit(self, done: Done, change: Callable[[Edits], Edits], is_checked: bool | None = None) -> None:
+        """A check holds for this photo under this model. `update` then does what follows from the change."""
+        row = self.ledger.row("edits", done.job.stem, sha256=done.sha256)
+        checked_as = self._finder_key if is_checked else row["checked_as"] if row and is_checked is None else None
+        edits = change(self.edits(done.job, done.sha256))
+        self.ledger.keep("edits", done.job.stem, done.sha256, edits.to_bytes(), checked_as)
+
+    def in_miniature(self, done: Done) -> tuple[Findings, Miniature]:
+        row = self.ledger.row("miniatures", done.job.stem)
+        assert row
+        miniature = Miniature.from_stored(row["measures"], row["preview"])
+        return self._findings(done.job, done.sha256, miniature.inspection), miniature
+
+    def in_full(self, done: Done, at_hand: Inspection | None = None) -> Findings:
+        """With the photo's pixels and the probability, for which the model runs again unless they are at hand."""
+        if sha256_of(done.job.photo) != done.sha256:
+            raise HairlineError("the photo has changed since it was inspected; open the survey again")
+        corrections = self.edits(done.job, done.sha256).corrections
+        return self._findings(done.job, done.sha256, at_hand or corrected(self.finder, done.job.photo, corrections))
+
+    def crack_rows(self, done: Done) -> list[Row]:
+        row = self.ledger.row("grades", done.job.stem)
+        assert row
+        return json.loads(row["rows"])
+
+    @cached_property
+    def _finder_key(self) -> str:
+        return hashlib.sha256(self.finder.file if isinstance(self.finder, Model) else self.finder.tobytes()).hexdigest()
+
+    def _update(self, job: Job, examiner: Examiner) -> Done:
+        ledger, sha256 = self.ledger, sha256_of(job.photo)
+        edits = self.edits(job, sha256)
+        is_checked = bool(ledger.row("edits", job.stem, sha256=sha256, checked_as=self._finder_key))
+        finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
+        found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
+        terms = asdict(self.scheme), asdict(self.given_scale)
+        graded_from = _digest(found_from, edits.to_bytes().hex(), *terms, job.title, job.photo.name, is_checked)
+        mask, record = job.file(MASK_SUFFIX), job.file(".json")
+
+        stored = ledger.row("miniatures", job.stem, made_from=found_from) if isfile(ledger.folder / mask) else None
+        graded = stored and isfile(ledger.folder / record) and ledger.row("grades", job.stem, made_from=graded_from)
+        if graded:
+            self._claim(job, sha256)
+            return Done(job, sha256, Summary.from_json(graded["summary"]), is_checked, is_new=False)
+
+        if stored:
+            examined, miniature = None, Miniature.from_stored(stored["measures"], stored["preview"])
+        else:
+            examined = examiner(job.photo, edits.corrections)
+            miniature = examined.miniature
+        findings = self._findings(job, sha256, miniature.inspection)
+        self._claim(job, sha256)
+        # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
+        for name in (record, job.file(DRAWING_SUFFIX), *([mask] if examined else [])):
+            ledger.withdraw(name)
+        if examined:
+            ledger.keep("miniatures", job.stem, found_from, miniature.measures(), miniature.preview)
+            ledger.write(mask, examined.mask_png)
+        summary = Summary.of(findings)
+        ledger.keep("grades", job.stem, graded_from, summary.to_json(), json.dumps(crack_rows(job.title, findings)))
+        ledger.write(record, inspection_json(findings, sha256, is_checked=is_checked))
+        return Done(job, sha256, summary, is_checked, is_new=bool(examined))
+
+    def _findings(self, job: Job, sha256: str, inspection: Inspection) -> Findings:
+        """Under the scale that holds for this photo."""
+        edits = self.edits(job, sha256)
+        scale = edits.scale if edits.has_scale_choice else self.given_scale.of(inspection.photo) or inspection.own_scale
+        photo = replace(inspection.photo, name=job.photo.name)
+        return findings_of(replace(inspection, photo=photo, scale=scale), self.scheme)
+
+    def _claim(self, job: Job, sha256: str) -> None:
+        path = json.dumps(realpath(job.photo))
+        if not self.ledger.row("owners", job.stem, path=path, sha256=sha256):
+            self.ledger.keep("owners", job.stem, path, sha256)
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()

@@ -1,0 +1,63 @@
+"""A survey as a row, or a point on a map, for each photo."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from app.export.record import figure
+from app.export.table import as_csv
+from app.library.entries import storable
+from app.survey.survey import Done, Failed
+
+_COLUMNS = (
+    *("photo", "standing", "borderline", "cracks", "length_mm", "max_width_mm", "width_uncertainty_mm", "length_px"),
+    *("max_width_px", "width_in_doubt", "scale_source", "mm_per_px", "checked", "corrected", "taken_at"),
+    *("latitude_deg", "longitude_deg", "fault"),
+)
+
+
+def photos_csv(done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
+    """The worst first. Unlike the table of cracks, it shows that a photo had none."""
+    photos = [_values(each) for each in sorted(done, key=lambda each: each.summary.order)]
+    photos += [{"photo": each.job.title, "standing": "Not inspected", "fault": each.cause} for each in failed]
+    cells = ([photo.get(column) for column in _COLUMNS] for photo in photos)
+    return as_csv(
+        _COLUMNS, ([("no", "yes")[cell] if isinstance(cell, bool) else cell for cell in row] for row in cells)
+    )
+
+
+def photos_geojson(done: Sequence[Done]) -> bytes:
+    """Where the camera was, for the photos that say."""
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Point", "coordinates": [round(degrees, 8) for degrees in each.summary.place[::-1]]},
+            "properties": _values(each),
+        }
+        for each in done
+        if each.summary.place
+    ]
+    return json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False).encode()
+
+
+def _values(done: Done) -> dict[str, Any]:
+    summary = done.summary
+    latitude, longitude = (round(each, 8) for each in summary.place) if summary.place else (None, None)
+    sizes = {"length": figure(summary.length), "max_width": figure(summary.widest, 4)}
+    return {
+        "photo": storable(done.job.title),
+        "standing": summary.standing,
+        "borderline": bool(summary.grade and summary.grade.borderline),
+        "cracks": summary.cracks,
+        **{f"{name}_mm": size if summary.mm_per_px else None for name, size in sizes.items()},
+        "width_uncertainty_mm": summary.mm_per_px and figure(summary.uncertainty, 2),
+        **{f"{name}_px": None if summary.mm_per_px else size for name, size in sizes.items()},
+        "width_in_doubt": summary.is_in_doubt,
+        "scale_source": summary.scale_source,
+        "mm_per_px": figure(summary.mm_per_px, 6),
+        "checked": done.is_checked,
+        "corrected": summary.is_corrected,
+        "taken_at": summary.taken_at,
+        "latitude_deg": latitude,
+        "longitude_deg": longitude,
+    }

@@ -1,0 +1,89 @@
+"""Asks who signs a report, and saves it. The reports are imported late, for a quick start of the app."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+import flet as ft
+
+from app.library import lists
+from app.library.compared import Compared
+from app.library.entries import Structure
+from app.ui.forms import ask
+from app.ui.library.desk import Desk
+from app.ui.messages import errors_shown, tell
+from app.ui.transfer import Transfer
+from app.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from app.report.subject import Heading
+
+_NAME_LETTERS = 50
+
+
+async def save_report(
+    page: ft.Page,
+    workspace: Workspace,
+    transfer: Transfer,
+    title: str,
+    make: Callable[["Heading"], bytes],
+    more: Sequence[ft.Control] = (),
+) -> None:
+    from app.report.subject import Heading
+
+    what = ft.TextField(title, label="What was inspected")
+    who = ft.TextField(workspace.settings.inspector, label="Inspected by")
+
+    async def work() -> bytes:
+        settings = workspace.settings
+        heading = Heading(what.value.strip() or title, who.value.strip(), settings.scheme, settings.unit)
+        return await asyncio.to_thread(make, heading)
+
+    if report := await ask(page, "Make a report", [what, who, *more], "Save the report", work):
+        words = "".join(each if each.isalnum() else " " for each in what.value[:_NAME_LETTERS]).split()
+        name = "-".join([*words, "report.pdf"])
+        with errors_shown(page, "The report was not saved"):
+            if await transfer.save(name, report):
+                tell(page, f"Saved {name}")
+            await workspace.change_settings(inspector=who.value.strip())
+
+
+async def save_photo_report(page: ft.Page, workspace: Workspace, transfer: Transfer) -> None:
+    from app.report.of_photos import photo_report
+
+    if workspace.shown and (findings := workspace.shown.findings):
+        checked = ft.Checkbox("I have checked this result")
+        title = PurePath(workspace.shown.photo.name).stem
+        await save_report(
+            page,
+            workspace,
+            transfer,
+            title,
+            lambda heading: photo_report(heading, findings, bool(checked.value)),
+            [checked],
+        )
+
+
+async def save_comparison_report(desk: Desk, result: Compared) -> None:
+    from app.report.of_comparison import comparison_report
+
+    title = PurePath(result.current.inspection.photo.name).stem
+    if visit := result.current.visit:
+        with errors_shown(desk.page, "The library cannot be used"):
+            title = (await desk.read(lambda store: lists.spot(store, visit.spot_id))).title
+    await save_report(
+        desk.page, desk.workspace, desk.transfer, title, lambda heading: comparison_report(heading, result)
+    )
+
+
+async def save_structure_report(desk: Desk, structure: Structure) -> None:
+    from app.report.of_structure import structure_report
+
+    await save_report(
+        desk.page,
+        desk.workspace,
+        desk.transfer,
+        structure.name,
+        lambda heading: structure_report(heading, desk.library, structure),
+    )

@@ -1,0 +1,209 @@
+"""An open survey: its totals, its progress, and its photos with the worst first."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+
+import flet as ft
+
+from app.library.entries import storable
+from app.survey.jobs import Job
+from app.survey.summary import NO_SCALE, standings
+from app.survey.survey import Done
+from app.ui.library.desk import Desk
+from app.ui.library.page import Action
+from app.ui.messages import errors_shown
+from app.ui.survey import choices
+from app.ui.survey.exports import data_exports, save_survey_report
+from app.ui.survey.state import OpenSurvey
+from app.ui.survey.tiles import Tiles
+from app.ui.theme import GAP, TOUCH_PX, caution, heading, icon_button, menu, quiet
+from app.wording import counted
+
+_PAGE, _FAULTS = 24, 50
+_BUSY_SECONDS = 0.7
+_STRETCH = ft.CrossAxisAlignment.STRETCH
+
+Opener = Callable[[OpenSurvey, list[Job], Job], Awaitable[None]]
+
+
+class Board:
+    def __init__(
+        self, desk: Desk, now: OpenSurvey, on_open: Opener, back: Action, actions: Mapping[str, Action]
+    ) -> None:
+        self._desk, self.now, self._on_open = desk, now, on_open
+        self._tiles = Tiles(self._open, self.redraw)
+        self._standing: str | None = None
+        self._checked: bool | None = None
+        self._counts = {False: _PAGE, True: _PAGE}  # shown with a scale, and with none
+        self._is_stale = self._is_drawing = False
+
+        self._title, self._totals = heading("", 20), quiet()
+        self._title.max_lines, self._title.overflow = 1, ft.TextOverflow.ELLIPSIS
+        self._report = ft.FilledButton("Report", height=TOUCH_PX, on_click=partial(save_survey_report, desk, now))
+        more = menu("More actions", {**data_exports(desk, now), **actions})
+        head = ft.Row(
+            [
+                icon_button("All surveys", ft.Icons.ARROW_BACK, back),
+                ft.Container(self._title, expand=True),
+                self._report,
+                more,
+            ],
+            spacing=4,
+        )
+        self._bar, self._doing = ft.ProgressBar(0, semantics_label="Inspecting the photos"), ft.Text(size=15)
+        self._switch = ft.TextButton(height=TOUCH_PX, on_click=self._stop_or_go_on)
+        self._running = ft.Row([ft.Column([self._doing, self._bar], spacing=4, expand=True), self._switch])
+        self._filters = ft.Row(wrap=True, spacing=6, run_spacing=0)
+        self._grids = {is_apart: ft.ResponsiveRow(spacing=8, run_spacing=8) for is_apart in self._counts}
+        self._body = ft.Column(spacing=8, horizontal_alignment=_STRETCH)
+        self._choice = ft.Container(bgcolor=ft.Colors.SECONDARY_CONTAINER, border_radius=GAP, visible=False)
+        scrolling = ft.ListView(
+            [ft.Column([self._totals, self._filters, self._body], spacing=8, horizontal_alignment=_STRETCH)],
+            expand=True,
+        )
+        self.control = ft.Container(
+            ft.Column([head, self._running, scrolling, self._choice], spacing=4, horizontal_alignment=_STRETCH),
+            padding=GAP,
+        )
+
+    def redraw(self) -> None:
+        """Draws once more after the drawing in hand, however often it was asked meanwhile."""
+        self._is_stale = True
+        if not self._is_drawing:
+            self._is_drawing = True
+            self._desk.page.run_task(self._draw)
+
+    async def _draw(self) -> None:
+        try:
+            with errors_shown(self._desk.page, "The survey cannot be shown"):
+                while self._is_stale:
+                    self._is_stale = False
+                    await self._fill()
+                    self._desk.page.update()
+                    # The cores belong to the photos.
+                    await asyncio.sleep(_BUSY_SECONDS if self.now.progress else 0)
+        finally:
+            self._is_drawing = False
+
+    async def _fill(self) -> None:
+        now, groups = self.now, self._groups()
+        shown = [each for is_apart, group in groups.items() for each in group[: self._counts[is_apart]]]
+        tiles = await self._tiles.of(now.survey, shown, self._desk.unit)
+        done, waiting = now.done, len(now.waiting)
+        cracked, cracks = sum(bool(each.summary.cracks) for each in done), sum(each.summary.cracks for each in done)
+        self._title.value = storable(now.brief.title)
+        self._totals.value = (
+            f"{counted(cracks, 'crack')} in {cracked} of {counted(len(done), 'photo')}, "
+            f"graded by {now.survey.scheme.title}. Tap a photo to check it."
+        )
+        self._report.disabled = bool(now.progress) or not done
+        self._running.visible = bool(now.progress or waiting)
+        self._bar.value = 1 - waiting / max(1, len(now.jobs))
+        self._doing.value = now.progress.words if now.progress else f"Stopped with {counted(waiting, 'photo')} to go"
+        self._switch.content = "Cancel" if now.progress else "Go on"
+        self._filters.controls = self._chips(done)
+        self._body.controls = [
+            control for is_apart, group in groups.items() for control in self._section(is_apart, group, tiles)
+        ]
+        if done and not shown:
+            self._body.controls.append(quiet("No photo fits. Tap a filter again to take it off.", 16))
+        if failed := now.failed:
+            self._body.controls += [
+                heading(f"Not inspected: {counted(len(failed), 'photo')}", 16),
+                *(caution(storable(f"{each.job.title}: {each.cause}")) for each in failed[:_FAULTS]),
+            ]
+        self._fill_choice()
+
+    def _groups(self) -> dict[bool, list[Done]]:
+        """The photos that pass the filters: those with a scale, and those apart."""
+        passing = [
+            each
+            for each in self.now.done
+            if self._standing in (None, each.summary.standing) and self._checked in (None, each.is_checked)
+        ]
+        return {
+            is_apart: [each for each in passing if (each.summary.standing == NO_SCALE) == is_apart]
+            for is_apart in self._counts
+        }
+
+    def _chips(self, done: Sequence[Done]) -> list[ft.Control]:
+        def choose(standing: str | None, checked: bool | None) -> None:
+            self._standing, self._checked = standing, checked
+            self._tiles.chosen.clear()
+            self.redraw()
+
+        counts = {**standings([each.summary for each in done])}
+        if self._standing:
+            counts.setdefault(self._standing, 0)
+        chips: list[ft.Control] = []
+        for name, count in counts.items():
+            is_on = name == self._standing
+            action = partial(choose, None if is_on else name, self._checked)
+            chips.append(
+                ft.Chip(ft.Text(f"{name}: {count}"), selected=is_on, on_select=lambda _, action=action: action())
+            )
+        for name, wanted in (("Not checked", False), ("Checked", True)) if done else ():
+            is_on, count = wanted == self._checked, sum(each.is_checked == wanted for each in done)
+            action = partial(choose, self._standing, None if is_on else wanted)
+            chips.append(
+                ft.Chip(ft.Text(f"{name}: {count}"), selected=is_on, on_select=lambda _, action=action: action())
+            )
+        return chips
+
+    def _section(self, is_apart: bool, group: Sequence[Done], tiles: Mapping[Job, ft.Control]) -> list[ft.Control]:
+        def choose_all() -> None:
+            self._tiles.chosen |= {each.job for each in group}
+            self.redraw()
+
+        def extend() -> None:
+            self._counts[is_apart] += 2 * _PAGE
+            self.redraw()
+
+        if not group:
+            return []
+        title = heading(f"No scale: {counted(len(group), 'photo')}" if is_apart else "The worst first", 16)
+        every = ft.TextButton(f"Choose all {len(group)}", height=TOUCH_PX, on_click=choose_all)
+        note = [caution("These cannot be graded, and may be over the limit. Choose them and set a scale.")] * is_apart
+        self._grids[is_apart].controls = [tiles[each.job] for each in group if each.job in tiles]
+        more = [ft.TextButton("Show more", height=TOUCH_PX, on_click=extend)] * (len(group) > self._counts[is_apart])
+        return [ft.Row([ft.Container(title, expand=True), every]), *note, self._grids[is_apart], *more]
+
+    def _fill_choice(self) -> None:
+        async def act(action: Callable[[Desk, OpenSurvey, list[Done]], Awaitable[bool]]) -> None:
+            with errors_shown(self._desk.page, "The photos were not changed"):
+                if await action(self._desk, self.now, self._chosen()):
+                    clear()
+
+        def clear() -> None:
+            self._tiles.chosen.clear()
+            self.redraw()
+
+        actions = {
+            "Save to the library": partial(act, choices.save_to_library),
+            "Mark as checked": partial(act, partial(choices.mark, is_checked=True)),
+            "Mark as not checked": partial(act, partial(choices.mark, is_checked=False)),
+        }
+        count = len(self._chosen())
+        self._choice.visible = bool(count)
+        self._choice.content = ft.Row(
+            [
+                icon_button("Choose none", ft.Icons.CLOSE, clear),
+                ft.Text(f"{count} chosen", size=15, expand=True),
+                ft.TextButton(
+                    "Set scale", ft.Icons.STRAIGHTEN, height=TOUCH_PX, on_click=partial(act, choices.set_scale)
+                ),
+                menu("More for the chosen", actions),
+            ],
+            spacing=0,
+        )
+
+    def _chosen(self) -> list[Done]:
+        return [each for each in self.now.done if each.job in self._tiles.chosen]
+
+    async def _open(self, job: Job) -> None:
+        await self._on_open(self.now, [each.job for group in self._groups().values() for each in group], job)
+
+    async def _stop_or_go_on(self) -> None:
+        with errors_shown(self._desk.page, "The survey cannot go on"):
+            await (self.now.stop() if self.now.progress else self.now.run())

@@ -1,0 +1,97 @@
+"""A survey's photo on the Inspect screen, where each correction and scale is kept at once."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import flet as ft
+
+from app.inspection import Inspection
+from app.library.photos import read_original
+from app.survey.jobs import Job
+from app.survey.survey import Done
+from app.ui.inspect_screen import InspectScreen
+from app.ui.library.desk import Desk
+from app.ui.messages import errors_shown
+from app.ui.survey.state import OpenSurvey
+from app.ui.theme import TOUCH_PX, icon_button, quiet
+
+
+@dataclass
+class _Round:
+    survey: OpenSurvey
+    order: list[Job]  # as it was on the Survey screen; a correction must not shuffle it
+    done: Done
+    kept: Inspection
+
+
+class Checking:
+    def __init__(
+        self, desk: Desk, screen: InspectScreen, to_inspect: Callable[[], None], to_survey: Callable[[], None]
+    ) -> None:
+        self._desk, self._screen, self._to_inspect, self.back = desk, screen, to_inspect, to_survey
+        self._round: _Round | None = None
+        self._is_opening = False
+        desk.workspace.listeners.append(self._follow)
+
+    @property
+    def is_on(self) -> bool:
+        return self._round is not None
+
+    async def open(self, survey: OpenSurvey, order: list[Job], job: Job) -> None:
+        if self._is_opening or (done := survey.latest(job)) is None:
+            return
+        self._is_opening = True
+        try:
+            with errors_shown(self._desk.page, f"Cannot open {job.title}"):
+                inspection = (await asyncio.to_thread(survey.survey.in_full, done)).inspection
+                original = await asyncio.to_thread(read_original, job.photo)
+                if await self._screen.open_stored(inspection, original, survey.brief.title):
+                    self._round = _Round(survey, order, done, inspection)
+                    self._screen.above.content = self._bar(self._round)
+                    self._to_inspect()
+        finally:
+            self._is_opening = False
+
+    async def step(self, by: int) -> None:
+        if (now := self._round) and 0 <= (place := now.order.index(now.done.job) + by) < len(now.order):
+            await self.open(now.survey, now.order, now.order[place])
+
+    def end(self) -> None:
+        self._round = self._screen.above.content = None
+
+    def _bar(self, now: _Round) -> ft.Control:
+        async def mark(event: ft.Event[ft.Checkbox]) -> None:
+            with errors_shown(self._desk.page, "The check was not kept"):
+                await now.survey.mark([now.done], is_checked=bool(event.control.value))
+
+        place = now.order.index(now.done.job)
+        before = icon_button("Previous photo", ft.Icons.CHEVRON_LEFT, partial(self.step, -1))
+        after = icon_button("Next photo", ft.Icons.CHEVRON_RIGHT, partial(self.step, 1))
+        before.disabled, after.disabled = place == 0, place == len(now.order) - 1
+        row: list[ft.Control] = [
+            icon_button("Back to the survey", ft.Icons.ARROW_BACK, lambda: self.back()),
+            ft.Checkbox("Checked", now.done.is_checked, height=TOUCH_PX, on_change=mark),
+            ft.Container(expand=True),
+            before,
+            quiet(f"{place + 1} of {len(now.order)}"),
+            after,
+        ]
+        return ft.Container(ft.Row(row, spacing=0), bgcolor=ft.Colors.SURFACE_CONTAINER)
+
+    def _follow(self) -> None:
+        now, workspace = self._round, self._desk.workspace
+        if now is None:
+            return
+        if workspace.shown is None or workspace.shown.photo is not now.kept.photo:
+            self.end()
+            self._desk.page.update()
+        elif (inspection := workspace.inspection) and inspection is not now.kept:
+            has_new_scale, now.kept = inspection.scale is not now.kept.scale, inspection
+            self._desk.page.run_task(self._keep, now, inspection, has_new_scale)
+
+    async def _keep(self, now: _Round, inspection: Inspection, has_new_scale: bool) -> None:
+        with errors_shown(self._desk.page, "The change was not kept in the survey"):
+            await now.survey.keep(now.done, inspection, has_new_scale=has_new_scale)
+            self._desk.workspace.note_saved(inspection)

@@ -1,0 +1,139 @@
+"""From a folder or many photos to an open survey."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import flet as ft
+
+from app.errors import HairlineError
+from app.library.entries import checked_name
+from app.survey import shelf
+from app.survey.photos import is_taken
+from app.ui.forms import ask
+from app.ui.library.desk import Desk
+from app.ui.library.page import Action
+from app.ui.messages import confirmed, errors_shown
+from app.ui.survey.board import Board
+from app.ui.survey.checking import Checking
+from app.ui.survey.start import start_page
+from app.ui.survey.state import OpenSurvey
+from app.ui.theme import TOUCH_PX, quiet
+
+Chooser = Callable[[], Awaitable[Path | list[ft.FilePickerFile]]]
+
+
+class SurveyScreen:
+    def __init__(self, desk: Desk, checking: Checking) -> None:
+        self._desk, self._checking = desk, checking
+        self._board: Board | None = None
+        self._is_copying = False
+        self._choose_photos: Chooser = partial(desk.transfer.choose_many, "Select Photos")
+        self.control = ft.Container(expand=True)
+
+    async def refresh(self) -> None:
+        """An open survey follows a change of model or of limits."""
+        workspace, transfer = self._desk.workspace, self._desk.transfer
+        if self._is_copying:
+            return
+        if self._board is None:
+            folder = None if transfer.is_mobile else partial(self._take, transfer.choose_folder)
+            surveys = await asyncio.to_thread(shelf.surveys)
+            self.control.content = start_page(surveys, folder, partial(self._take, self._choose_photos), self.open)
+            self._desk.page.update()
+            return
+        survey = self._board.now.survey
+        with errors_shown(self._desk.page, "The model cannot be used"):
+            if survey.finder is await workspace.model() and survey.scheme == workspace.settings.scheme:
+                self._board.redraw()
+            else:
+                await self.open(self._board.now.folder)
+
+    async def open(self, folder: Path) -> None:
+        desk = self._desk
+        actions: dict[str, Action] = {"Rename": self._rename}
+        if shelf.is_on_shelf(folder):
+            actions["Add photos"] = partial(self._take, self._choose_photos)
+            if not desk.transfer.is_mobile:
+                actions["Add a folder"] = partial(self._take, desk.transfer.choose_folder)
+            actions["Delete this survey"] = self._delete
+        with errors_shown(desk.page, "Cannot open the survey"):
+            now = OpenSurvey(folder, await desk.workspace.model(), desk.workspace.settings.scheme, self._redraw)
+            self._checking.end()
+            self._board = Board(desk, now, self._checking.open, self.close, actions)
+            self.control.content = self._board.control
+            await now.run()
+
+    async def close(self) -> None:
+        board, self._board = self._board, None
+        if board:
+            self._checking.end()
+            await board.now.stop()
+        await self.refresh()
+
+    def _redraw(self) -> None:
+        if self._board:
+            self._board.redraw()
+
+    async def _take(self, choose: Chooser) -> None:
+        """Into the open survey, or else a new one."""
+        if not (chosen := await choose()):
+            return
+        now = self._board.now if self._board else None
+        with errors_shown(self._desk.page, "Cannot take these photos"):
+            if isinstance(chosen, Path):
+                folder = now.folder if now else shelf.survey_of(chosen)
+                shelf.add_input(folder, chosen)
+            else:
+                folder = await self._copy(chosen, now.folder if now else None)
+            await self.open(folder)
+
+    async def _copy(self, files: list[ft.FilePickerFile], folder: Path | None) -> Path:
+        top = files[0].name.rpartition("/")[0].partition("/")[0]
+        if not (photos := [file for file in files if is_taken(Path(file.name.removeprefix(f"{top}/")))]):
+            raise HairlineError("there are no photos among these files")
+        folder = folder or shelf.new_survey(top or f"Photos of {date.today()}")
+        shelf.add_input(folder, shelf.copies_of(folder))
+        # The folder that a survey is named after is left out of its photos' names.
+        left_out = f"{top}/" if top == shelf.surveys()[folder].title else ""
+        before, words, self._is_copying = self.control.content, quiet(size=18), True
+        cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: photos.clear())
+        centred = ft.Column([words, cancel], tight=True, horizontal_alignment=ft.CrossAxisAlignment.CENTER)
+        self.control.content = ft.Container(centred, alignment=ft.Alignment.CENTER)
+        try:
+            for number, file in enumerate(photos, start=1):
+                words.value = f"Copying photo {number} of {len(photos)}…"
+                self._desk.page.update()
+                keep = partial(shelf.keep_copy, folder, file.name.removeprefix(left_out))
+                if not file.size:
+                    await asyncio.to_thread(keep, None)
+                    continue
+                async with self._desk.transfer.fetch(file) as path:
+                    await asyncio.to_thread(keep, path)
+        finally:
+            self.control.content, self._is_copying = before, False
+        return folder
+
+    async def _rename(self) -> None:
+        assert self._board
+        now = self._board.now
+        field = ft.TextField(now.brief.title, label="Name", autofocus=True)
+
+        async def rename() -> None:
+            now.change_brief(replace(now.brief, title=checked_name("survey", field.value)))
+
+        await ask(self._desk.page, "Rename the survey", [field], "Save", rename)
+        self._redraw()
+
+    async def _delete(self) -> None:
+        assert self._board
+        folder = self._board.now.folder
+        detail = "Its results, corrections and copies of photos go for good. Your own files and the library stay."
+        if await confirmed(self._desk.page, "Delete this survey?", detail, "Delete"):
+            await self.close()
+            with errors_shown(self._desk.page, "The survey was not deleted"):
+                await asyncio.to_thread(shelf.delete, folder)
+            await self.refresh()

@@ -1,0 +1,132 @@
+"""The survey that a window has open. It knows no controls; they listen to it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from app.detection.model import Model
+from app.errors import HairlineError
+from app.inspection import Inspection
+from app.measurement.grades import Scheme
+from app.measurement.scale import GivenScale
+from app.survey.brief import Brief
+from app.survey.edits import Edits
+from app.survey.examining import Examined
+from app.survey.jobs import Job, plan
+from app.survey.ledger import Ledger
+from app.survey.progress import Progress
+from app.survey.survey import Done, Failed, Survey
+from app.wording import counted
+
+# A run outlives a reload of its window, and has to give way when the survey is opened again.
+_RUNNING: WeakValueDictionary[Path, "OpenSurvey"] = WeakValueDictionary()
+
+
+class OpenSurvey:
+    def __init__(self, folder: Path, model: Model, scheme: Scheme, on_change: Callable[[], None]) -> None:
+        ledger = Ledger(folder)
+        if (brief := Brief.of(ledger)) is None:
+            raise HairlineError("it is no longer there")
+        self.folder, self.brief, self._on_change = folder, brief, on_change
+        self.survey = Survey(ledger, model, scheme, brief.given_scale)
+        self.jobs: list[Job] = []
+        self.progress: Progress | None = None  # while it runs
+        self._outcomes: dict[Job, Done | Failed] = {}
+        self._is_cancelled = False
+        self._run_turn, self._edit_turn = asyncio.Lock(), asyncio.Lock()
+
+    @property
+    def done(self) -> list[Done]:
+        """The worst first."""
+        return sorted(
+            (each for each in self._outcomes.values() if isinstance(each, Done)), key=lambda each: each.summary.order
+        )
+
+    @property
+    def failed(self) -> list[Failed]:
+        return [each for each in self._outcomes.values() if isinstance(each, Failed)]
+
+    @property
+    def waiting(self) -> list[Failed]:
+        """What a cancelled run has left."""
+        return [Failed(job, "the survey was stopped before it") for job in self.jobs if job not in self._outcomes]
+
+    def latest(self, job: Job) -> Done | None:
+        outcome = self._outcomes.get(job)
+        return outcome if isinstance(outcome, Done) else None
+
+    def change_brief(self, brief: Brief) -> None:
+        brief.keep_in(self.survey.ledger)
+        self.brief = brief
+
+    async def run(self) -> None:
+        await _RUNNING.get(self.folder, self).stop()
+        async with self._run_turn:
+            _RUNNING[self.folder], self._is_cancelled = self, False
+            self.jobs = await asyncio.to_thread(plan, list(map(Path, self.brief.inputs)), self.survey.ledger)
+            self.progress, self._outcomes = Progress(len(self.jobs)), {}
+            self._on_change()
+            outcomes = self.survey.run(self.jobs)
+            try:
+                while not self._is_cancelled and (outcome := await asyncio.to_thread(next, outcomes, None)):
+                    self._outcomes[outcome.job] = outcome
+                    self.progress.add(outcome)
+                    self._on_change()
+            finally:
+                await asyncio.to_thread(outcomes.close)
+                self.progress = None
+                self._on_change()
+
+    async def stop(self) -> None:
+        self._is_cancelled = True
+        async with self._run_turn:
+            return
+
+    async def mark(self, photos: Sequence[Done], *, is_checked: bool) -> None:
+        for done in photos:
+            await self._edit(done, lambda edits: edits, is_checked)
+        self._on_change()
+
+    async def set_scale(self, photos: Sequence[Done], given: GivenScale | None) -> None:
+        """With none, each goes back to its own. If one photo cannot take it, none does."""
+        scales, faults = {}, []
+        for done in photos if given else ():
+            findings, _ = await asyncio.to_thread(self.survey.in_miniature, done)
+            try:
+                scales[done.job] = given and given.of(findings.inspection.photo)
+            except HairlineError as error:
+                faults.append(f"{done.job.title}: {error}")
+        if faults:
+            raise HairlineError(
+                faults[0] + (f". So it is with {counted(len(faults) - 1, 'more photo')}" if faults[1:] else "")
+            )
+        for done in photos:
+            await self._edit(done, partial(replace, has_scale_choice=bool(given), scale=scales.get(done.job)))
+        self._on_change()
+
+    async def keep(self, done: Done, inspection: Inspection, *, has_new_scale: bool) -> None:
+        """What the inspector has made of a photo on the Inspect screen."""
+
+        def change(edits: Edits) -> Edits:
+            edits = Edits(edits.corrections, True, inspection.scale) if has_new_scale else edits
+            return replace(edits, corrections=inspection.corrections)
+
+        await self._edit(done, change, at_hand=inspection)
+        self._on_change()
+
+    async def _edit(
+        self,
+        done: Done,
+        change: Callable[[Edits], Edits],
+        is_checked: bool | None = None,
+        at_hand: Inspection | None = None,
+    ) -> None:
+        def work() -> Done | Failed:
+            self.survey.edit(done, change, is_checked)
+            return self.survey.update(done.job, (lambda *_: Examined.of(at_hand)) if at_hand else None)
+
+        async with self._edit_turn:
+            self._outcomes[done.job] = await asyncio.to_thread(work)

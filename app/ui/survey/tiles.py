@@ -1,0 +1,88 @@
+"""A survey's photos as thumbnails."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+import flet as ft
+
+from app.drawing.painter import Painter
+from app.drawing.view import View
+from app.encoding import as_jpeg
+from app.library.entries import storable
+from app.measurement.grades import NOT_GRADED
+from app.survey.jobs import Job
+from app.survey.summary import NO_SCALE, Summary
+from app.survey.survey import Done, Survey
+from app.ui.theme import RADIUS, TOUCH_PX, badge, quiet
+from app.wording import Unit, Units
+
+_PICTURE_PX = 400, 280
+_COLUMNS: dict[str | ft.ResponsiveRowBreakpoint, float] = {"xs": 6, "md": 4, "lg": 3, "xxl": 2}
+
+
+class Tiles:
+    """Each is made once, so that a redraw sends no picture again."""
+
+    def __init__(self, on_open: Callable[[Job], Awaitable[None]], on_choice: Callable[[], None]) -> None:
+        self._on_open, self._on_choice = on_open, on_choice
+        self._made: dict[tuple[Job, Summary, bool, Unit], tuple[ft.Control, ft.Checkbox]] = {}
+        self.chosen: set[Job] = set()
+
+    async def of(self, survey: Survey, photos: Sequence[Done], unit: Unit) -> dict[Job, ft.Control]:
+        made = {}
+        for done in photos:
+            key = done.job, done.summary, done.is_checked, unit
+            made[key] = self._made.get(key) or self._tile(done, await asyncio.to_thread(_thumbnail, survey, done), unit)
+        self._made = made
+        for (job, *_), (_, box) in made.items():
+            box.value = job in self.chosen
+        return {job: tile for (job, *_), (tile, _) in made.items()}
+
+    def _tile(self, done: Done, thumbnail: bytes, unit: Unit) -> tuple[ft.Control, ft.Checkbox]:
+        def choose() -> None:
+            self.chosen ^= {done.job}
+            self._on_choice()
+
+        title = storable(done.job.title)
+        box = ft.Checkbox(semantics_label=f"Choose {title}", width=TOUCH_PX, height=TOUCH_PX, on_change=choose)
+        picture = ft.Image(
+            thumbnail, aspect_ratio=_PICTURE_PX[0] / _PICTURE_PX[1], fit=ft.BoxFit.FILL, exclude_from_semantics=True
+        )
+        name = ft.Text(title, size=14, weight=ft.FontWeight.W_600, max_lines=2, overflow=ft.TextOverflow.ELLIPSIS)
+        lines = [name, quiet(done.summary.brief(unit), 13), _standing(done.summary)]
+        if done.is_checked:
+            lines.append(badge("Checked", ft.Icons.DONE_ALL, ft.Colors.PRIMARY))
+        body = ft.Container(
+            ft.Column(
+                [picture, ft.Container(ft.Column(lines, spacing=2), padding=8)],
+                spacing=0,
+                horizontal_alignment=ft.CrossAxisAlignment.STRETCH,
+            ),
+            bgcolor=ft.Colors.SURFACE_CONTAINER,
+            border_radius=RADIUS,
+            clip_behavior=ft.ClipBehavior.ANTI_ALIAS,
+            on_click=partial(self._on_open, done.job),
+        )
+        corner = ft.BorderRadius.only(top_right=RADIUS, bottom_left=RADIUS)
+        plate = ft.Container(
+            box, top=0, right=0, bgcolor=ft.Colors.with_opacity(0.8, ft.Colors.SURFACE), border_radius=corner
+        )
+        return ft.Stack([body, plate], col=_COLUMNS), box
+
+
+def _standing(summary: Summary) -> ft.Control:
+    if summary.concern[0] > 0:
+        look = ft.Icons.WARNING_AMBER, ft.Colors.ERROR
+    elif summary.standing in (NO_SCALE, NOT_GRADED.name) or summary.concern[1]:
+        look = ft.Icons.HELP_OUTLINE, ft.Colors.TERTIARY
+    else:
+        look = ft.Icons.CHECK, ft.Colors.ON_SURFACE_VARIANT
+    return badge(summary.standing_words, *look, may_wrap=True)
+
+
+def _thumbnail(survey: Survey, done: Done) -> bytes:
+    findings, miniature = survey.in_miniature(done)
+    photo = findings.inspection.photo
+    view = View(_PICTURE_PX, (0, 0), 1e-9, 1.2).kept_on(photo.width_px, photo.height_px)
+    return as_jpeg(Painter(miniature.pyramid(), findings, Units.of(findings, "mm")).overlay(view), 75)

@@ -1,0 +1,256 @@
+import csv
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import ezdxf
+import geojson
+import numpy as np
+import pytest
+from distributed import LocalCluster
+
+from app.cli import main
+from app.corrections import Region
+from app.measurement.grades import SCHEMES
+from app.measurement.scale import GivenScale, typed_scale
+from app.survey import examining, shelf
+from app.survey.edits import Edits
+from app.survey.jobs import plan
+from app.survey.ledger import Ledger
+from app.survey.progress import Progress
+from app.survey.survey import Done, Survey
+from tests.walls import gps_tags, jagged, save, wall
+
+CRACK = jagged((30, 60), (370, 220), 4)
+WIDE, FINE, SOUND = (wall(strokes, (400, 320))[0] for strokes in ([CRACK], [jagged((30, 60), (370, 220), 2)], []))
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_a_survey(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FLET_APP_STORAGE_DATA", str(tmp_path / "data"))
+    save(tmp_path / "bridge/east/DJI_0001.JPG", FINE, quality=95, exif=gps_tags(-37.82, 144.93))
+    save(tmp_path / "bridge/west/DJI_0001.JPG", WIDE, quality=95, exif=gps_tags(-37.821, 144.931))
+    save(tmp_path / "bridge/=1+1.png", SOUND)
+
+
+@pytest.fixture
+def inspected(monkeypatch):
+    """The names of the photos that the model has run on."""
+    names, inspect = [], examining.inspect
+    monkeypatch.setattr(
+        examining, "inspect", lambda photo, *a, **k: names.append(photo.name) or inspect(photo, *a, **k)
+    )
+    return names
+
+
+def run(*options):
+    return main(["inspect", "bridge", "--out", "out", *options])
+
+
+def table(name):
+    return list(csv.DictReader(Path("out", name).read_text("utf-8-sig").splitlines()))
+
+
+def results(folder="out"):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}
+
+
+def test_a_second_run_does_only_what_is_missing(inspected):
+    run()
+    before = results()
+    Path("out/east/DJI_0001.mask.png").unlink()
+    Path("out/west/DJI_0001.json").unlink()
+    inspected.clear()
+    assert (run(), inspected, results()) == (0, ["DJI_0001.JPG"], before)
+    save(Path("bridge/=1+1.jpg"), WIDE)
+    assert (run(), inspected) == (0, ["DJI_0001.JPG", "=1+1.jpg"])
+    assert results()[Path("=1+1.json")] == before[Path("=1+1.json")]
+
+
+def test_a_new_scale_or_limit_runs_no_model_and_gives_what_a_first_run_would(inspected):
+    run("--mm-per-px", "1", "--dxf")
+    for options in (["--mm-per-px", "0.1"], ["--mm-per-px", "0.1", "--limit-mm", "0.5"], []):
+        inspected.clear()
+        assert (run(*options), inspected) == (0, [])
+        shutil.rmtree("anew", ignore_errors=True)
+        run(*options, "--out", "anew")
+        assert results() == results("anew")
+
+
+def test_a_photo_changed_behind_its_size_and_date_is_inspected_again():
+    path = save(Path("bridge/a.bmp"), SOUND)
+    run()
+    stat = path.stat()
+    os.utime(save(path, WIDE), ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    run()
+    assert len(json.loads(Path("out/a.json").read_text())["cracks"]) == 1
+
+
+def test_another_model_under_the_same_name_is_run(inspected, model):
+    Path("mine.onnx").write_bytes(model.file)
+    run("--model", "mine.onnx")
+    Path("mine.onnx").write_bytes(model.file.replace(b'"threshold": 0.', b'"threshold": 1.'))
+    run("--model", "mine.onnx")
+    assert (len(inspected), table("cracks.csv")) == (6, [])
+
+
+def test_no_file_that_the_user_made_or_changed_is_overwritten(capsys):
+    run("--report")
+    mine = {
+        Path(name): b"mine" for name in ("cracks.csv", "report.pdf", "east/DJI_0001.mask.png", "west/DJI_0001.json")
+    }
+    for name, content in mine.items():
+        ("out" / name).write_bytes(content)
+    assert [run("--report", "--mm-per-px", size) for size in "12"] == [0, 0]
+    assert mine.items() <= results().items()
+    assert "so this result is cracks-2.csv" in capsys.readouterr().err
+    assert [row["scale_source"] for row in table("cracks-2.csv")] == ["typed", "typed"]
+    assert json.loads(Path("out/east/DJI_0001.JPG.json").read_text())["scale"]["mm_per_px"] == 2
+
+
+def test_what_is_no_photo_of_the_users_is_passed_over():
+    for name in (
+        "Thumbs.db",
+        "._a.jpg",
+        "clip.MP4",
+        "a.overlay.png",
+        ".cache/a.jpg",
+        "@eaDir/a.jpg",
+        "x/change.png",
+        "x/comparison.json",
+    ):
+        Path("bridge", name).parent.mkdir(exist_ok=True)
+        Path("bridge", name).write_text("not a photo")
+    assert run() == 0
+    assert len(table("photos.csv")) == 3
+
+
+def test_the_table_of_photos_has_the_worst_first_and_names_the_bad():
+    Path("bridge/bad.jpg").write_text("not a photo")
+    assert run("--mm-per-px", "0.1") == 1
+    assert [(row["photo"], row["standing"]) for row in table("photos.csv")] == [
+        ("west/DJI_0001.JPG", "Over the limit"),
+        ("east/DJI_0001.JPG", "Within the limit"),
+        ("'=1+1.png", "No cracks"),
+        ("bad.jpg", "Not inspected"),
+    ]
+
+
+def test_the_places_are_valid_geojson_with_longitude_first():
+    run("--mm-per-px", "0.1")
+    places = geojson.loads(Path("out/photos.geojson").read_text())
+    assert places.is_valid
+    east, west = places["features"]
+    assert east["geometry"]["coordinates"] == pytest.approx([144.93, -37.82])
+    assert west["properties"]["max_width_mm"] == pytest.approx(0.4, abs=0.06)
+
+
+def test_the_drawing_is_in_millimetres_and_the_right_way_up():
+    run("--mm-per-px", "0.5", "--dxf")
+    drawing = ezdxf.readfile("out/west/DJI_0001.dxf")
+    assert (drawing.units, drawing.audit().has_errors) == (ezdxf.units.MM, False)
+    (line,) = drawing.modelspace().query('LWPOLYLINE[layer=="Over the limit"]')
+    points = np.array(line.get_points("xy"))
+    assert np.hypot(*np.diff(points, axis=0).T).sum() == pytest.approx(CRACK.length_px / 2, rel=0.04)
+    left = CRACK.points[CRACK.points[:, 0].argmin()]
+    assert points[points[:, 0].argmin()] == pytest.approx([left[0] / 2, (320 - left[1]) / 2], abs=4)
+
+
+def test_with_no_scale_there_is_no_drawing(capsys):
+    run("--dxf")
+    assert not list(Path("out").rglob("*.dxf"))
+    assert "no scale" in capsys.readouterr().err
+
+
+def test_edits_outlast_a_new_run_but_a_check_does_not_outlast_the_model(model):
+    survey = Survey(Ledger(Path("out")), model, SCHEMES["eurocode"], GivenScale())
+    jobs = plan([Path("bridge")], survey.ledger)
+    *_, west = survey.run(jobs)
+    left_half = Edits((Region(np.array([(0, 0), (200, 320)])),), True, typed_scale(0.01))
+    survey.edit(west, lambda _: left_half, is_checked=True)
+    assert run("--mm-per-px", "1") == 0
+    record = json.loads(Path("out/west/DJI_0001.json").read_text())
+    assert (record["checked"], record["corrected"], record["scale"]["mm_per_px"]) == (True, True, 0.01)
+    assert record["length_px"] == pytest.approx(CRACK.length_px / 2, rel=0.15)
+    sound, east, again = replace(survey, finder=replace(model, file=b"another")).run(jobs)
+    assert (again.is_checked, again.summary.is_corrected) == (False, True)
+    assert sorted([sound, east, again], key=lambda each: each.summary.order) == [again, east, sound]
+    assert [each.summary.standing for each in (again, east, sound)] == ["Within the limit", "No scale", "No scale"]
+
+
+def many(count):
+    for number in range(count):
+        save(Path(f"bridge/{number}.png"), np.roll(WIDE, number, axis=0), compress_level=1)
+
+
+def test_a_killed_run_goes_on_where_it_was(inspected):
+    many(20)
+    command = [sys.executable, "-m", "app", "inspect", "bridge", "--out", "out"]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as first:
+        lines = [first.stdout.readline() for _ in range(5)]
+        first.send_signal(signal.SIGKILL)
+    assert lines[-1].startswith("[5 of 23, ") and " left] " in lines[-1]
+    assert run() == 0
+    assert 0 < len(inspected) <= 18
+    run("--out", "anew")
+    assert results() == results("anew")
+
+
+def test_closing_a_run_cancels_the_rest_and_photos_done_hold_no_memory(model, inspected):
+    many(30)
+    survey = Survey(Ledger(Path("out")), model, SCHEMES["eurocode"], GivenScale())
+    outcomes = survey.run(plan([Path("bridge")], survey.ledger), at_once=2)
+    next(outcomes)
+    outcomes.close()
+    assert len(inspected) <= 4
+    tracemalloc.start()
+    kept = list(survey.run(plan([Path("bridge")], survey.ledger)))
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < len(kept) * WIDE.nbytes / 20
+
+
+def test_the_time_left_is_that_of_the_photos_that_needed_work(monkeypatch):
+    monkeypatch.setattr(time, "monotonic", iter([0, 0.01, 3.01]).__next__)
+    progress = Progress(102)
+    for is_new in (False, True):
+        progress.add(Done(None, "", None, False, is_new))
+    assert progress.words == "2 of 102, 5 min left"
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results():
+    many(14)
+    command = [sys.executable, "-m", "app", "inspect", "bridge", "--out", "out", "--scheduler"]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    quiet = {"dashboard_address": None, "host": "127.0.0.1", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster,
+        subprocess.Popen([*command, cluster.scheduler_address], stdout=subprocess.PIPE, env=environment) as survey,
+    ):
+        for _ in range(3):
+            survey.stdout.readline()
+        os.kill(cluster.workers[0].pid, signal.SIGKILL)
+        assert len(survey.stdout.readlines()) == 14
+    assert survey.returncode == 0
+    run("--out", "anew")
+    assert results() == results("anew")
+
+
+def test_a_copy_stays_on_the_shelf_and_replaces_no_other():
+    folder = shelf.new_survey("Bridge")
+    for name, source in (("../../a.jpg", "east"), ("/a.jpg", "west"), ("a.jpg", "west")):
+        shelf.keep_copy(folder, name, Path("bridge", source, "DJI_0001.JPG"))
+    assert sorted(path.relative_to(folder.parent).as_posix() for path in Path().resolve().rglob("a*.jpg")) == [
+        "photos/a-2.jpg",
+        "photos/a.jpg",
+    ]
+    assert shelf.survey_of(Path("bridge")) != folder
