@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 
 DONE, SOME_FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
 
@@ -23,6 +23,9 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
         return WRONG_USAGE
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception as error:
+        complain(f"{parser.prog}: {cause_of(error)}")
+        return SOME_FAILED
     return status
 
 

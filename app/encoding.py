@@ -16,8 +16,13 @@ def as_jpeg(picture: Pixels, quality: int) -> bytes:
     return cv2.imencode(".jpg", _swapped(picture), [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
+def shrunk_jpeg(picture: Pixels, side_px: int) -> bytes:
+    size = np.maximum(np.multiply(picture.shape[1::-1], side_px) // max(picture.shape), 1)
+    return as_jpeg(cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA), 80)
+
+
 def decoded(content: bytes) -> Pixels:
-    """Only of what the two above wrote."""
+    """Only of what those above wrote."""
     return _swapped(np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)))
 
 

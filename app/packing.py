@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+import cv2
 import numpy as np
 
 from app.arrays import Mask, Probability
 from app.corrections import Correction, Region, Removal, Sensitivity, Stroke
+from app.encoding import as_png
 from app.inspection import Detection, Inspection
 from app.measurement.card import Card
 from app.measurement.crack import Branch, Crack
 from app.measurement.scale import Scale
 from app.photo import Photo
+
+# Of 255. No sensitivity looks below this, and the noise down there would treble the stored size.
+_IRRELEVANT = 6
 
 
 def packed(values: object) -> bytes:
@@ -33,6 +38,11 @@ def measures_of(inspection: Inspection) -> dict[str, Any]:
         "corrections": correction_values(inspection.corrections),
         "cracks": [asdict(crack) for crack in inspection.cracks],
     }
+
+
+def detection_images(detection: Detection) -> dict[str, bytes]:
+    probability = cv2.threshold(detection.probability, _IRRELEVANT, 0, cv2.THRESH_TOZERO)[1]
+    return {"detected": as_png(detection.mask), "probability": as_png(probability)}
 
 
 def inspection_from(

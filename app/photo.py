@@ -1,8 +1,12 @@
 """A file to upright pixels."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
@@ -13,12 +17,19 @@ from app.camera import Camera, read_camera
 from app.errors import HairlineError
 from app.origin import Origin, read_origin
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".mpo")
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".mpo", ".heic", ".heif")
 MAX_MEGAPIXELS = 250
 _STRIP_PX = 16
 
 # Pillow's own limit lies below a 200 MP phone camera; ours is checked in its place.
 Image.MAX_IMAGE_PIXELS = None
+_FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
+# Phones lack this library, and are asked for a JPEG.
+if find_spec("pillow_heif"):
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    _FORMATS.append("HEIF")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +56,25 @@ def read_mask(path: Path) -> Mask:
 
 def read_photo(path: Path, content: bytes | None = None) -> Photo:
     """From `content`, where the file has been read already."""
+    with opened(path if content is None else io.BytesIO(content)) as image:
+        camera, origin = read_camera(image), read_origin(image)
+        # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
+        image.info.pop("exif", None)
+        ImageOps.exif_transpose(image, in_place=True)
+        return Photo(path.name, _pixels_of(image), camera, origin)
+
+
+@contextmanager
+def opened(file: Path | IO[bytes]) -> Iterator[Image.Image]:
+    """Only its header is read so far, and its size is within the limit."""
     try:
-        with Image.open(path if content is None else io.BytesIO(content)) as image:
+        with Image.open(file, formats=_FORMATS) as image:
             if image.width * image.height > MAX_MEGAPIXELS * 1e6:
                 raise HairlineError(f"{image.width} x {image.height} px is over the limit of {MAX_MEGAPIXELS} MP")
-            camera, origin = read_camera(image), read_origin(image)
-            # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
-            image.info.pop("exif", None)
-            ImageOps.exif_transpose(image, in_place=True)
-            return Photo(path.name, _pixels_of(image), camera, origin)
+            yield image
     except UnidentifiedImageError as error:
-        raise HairlineError("not a JPEG, PNG, TIFF, BMP or WebP image") from error
-    except (OSError, SyntaxError, ValueError) as error:
+        raise HairlineError(f"not a photo in a format that can be read ({', '.join(_FORMATS)})") from error
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         # Errors of the system carry their cause; those of a decoder mean bad content.
         cause = getattr(error, "strerror", None) or "the image is truncated or damaged"
         raise HairlineError(cause.lower()) from error

@@ -16,3 +16,11 @@ Object.defineProperty(File.prototype, "name", {
     return this.webkitRelativePath || bareName.call(this);
   },
 });
+
+// Hairline's shortcuts for open and save, in place of the browser's.
+addEventListener("keydown", (event) => {
+  if ((event.ctrlKey || event.metaKey) && ["o", "s"].includes(event.key)) event.preventDefault();
+});
+
+// Flutter mirrors the view of a laptop's camera, as for a selfie.
+document.head.appendChild(document.createElement("style")).textContent = "video { transform: none !important }";

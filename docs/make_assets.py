@@ -3,31 +3,10 @@
 python -m docs.make_assets
 """
 
-import numpy as np
 from PIL import Image, ImageDraw
 
 from app.bundled import ASSETS, SAMPLE_PHOTO
-from training.data.rendering import Stroke, crack_stroke
-from training.data.scenes import concrete, crack_wall, photograph, seen_through, tilt, with_card
-
-
-def _tapered(stroke: Stroke, first: float, last: float) -> Stroke:
-    return Stroke(stroke.points, stroke.widths_px * np.linspace(first, last, len(stroke.points)))
-
-
-def sample() -> Image.Image:
-    rng = np.random.default_rng(12)
-    main = _tapered(crack_stroke(rng, (760, 100), (1500, 2700), 5.0), 1.25, 0.5)
-    fork = _tapered(crack_stroke(rng, (0, 0), (-620, 760), 2.8), 1.2, 0.5)
-    strokes = [
-        main,
-        Stroke(fork.points - fork.points[0] + main.points[1050], fork.widths_px),
-        _tapered(crack_stroke(rng, (2350, 1500), (1620, 1950), 2.4), 1.2, 0.6),
-        crack_stroke(rng, (420, 2080), (950, 2330), 1.2),
-    ]
-    wall = with_card(crack_wall(concrete(rng, 2400, 2800), strokes)[0], (1310, 560), 0.12)
-    scene = seen_through(wall, tilt((2400, 2800), 10, 70))[300:2500, 250:2150]
-    return Image.fromarray(photograph(rng, scene, noise=1.5))
+from training.data.sample import sample
 
 
 def icon() -> Image.Image:
@@ -44,7 +23,7 @@ def icon() -> Image.Image:
 
 
 if __name__ == "__main__":
-    sample().save(SAMPLE_PHOTO, quality=85)
+    Image.fromarray(sample()).save(SAMPLE_PHOTO, quality=85)
     (ASSETS / "icons").mkdir(exist_ok=True)
     for name, size in (("icon.png", 512), ("favicon.png", 64), ("icons/loading-animation.png", 200)):
         icon().resize((size, size), Image.Resampling.LANCZOS).save(ASSETS / name, optimize=True)

@@ -10,38 +10,60 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+MISFITS = """() => [...document.querySelectorAll("flt-semantics[flt-tappable]")].flatMap(node => {
+    const box = node.getBoundingClientRect(), name = (node.ariaLabel || node.textContent).trim();
+    const list = node.parentElement.closest("[style*=overflow-y]")?.getBoundingClientRect();
+    const isScrolledOut = list && (box.top <= list.top + 1 || box.bottom >= list.bottom - 1);
+    const fits = box.left > -1 && box.right < innerWidth + 1 && box.width > 47
+        && (isScrolledOut || (box.height > 47 && box.bottom < innerHeight + 1));
+    return name && fits ? [] : [`${name}: ${box.width} x ${box.height} at ${box.left}, ${box.top}`];
+})"""
 expect.set_options(timeout=20_000)
 
 
 @contextmanager
 def served(folder, *arguments):
-    """The app's address. Its settings and temporary files go to `folder`."""
+    with started(folder, [sys.executable, "-m", "app", *arguments]) as (address, _):
+        yield address
+
+
+@contextmanager
+def started(folder, command, **options):
+    """The app's address and its process. Its settings and temporary files go to `folder`."""
     environment = {**os.environ, "FLET_APP_STORAGE_DATA": str(folder), "TMPDIR": str(folder), "DISPLAY": ""}
     environment["BROWSER"] = f"{sys.executable} -c pass %s"
-    command = [sys.executable, "-m", "app", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment, **options) as server:
         try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
+            yield re.search(r"http://\S+", server.stdout.readline())[0], server
         finally:
             server.terminate()
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     with sync_playwright() as playwright:
         path = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, *flags])
 
 
 class App:
-    def __init__(self, browser, url, width=1440, height=900, **options):
+    def __init__(self, browser, url, width=1440, height=900, first_words="Try a sample", **options):
         self.page = browser.new_page(viewport={"width": width, "height": height}, locale="en-US", **options)
         self.page.set_default_timeout(20_000)
         self.answered = []
         self.page.on("response", lambda response: self.answered.append(response.url))
         self.page.goto(url)
         self.page.locator("flt-semantics-placeholder").dispatch_event("click")
-        self.sees("Try a sample")
+        self.sees(first_words)
+
+    def reload(self):
+        self.page.reload()
+        self.page.locator("flt-semantics-placeholder").dispatch_event("click")
+
+    def misfits(self):
+        """The controls that have no name, are too small to touch, or stick out at a side."""
+        self.page.wait_for_timeout(600)
+        return self.page.evaluate(MISFITS)
 
     def control(self, name):
         """By the start of its name, whatever its role."""

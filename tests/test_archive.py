@@ -7,7 +7,7 @@ from app.errors import HairlineError
 from app.library import bin, lists, places, saving
 from app.library.archive import export_archive, import_archive
 from app.library.history import history_records
-from app.library.library import Library
+from app.library.library import DATABASE, Library
 from app.library.merging_visits import Merged
 from tests.visits import LOWER, UPPER, file_of, keep, part, stand, visit
 
@@ -165,3 +165,11 @@ def test_a_damaged_archive_changes_nothing(phone, office, tmp_path):
         with pytest.raises(HairlineError, match="damaged"):
             import_archive(office, path)
         assert files(office) == before
+
+
+def test_an_archive_that_swells_is_refused_from_its_header(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.hairline", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(DATABASE, bytes(10_000_000))
+    with pytest.raises(HairlineError, match="100 times its size"):
+        import_archive(Library(tmp_path / "library"), tmp_path / "a.hairline")
+    assert not (tmp_path / "library").exists()

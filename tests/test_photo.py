@@ -1,6 +1,7 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from PIL.ExifTags import IFD, Base
 
 from app.errors import HairlineError
 from app.photo import read_mask, read_photo
-from tests.walls import line, save, wall
+from tests.walls import gps_tags, line, save, wall
 
 UPRIGHT = wall([line(3)], (400, 300))[0]
 AS_STORED = {
@@ -42,6 +43,40 @@ def test_other_colour_modes_look_the_same(tmp_path, mode, name):
     assert np.abs(read_photo(tmp_path / name).pixels - UPRIGHT.astype(int)).mean() < 5
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.jpg", {"progressive": True}),
+        ("a.JPG", {"format": "MPO", "save_all": True, "append_images": [Image.new("RGB", (160, 120))]}),
+        ("IMG_1.HEIC", {"format": "HEIF"}),
+        ("a.png", {"format": "JPEG"}),
+        ("a.jpg", {"format": "HEIF"}),
+        ("a.tif", {"compression": "jpeg"}),
+    ],
+)
+def test_other_containers_and_wrong_extensions_look_the_same_and_keep_their_tags(tmp_path, name, options):
+    tags = gps_tags(51.5, -0.1)
+    tags[Base.Orientation] = 6
+    stored = Image.fromarray(AS_STORED[6](UPRIGHT))
+    stored.info["exif"] = tags.tobytes()
+    is_tiff = name == "a.tif"
+    stored.save(
+        tmp_path / name,
+        quality=90,
+        **({"tiffinfo": {Base.Orientation: 6}} if is_tiff else {"exif": tags.tobytes()}),
+        **options,
+    )
+    photo = read_photo(tmp_path / name)
+    assert np.abs(photo.pixels - UPRIGHT.astype(int)).mean() < 3
+    assert is_tiff or photo.origin.place == pytest.approx((51.5, -0.1))
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_16_bit_colour_is_scaled(tmp_path, suffix):
+    cv2.imwrite(tmp_path / f"a.{suffix}", UPRIGHT[..., ::-1].astype(np.uint16) * 257)
+    assert np.array_equal(read_photo(tmp_path / f"a.{suffix}").pixels, UPRIGHT)
+
+
 def test_16_bit_grey_is_scaled_and_not_clipped(tmp_path):
     path = save(tmp_path / "deep.png", UPRIGHT[..., 1].astype(np.uint16) * 257)
     assert np.array_equal(read_photo(path).pixels[..., 0], UPRIGHT[..., 1])
@@ -59,12 +94,12 @@ def test_broken_tags_do_not_spoil_a_photo(tmp_path_factory, damage):
     assert sorted(read_photo(path).pixels.shape) == [3, 30, 40]
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "bmp", "webp", "tif"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "bmp", "webp", "tif", "heic"])
 @pytest.mark.parametrize("share", [0.02, 0.6, 0.97])
 def test_a_truncated_photo_is_refused(tmp_path, suffix, share):
     path = save(tmp_path / f"a.{suffix}", UPRIGHT)
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
-    with pytest.raises(HairlineError, match="truncated"):
+    with pytest.raises(HairlineError, match=r"truncated|not a photo"):
         read_photo(path)
 
 

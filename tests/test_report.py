@@ -40,7 +40,8 @@ def test_a_surveys_report_says_what_was_found_where_and_by_whom():
         "Inspected by Ærø Ŧest",
         "Photographed 2026-09-14",
         "No result has been marked as checked",
-        f"2 cracks found in 2 of 3 photos. The widest is {width['max']:.2f} ± {width['uncertainty']:.2f} mm, in {names[0]}",
+        "2 cracks found in 2 of 3 photos",
+        f"The widest is {width['max']:.2f} ± {width['uncertainty']:.2f} mm, in {names[0]}",
         "Over the limit: 1 photo",
         "Not inspected: 1 photo",
     ):
@@ -51,7 +52,7 @@ def test_a_surveys_report_says_what_was_found_where_and_by_whom():
         "Scale as typed: 0.1 mm/px",
         "2. [6A4B] {nb} **b**.jpg",
         "sound.jpg",
-        "bad.jpg not a JPEG",
+        "bad.jpg not a photo",
         "Method and limits",
     ]
     places = [" ".join(rest).index(words) for words in order]
@@ -67,7 +68,7 @@ def test_with_no_scale_a_report_has_no_millimetre_but_the_limit_and_calls_nothin
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 4000), (4000, 3)])
 def test_a_photo_of_any_shape_has_a_report(size):
-    inspection = inspect(Photo("\udcff\0\u202eשלום", np.zeros((*size, 3), np.uint8)), np.zeros(size, np.uint8))
+    inspection = inspect(Photo("\udcff\0\u202e\u05e9\u05dc", np.zeros((*size, 3), np.uint8)), np.zeros(size, np.uint8))
     assert (
         "No cracks found in the photo"
         in pages_of(of_photos.photo_report(HEADING, findings_of(inspection, HEADING.scheme), False))[0]

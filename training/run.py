@@ -31,7 +31,7 @@ from training.recipe import Recipe
 from training.run_files import STATE, checkpoint_at
 from training.unpaired import Unpaired
 
-_LOG_EVERY = 50
+_LOG_EVERY = 25
 _ON_VAL = "val_dice"
 
 

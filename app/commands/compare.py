@@ -10,7 +10,7 @@ from app.commands.options import Commands, check_folder, chosen_model, typed, wr
 from app.comparison.wording import reason, smallest_change
 from app.console import DONE, SOME_FAILED, add_model_options, complain
 from app.detection.model import Model
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.export.comparison_record import comparison_record
 from app.export.pictures import change_png
 from app.inspection import Inspection, inspect
@@ -66,7 +66,5 @@ def _compare(options: argparse.Namespace) -> int:
 def _inspected(path: Path, model: Model) -> Inspection:
     try:
         return inspect(read_photo(path), model)
-    except HairlineError as error:
-        raise HairlineError(f"{path}: {error}") from error
-    except MemoryError as error:
-        raise HairlineError(f"{path}: there is not enough memory") from error
+    except (HairlineError, MemoryError) as error:
+        raise HairlineError(f"{path}: {cause_of(error)}") from error

@@ -1,5 +1,7 @@
 """The one door to onnxruntime."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import onnxruntime
 from app.arrays import Pixels, Probability
 from app.bundled import MODELS
 from app.detection.description import Description
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 
 _CUDA = "CUDAExecutionProvider"
 _CPU = "CPUExecutionProvider"
@@ -57,7 +59,7 @@ def load_model(name_or_file: str = "default", provider: str = "auto") -> Model:
     try:
         return model_from(path.read_bytes(), name, provider)
     except OSError as error:
-        raise HairlineError(f"{name_or_file}: {str(error.strerror).lower()}") from error
+        raise HairlineError(f"{name_or_file}: {cause_of(error)}") from error
     except _NoModelError as error:
         raise HairlineError(f"{name_or_file}: {error}") from error
 
@@ -85,7 +87,9 @@ def _on_cuda(on_cpu: Model) -> Model:
     """Being listed does not mean that CUDA starts, nor starting that it computes: so try a tile."""
     if _CUDA not in onnxruntime.get_available_providers():
         raise HairlineError("this onnxruntime is the CPU build; install onnxruntime-gpu in its place")
-    onnxruntime.preload_dlls()
+    # It prints what it cannot load, and standard output may be a script's JSON.
+    with redirect_stdout(sys.stderr):
+        onnxruntime.preload_dlls()
     session = _start(on_cpu.file, _CUDA)
     if _CUDA not in session.get_providers():
         raise HairlineError("the NVIDIA driver, CUDA or cuDNN is missing or of another version")
@@ -97,6 +101,6 @@ def _on_cuda(on_cpu: Model) -> Model:
 def _start(file: bytes, provider: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    # Tiles at a photo's edges come in many sizes, and cuDNN's default would time each size anew.
+    # Tiles at a photo's edges come in many sizes, and cuDNN's default searches longer for each.
     settings = {"cudnn_conv_algo_search": "HEURISTIC"} if provider == _CUDA else {}
     return onnxruntime.InferenceSession(file, options, [(provider, settings)], enable_fallback=False)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def whole_file(path: Path) -> Iterator[Path]:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise HairlineError(f"cannot write {path}: {str(error.strerror).lower()}") from error
+        raise HairlineError(f"cannot write {path}: {cause_of(error)}") from error
 
 
 def write_whole(path: Path, content: bytes) -> None:

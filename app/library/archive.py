@@ -1,5 +1,6 @@
 """A library, or one structure of it, as one file: a zip of a small library, with its photos."""
 
+import io
 import shutil
 import sqlite3
 import tempfile
@@ -14,8 +15,10 @@ from app.library.library import DATABASE, Library, Store
 from app.library.merging import merge
 from app.library.merging_visits import Merged
 from app.library.photos import PHOTOS, stored_name
+from app.photo import opened
 
 SUFFIX = ".hairline"
+_MOST_SWELLING = 100
 _DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, sqlite3.Error)
 
 
@@ -41,6 +44,8 @@ def import_archive(library: Library, path: Path) -> Merged:
     """All of it is checked before anything is changed."""
     try:
         with ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
+            if sum(each.file_size for each in archive.infolist()) > _MOST_SWELLING * path.stat().st_size:
+                raise HairlineError(f"it would unpack to over {_MOST_SWELLING} times its size, which no export does")
             if archive.getinfo(DATABASE).file_size > shutil.disk_usage(folder).free:
                 raise HairlineError("there is not enough room on the disk to unpack it")
             archive.extract(DATABASE, folder)
@@ -75,8 +80,13 @@ def _check(unpacked: Library, archive: ZipFile) -> None:
     except HairlineError as error:
         # One with no cause is our own refusal, of a newer format for one, and says it best.
         raise error.__cause__ or error from None
-    if not is_sound or any(stored_name(archive.read(f"{PHOTOS}/{name}"), name) != name for (name,) in photos):
+    if not is_sound:
         raise BadZipFile
+    for (name,) in photos:
+        if stored_name(content := archive.read(f"{PHOTOS}/{name}"), name) != name:
+            raise BadZipFile
+        with opened(io.BytesIO(content)):
+            pass
 
 
 def _bring(archive: ZipFile, name: str, target: Store) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.library.photos import PhotoStore
 from app.library.schema import APPLICATION_ID, FORMAT, TABLES
 from app.settings import data_folder
@@ -98,9 +98,7 @@ class Library:
         try:
             yield
         except OSError as error:
-            raise HairlineError(
-                f"the library in {self.folder} cannot be used: {str(error.strerror).lower()}"
-            ) from error
+            raise HairlineError(f"the library in {self.folder} cannot be used: {cause_of(error)}") from error
         except sqlite3.DatabaseError as error:
             raise HairlineError(f"the library in {self.folder} cannot be used: {error}") from error
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.photo import PHOTO_SUFFIXES, Photo, read_photo
 
 PHOTOS = "photos"
@@ -23,7 +23,7 @@ def read_original(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise HairlineError(str(error.strerror).lower()) from error
+        raise HairlineError(cause_of(error)) from error
 
 
 class PhotoStore:

@@ -4,32 +4,24 @@ import zlib
 from dataclasses import replace
 from typing import Any
 
-import cv2
-import numpy as np
-
-from app.arrays import Pixels
-from app.encoding import as_jpeg, as_png, decoded
+from app.encoding import as_png, decoded, shrunk_jpeg
 from app.export.record import inspection_json
 from app.findings import Findings
 from app.inspection import Inspection
 from app.library.library import Store
-from app.packing import inspection_from, measures_of, packed, unpacked
+from app.packing import detection_images, inspection_from, measures_of, packed, unpacked
 
 _THUMBNAIL_PX = 240
-# Of 255. No sensitivity looks below this, and the noise down there would treble the stored size.
-_IRRELEVANT = 6
 
 
 def result_columns(findings: Findings) -> dict[str, bytes]:
     inspection = findings.inspection
-    detection = inspection.detection
     return {
-        "thumbnail": _thumbnail(inspection.photo.pixels),
+        "thumbnail": shrunk_jpeg(inspection.photo.pixels, _THUMBNAIL_PX),
         "record": zlib.compress(inspection_json(findings)),
         "measures": packed(measures_of(inspection)),
         "mask": as_png(inspection.mask),
-        "detected": as_png(detection.mask),
-        "probability": as_png(cv2.threshold(detection.probability, _IRRELEVANT, 0, cv2.THRESH_TOZERO)[1]),
+        **detection_images(inspection.detection),
     }
 
 
@@ -42,9 +34,3 @@ def stored_inspection(store: Store, visit_id: int) -> Inspection:
 
 def stored_record(store: Store, visit_id: int) -> dict[str, Any]:
     return unpacked(store.rows("SELECT record FROM results WHERE visit_id = ?", visit_id)[0][0])
-
-
-def _thumbnail(pixels: Pixels) -> bytes:
-    size = np.maximum(np.multiply(pixels.shape[1::-1], _THUMBNAIL_PX) // max(pixels.shape), 1)
-    small = cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_AREA)
-    return as_jpeg(small, 80)

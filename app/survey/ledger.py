@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.export.files import write_whole
 from app.survey.photos import sha256_of
 
@@ -103,7 +103,7 @@ class Ledger:
         try:
             yield
         except OSError as error:
-            raise HairlineError(f"cannot write in {self.folder}: {str(error.strerror).lower()}") from error
+            raise HairlineError(f"cannot write in {self.folder}: {cause_of(error)}") from error
         except sqlite3.DatabaseError as error:
             raise HairlineError(f"cannot write {self.folder / LEDGER}: {error}") from error
 

@@ -5,13 +5,11 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.photo import PHOTO_SUFFIXES
 
 MASK_SUFFIX, OVERLAY_SUFFIX, BESIDE_SUFFIX = ".mask.png", ".overlay.png", ".side-by-side.png"
 CHANGE_MAP, COMPARISON = "change.png", "comparison.json"
-# Taken from folders too, so that they are named as unreadable and not passed over in silence.
-_OTHER_PHOTO_SUFFIXES = (".heic", ".heif")
 # Hidden folders, and those in which a file server or Windows keeps thumbnails and deleted files.
 _NOT_THE_USERS = (".", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
@@ -30,7 +28,7 @@ def find_photos(inputs: Sequence[Path]) -> dict[Path, Path]:
 def is_taken(name: Path) -> bool:
     """Whether a file of this name, in a folder, is one to inspect."""
     return (
-        name.suffix.lower() in PHOTO_SUFFIXES + _OTHER_PHOTO_SUFFIXES
+        name.suffix.lower() in PHOTO_SUFFIXES
         and not name.name.endswith((MASK_SUFFIX, OVERLAY_SUFFIX, BESIDE_SUFFIX))
         and not any(part.startswith(_NOT_THE_USERS) for part in name.parts)
     )
@@ -44,7 +42,7 @@ def sha256_of(path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise HairlineError(str(error.strerror).lower()) from error
+        raise HairlineError(cause_of(error)) from error
 
 
 def _photos_in(root: Path) -> Iterator[Path]:

@@ -10,7 +10,7 @@ from os.path import isfile, realpath
 from pathlib import Path
 from uuid import uuid4
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.export.files import whole_file
 from app.settings import data_folder
 from app.survey.brief import Brief
@@ -78,7 +78,7 @@ def delete(results: Path) -> None:
     try:
         shutil.rmtree(results.parent)
     except OSError as error:
-        raise HairlineError(str(error.strerror).lower()) from error
+        raise HairlineError(cause_of(error)) from error
 
 
 def _shelf() -> Path:

@@ -14,7 +14,7 @@ import cv2
 from app import __version__
 from app.arrays import Mask
 from app.detection.model import Model
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.export.record import inspection_json
 from app.export.table import Row, crack_rows
 from app.findings import Findings, findings_of
@@ -75,8 +75,8 @@ class Survey:
     def update(self, job: Job, examiner: Examiner | None = None) -> Done | Failed:
         try:
             return self._update(job, examiner or partial(examine, self.finder))
-        except (HairlineError, MemoryError) as error:
-            return Failed(job, str(error) if isinstance(error, HairlineError) else "there is not enough memory")
+        except Exception as error:  # whatever one photo does, the rest go on
+            return Failed(job, cause_of(error))
 
     def edits(self, job: Job, sha256: str) -> Edits:
         row = self.ledger.row("edits", job.stem, sha256=sha256)

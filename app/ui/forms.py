@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import flet as ft
 
-from app.errors import HairlineError
-from app.ui.messages import sentence
+from app.errors import cause_of
+from app.ui.messages import sentence, show
 from app.ui.theme import TOUCH_PX
 
 T = TypeVar("T")
@@ -25,6 +25,11 @@ async def ask(
         if not answer.done():
             answer.set_result(result)
 
+    def dismissed() -> None:
+        """By the back button. Work that has begun still gives its answer."""
+        if not (answer.done() or go.disabled):
+            answer.set_result(None)
+
     async def submit() -> None:
         if go.disabled:
             return
@@ -33,8 +38,8 @@ async def ask(
         dialog.update()
         try:
             close(await work())
-        except HairlineError as error:
-            fault.value, fault.visible = sentence(str(error)), True
+        except Exception as error:
+            fault.value, fault.visible = sentence(cause_of(error)), True
         finally:
             go.disabled = cancel.disabled = False
             go.content = action
@@ -51,5 +56,6 @@ async def ask(
     dialog = ft.AlertDialog(
         modal=True, title=head, content=form, actions=[cancel, go], scrollable=True, inset_padding=16
     )
-    page.show_dialog(dialog)
+    dialog.on_dismiss = dismissed
+    show(page, dialog)
     return await answer

@@ -12,8 +12,9 @@ from app.library.compared import Compared
 from app.library.entries import Structure
 from app.ui.forms import ask
 from app.ui.library.desk import Desk
-from app.ui.messages import errors_shown, tell
-from app.ui.transfer import Transfer
+from app.ui.messages import errors_shown
+from app.ui.theme import TOUCH_PX
+from app.ui.transfer import Transfer, save_file
 from app.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -43,9 +44,8 @@ async def save_report(
     if report := await ask(page, "Make a report", [what, who, *more], "Save the report", work):
         words = "".join(each if each.isalnum() else " " for each in what.value[:_NAME_LETTERS]).split()
         name = "-".join([*words, "report.pdf"])
-        with errors_shown(page, "The report was not saved"):
-            if await transfer.save(name, report):
-                tell(page, f"Saved {name}")
+        await save_file(page, transfer, name, lambda: report)
+        with errors_shown(page, "Your name was not kept"):
             await workspace.change_settings(inspector=who.value.strip())
 
 
@@ -53,7 +53,7 @@ async def save_photo_report(page: ft.Page, workspace: Workspace, transfer: Trans
     from app.report.of_photos import photo_report
 
     if workspace.shown and (findings := workspace.shown.findings):
-        checked = ft.Checkbox("I have checked this result")
+        checked = ft.Checkbox("I have checked this result", height=TOUCH_PX)
         title = PurePath(workspace.shown.photo.name).stem
         await save_report(
             page,

@@ -1,6 +1,5 @@
 """Save PNG, and the other exports beside it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import PurePath
@@ -13,10 +12,9 @@ from app.export.record import inspection_json
 from app.export.table import crack_rows, cracks_csv
 from app.findings import Findings
 from app.survey.photos import BESIDE_SUFFIX, MASK_SUFFIX, OVERLAY_SUFFIX
-from app.ui.messages import errors_shown, tell
 from app.ui.reporting import save_photo_report
 from app.ui.theme import TOUCH_PX, menu
-from app.ui.transfer import Transfer
+from app.ui.transfer import Transfer, save_file
 from app.ui.workspace import Workspace
 from app.wording import Units
 
@@ -31,26 +29,31 @@ _OTHERS: dict[str, tuple[str, Export]] = {
 }
 
 
-def save_buttons(page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: ft.Control) -> ft.Row:
-    def saver(suffix: str, export: Export) -> Callable[[], Awaitable[None]]:
-        async def save() -> None:
-            shown = workspace.shown
-            if shown is None or shown.findings is None:
-                return
-            name = PurePath(shown.photo.name).stem + suffix
-            with errors_shown(page, f"{name} was not saved"):
-                if await transfer.save(name, await asyncio.to_thread(export, shown.findings, shown.units)):
-                    if suffix == MASK_SUFFIX:
-                        workspace.note_saved(shown.findings.inspection)
-                    tell(page, f"Saved {name}")
+class Saving:
+    def __init__(self, page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: ft.Control) -> None:
+        self._page, self._workspace, self._transfer = page, workspace, transfer
+        others: dict[str, Callable[[], Awaitable[object]]] = {
+            "Report (PDF)": partial(save_photo_report, page, workspace, transfer),
+            **{words: partial(self._export, *export) for words, export in _OTHERS.items()},
+            "The photo itself": self._save_photo,
+        }
+        png = ft.FilledButton("Save PNG", ft.Icons.SAVE_ALT, height=TOUCH_PX, on_click=self.save_mask)
+        self.control = ft.Row([png, to_spot, menu("More exports", others)], spacing=0, tight=True)
 
-        return save
+    async def save_mask(self) -> None:
+        inspection = self._workspace.inspection
+        if await self._export(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection)):
+            self._workspace.note_saved(inspection)
 
-    save_mask = saver(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection))
-    others = {words: saver(*export) for words, export in _OTHERS.items()}
-    buttons: list[ft.Control] = [
-        ft.FilledButton("Save PNG", ft.Icons.SAVE_ALT, height=TOUCH_PX, on_click=save_mask),
-        to_spot,
-        menu("More exports", {"Report (PDF)": partial(save_photo_report, page, workspace, transfer)} | others),
-    ]
-    return ft.Row(buttons, spacing=0, tight=True)
+    async def _save_photo(self) -> None:
+        if (shown := self._workspace.shown) and await save_file(
+            self._page, self._transfer, shown.photo.name, lambda: shown.original
+        ):
+            self._workspace.note_saved(photo=shown.photo)
+
+    async def _export(self, suffix: str, export: Export) -> bool:
+        shown = self._workspace.shown
+        if shown is None or shown.findings is None:
+            return False
+        name = PurePath(shown.photo.name).stem + suffix
+        return await save_file(self._page, self._transfer, name, partial(export, shown.findings, shown.units))

@@ -8,7 +8,7 @@ from app.arrays import Points
 from app.errors import HairlineError
 from app.measurement.scale import Scale, scale_from_distance, scale_from_points, typed_scale
 from app.typed import DISTANCE_M, KNOWN_LENGTH_MM, MM_PER_PX, Quantity
-from app.ui.messages import sentence
+from app.ui.messages import close_dialog, sentence, show
 from app.ui.theme import TOUCH_PX
 from app.ui.tools import Ruler, Tool
 from app.ui.workspace import Workspace
@@ -57,15 +57,16 @@ class ScaleDialogs:
         if inspection.scale:
             ways.append(self._way("No scale", "Show pixels.", ft.Icons.CLEAR, lambda: self._workspace.set_scale(None)))
         content = ft.Column(ways, tight=True, width=400, spacing=0)
-        self._page.show_dialog(
-            ft.AlertDialog(title=ft.Text("Set the scale"), content=content, actions=[self._cancel()], scrollable=True)
+        show(
+            self._page,
+            ft.AlertDialog(title=ft.Text("Set the scale"), content=content, actions=[self._cancel()], scrollable=True),
         )
 
     def _way(
         self, name: str, words: str, icon: ft.IconData, action: Callable[[], Awaitable[None]] | None
     ) -> ft.Control:
         async def choose() -> None:
-            self._page.pop_dialog()
+            close_dialog(self._page)
             if action:
                 await action()
 
@@ -85,12 +86,12 @@ class ScaleDialogs:
                 field.error = sentence(str(error))
                 field.update()
                 return
-            self._page.pop_dialog()
+            close_dialog(self._page)
             await self._workspace.set_scale(scale)
 
         field = ft.TextField(label=name, suffix=unit, autofocus=True, error_max_lines=4, width=320, on_submit=submit)
         actions = [self._cancel(), ft.FilledButton("Set scale", height=TOUCH_PX, on_click=submit)]
-        self._page.show_dialog(ft.AlertDialog(title=ft.Text("Set the scale"), content=field, actions=actions))
+        show(self._page, ft.AlertDialog(title=ft.Text("Set the scale"), content=field, actions=actions))
 
     def _cancel(self) -> ft.Control:
-        return ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: self._page.pop_dialog())
+        return ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: close_dialog(self._page))

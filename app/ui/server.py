@@ -16,7 +16,7 @@ from starlette.background import BackgroundTask
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from starlette.websockets import WebSocketClose, WebSocketDisconnect
+from starlette.websockets import WebSocketClose
 
 from app.bundled import ASSETS
 from app.errors import HairlineError
@@ -25,6 +25,7 @@ from app.ui.shell import Shell
 from app.ui.transfer import MAX_UPLOAD_BYTES, BrowserTransfer
 
 _HOST = "127.0.0.1"
+_CAMERA_BYTES = 128 * 1024**2
 # Even with no_cdn, Flet's page asks a CDN for a script. The browser is told to refuse.
 _POLICY = "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'"
 
@@ -44,7 +45,13 @@ def serve(library: Library, port: int, survey: Path | None, *, open_browser: boo
         if open_browser:
             webbrowser.open(url)
         # The pictures that it sends are compressed already.
-        config = uvicorn.Config(app, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            ws_per_message_deflate=False,
+            ws_max_size=_CAMERA_BYTES,
+            timeout_graceful_shutdown=2,
+        )
         uvicorn.Server(config).run([listener])
 
 
@@ -81,7 +88,9 @@ def _own_origin_only(app: ASGIApp, port: int) -> ASGIApp:
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
-            await send(message)
+            # A tab that closes in the middle of a picture would raise this, and Flet then never learn that it is gone.
+            with suppress(OSError):
+                await send(message)
 
         if scope["type"] != "lifespan":
             headers = Headers(scope=scope)
@@ -90,8 +99,6 @@ def _own_origin_only(app: ASGIApp, port: int) -> ASGIApp:
                 refusal = WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse("Forbidden", 403)
                 await refusal(scope, receive, send)
                 return
-        # Flet lets this escape when a tab is closed in the middle of a picture.
-        with suppress(WebSocketDisconnect):
-            await app(scope, receive, send_with_policy)
+        await app(scope, receive, send_with_policy)
 
     return guarded

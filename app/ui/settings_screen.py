@@ -13,17 +13,15 @@ from app.own_models import add_model, own_models
 from app.settings import OWN_LIMIT
 from app.typed import LIMIT_MM
 from app.ui.about import about
-from app.ui.messages import errors_shown, sentence, tell
+from app.ui.messages import errors_shown, sentence
 from app.ui.theme import TOUCH_PX, heading, panel, quiet, reading_column
-from app.ui.transfer import Transfer
+from app.ui.transfer import Transfer, save_file
 from app.ui.workspace import Workspace
 from app.wording import Units
 
 
 async def save_card(page: ft.Page, transfer: Transfer) -> None:
-    with errors_shown(page, "The card was not saved"):
-        if await transfer.save("hairline-card.pdf", await asyncio.to_thread(card_pdf)):
-            tell(page, "Saved the card. Print it at actual size.")
+    await save_file(page, transfer, "hairline-card.pdf", card_pdf, "Print it at actual size")
 
 
 class SettingsScreen:

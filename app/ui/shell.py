@@ -5,6 +5,7 @@ from pathlib import Path
 
 import flet as ft
 
+from app.encoding import shrunk_jpeg
 from app.inspection import Inspection
 from app.library import lists
 from app.library.entries import Spot, Visit
@@ -12,12 +13,14 @@ from app.library.library import Library, Store
 from app.library.photos import read_original
 from app.library.results import stored_inspection
 from app.settings import load_settings
+from app.ui.back import BackButton
 from app.ui.compare.screen import CompareScreen
+from app.ui.drafting import Drafting
 from app.ui.inspect_screen import InspectScreen
 from app.ui.library.desk import Desk, Ways
 from app.ui.library.screen import LibraryScreen
 from app.ui.library.to_spot import save_to_spot
-from app.ui.messages import errors_shown
+from app.ui.messages import errors_shown, open_dialog
 from app.ui.settings_screen import SettingsScreen
 from app.ui.survey.checking import Checking
 from app.ui.survey.screen import SurveyScreen
@@ -32,6 +35,8 @@ _PLACES = {
     "Survey": ft.Icons.GRID_VIEW,
     "Settings": ft.Icons.TUNE,
 }
+_STEPS = {"Page Down": 1, "Page Up": -1}
+_LAST_VISIT_PX = 1200
 
 
 class Shell:
@@ -39,16 +44,25 @@ class Shell:
         self._page = page
         self._workspace = Workspace(load_settings())
         self._desk = Desk(
-            page, library, self._workspace, transfer, Ways(self._inspect_visit, self._compare, self._revisit)
+            page,
+            library,
+            self._workspace,
+            transfer,
+            Ways(self._inspect_visit, self._compare, self._revisit, self._retake),
         )
         self._inspect = InspectScreen(page, self._workspace, transfer, self._save_to_spot)
         self._comparison = CompareScreen(self._desk)
         self._library = LibraryScreen(self._desk)
         self._settings = SettingsScreen(page, self._workspace, transfer)
-        checking = Checking(self._desk, self._inspect, partial(self._go, "Inspect"), partial(self._go, "Survey"))
-        self._survey = SurveyScreen(self._desk, checking)
+        self._checking = Checking(
+            self._desk, self._inspect, partial(self._go, "Inspect", "Survey"), partial(self._go, "Survey")
+        )
+        self._survey = SurveyScreen(self._desk, self._checking)
         screens = self._inspect, self._comparison, self._library, self._survey, self._settings
         self._screens = [each.control for each in screens]
+        self._place, self._came_from = "Inspect", ""
+        self._drafting, self._back = Drafting(page, self._workspace), BackButton(page, self._step_back)
+        self._inspect.listeners.append(self._back.arm)
         self._rail: ft.NavigationRail = ft.NavigationRail(
             destinations=[ft.NavigationRailDestination(icon=icon, label=name) for name, icon in _PLACES.items()],
             label_type=ft.NavigationRailLabelType.ALL,
@@ -68,10 +82,11 @@ class Shell:
         page.window.min_width, page.window.min_height = 360, 600
         apply_theme(page)
         page.navigation_bar = self._bar
-        page.on_resize = self._lay_out
-        page.on_keyboard_event = self._inspect.on_key
+        page.on_resize = self._on_resize
+        page.on_keyboard_event = self._on_key
+        page.on_connect, page.on_disconnect = lambda: self._drafting.draft.hold(), self._on_disconnect
         self._show("Inspect")
-        self._lay_out()
+        self._lay_out(page.width or WIDE_PX, page.height or 0)
         stretch = ft.CrossAxisAlignment.STRETCH
         page.add(ft.SafeArea(ft.Row([self._rail, *self._screens], spacing=0, vertical_alignment=stretch), expand=True))
         with errors_shown(page, "The model cannot be used"):
@@ -80,23 +95,58 @@ class Shell:
         if survey:
             self._go("Survey")
             await self._survey.open(survey)
+        elif work := await self._drafting.left_behind():
+            await self._inspect.opening.restore(work)
+
+    def _on_disconnect(self) -> None:
+        self._drafting.draft.release()
+        self._inspect.opening.viewfinder.cancel()
 
     async def _choose(self, event: ft.Event[ft.NavigationRail] | ft.Event[ft.NavigationBar]) -> None:
         place = list(_PLACES)[event.control.selected_index or 0]
         # Choosing the place that one is in leads back to its start.
-        is_again = self._library.control.visible
+        await self._enter(place, is_again=place == self._place)
+
+    async def _enter(self, place: str, *, is_again: bool = False) -> None:
+        self._inspect.opening.viewfinder.cancel()
         self._go(place)
         if place == "Library":
             await (self._library.open_home() if is_again else self._library.refresh())
         elif place == "Survey":
             await self._survey.refresh()
 
-    def _go(self, place: str) -> None:
+    async def _step_back(self) -> bool:
+        """A step within the screen; else to the screen that led here; else to Inspect."""
+        if self._place == "Inspect" and self._inspect.back():
+            return True
+        within = {"Compare": self._comparison.back, "Library": self._library.back, "Survey": self._survey.back}
+        if self._place in within and await within[self._place]():
+            return True
+        if self._place == "Inspect" and not self._came_from:
+            return False
+        await self._enter(self._came_from or "Inspect")
+        return True
+
+    async def _on_key(self, event: ft.KeyboardEvent) -> None:
+        ft.context.disable_auto_update()
+        if self._place != "Inspect" or open_dialog(self._page):
+            return
+        if event.ctrl or event.meta:
+            await self._inspect.on_shortcut(event.key, shift=event.shift)
+        elif event.key in _STEPS:
+            await self._checking.step(_STEPS[event.key])
+        elif event.key == "Escape":
+            self._inspect.back()
+
+    def _go(self, place: str, came_from: str = "") -> None:
+        self._came_from = came_from
+        self._back.arm()
         self._show(place)
         self._comparison.refresh()
         self._page.update()
 
     def _show(self, place: str) -> None:
+        self._place = place
         self._rail.selected_index = self._bar.selected_index = list(_PLACES).index(place)
         for name, screen in zip(_PLACES, self._screens, strict=True):
             screen.visible = name == place
@@ -113,20 +163,37 @@ class Shell:
 
         with errors_shown(self._page, f"Cannot open {visit.photo_name}"):
             self._desk.last_spot, inspection, original = await self._desk.read(load)
-            if await self._inspect.open_stored(inspection, original, "from the library"):
-                self._go("Inspect")
+            if await self._inspect.opening.open_stored(inspection, original, "from the library"):
+                self._go("Inspect", "Library")
 
     async def _compare(self, past: Visit, current: Visit) -> None:
-        self._go("Compare")
+        self._go("Compare", "Library")
         await self._comparison.open_visits(past, current)
 
     async def _revisit(self, spot: Spot) -> None:
         self._desk.last_spot = spot
-        self._go("Inspect")
-        await self._inspect.select_image()
+        self._go("Inspect", "Library")
+        await self._inspect.opening.select_image()
 
-    def _lay_out(self) -> None:
-        width, height = self._page.width or WIDE_PX, self._page.height or 0
+    async def _retake(self, spot: Spot) -> None:
+        def last_photo(store: Store) -> bytes | None:
+            visits = lists.visits(store, spot.id, 1)
+            return (
+                shrunk_jpeg(store.photos.read(store.live("visits", visits[0].id)["photo"]).pixels, _LAST_VISIT_PX)
+                if visits
+                else None
+            )
+
+        self._desk.last_spot = spot
+        self._go("Inspect", "Library")
+        with errors_shown(self._page, "Cannot show the last visit"):
+            await self._inspect.opening.take_photo(await self._desk.read(last_photo))
+
+    def _on_resize(self, event: ft.PageResizeEvent) -> None:
+        self._lay_out(event.width, event.height)
+        self._page.update()
+
+    def _lay_out(self, width: float, height: float) -> None:
         wide = width >= WIDE_PX or width > height
         self._rail.visible, self._bar.visible = wide, not wide
         if self._rail.leading:

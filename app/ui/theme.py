@@ -26,6 +26,7 @@ def apply_theme(page: ft.Page) -> None:
         ft.Theme(
             color_scheme_seed=_SEED,
             visual_density=ft.VisualDensity.STANDARD,
+            chip_theme=ft.ChipTheme(padding=ft.Padding.symmetric(horizontal=8, vertical=13)),
             filled_button_theme=ft.FilledButtonTheme(button),
             outlined_button_theme=ft.OutlinedButtonTheme(button),
             text_button_theme=ft.TextButtonTheme(button),
@@ -84,5 +85,5 @@ def card(
 
 def menu(name: str, actions: Mapping[str, ft.ControlEventHandler[ft.PopupMenuItem]]) -> ft.PopupMenuButton:
     items = [ft.PopupMenuItem(words, on_click=action) for words, action in actions.items()]
-    icon = ft.Icon(ft.Icons.MORE_VERT, semantics_label=name)
+    icon = ft.Icon(ft.Icons.MORE_VERT)
     return ft.PopupMenuButton(icon, items, tooltip=name, width=TOUCH_PX, height=TOUCH_PX)

@@ -70,10 +70,6 @@ class Toolbar:
         for kind, _, icon in _TOOLS:
             self._chips[kind].leading = None if cramped else ft.Icon(icon)
 
-    @property
-    def is_correcting(self) -> bool:
-        return type(self._viewer.tool) in self._chips
-
     def use(self, tool: Tool) -> None:
         self._viewer.tool = tool
         # On a phone, two pictures would each be too small to work in.
@@ -85,7 +81,7 @@ class Toolbar:
         tool, inspection = self._viewer.tool, self._workspace.inspection
         self._working.visible, self._hint.value = bool(tool.hint), tool.hint
         self._looking.visible = not (self._is_cramped and tool.hint)
-        self._tools.visible = self.is_correcting
+        self._tools.visible = type(tool) in self._chips
         self._done.content = "Done" if self._tools.visible else "Cancel"
         self._correct.disabled = inspection is None or self._tools.visible
         for kind, chip in self._chips.items():

@@ -13,6 +13,7 @@ import flet as ft
 from app.errors import HairlineError
 from app.export.files import write_whole
 from app.photo import PHOTO_SUFFIXES
+from app.ui.messages import errors_shown, tell
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
 _UPLOAD_SECONDS = 300
@@ -20,7 +21,7 @@ _UPLOAD_SECONDS = 300
 
 class Transfer:
     def __init__(self) -> None:
-        self._picker = ft.FilePicker()
+        self._picker, self._share = ft.FilePicker(), ft.Share()
 
     async def choose(
         self, title: str = "Select Image", suffixes: Sequence[str] = PHOTO_SUFFIXES
@@ -31,6 +32,12 @@ class Transfer:
     async def choose_many(
         self, title: str, suffixes: Sequence[str] = PHOTO_SUFFIXES, *, many: bool = True
     ) -> list[ft.FilePickerFile]:
+        if suffixes == PHOTO_SUFFIXES and self.is_mobile:
+            # Any quality above 0 makes iOS hand over a JPEG for a HEIC. Android would drop the photo's tags.
+            quality = 100 if self._picker.page.platform == ft.PagePlatform.IOS else 0
+            return await self._picker.pick_files(
+                title, file_type=ft.FilePickerFileType.IMAGE, allow_multiple=many, compression_quality=quality
+            )
         return await self._picker.pick_files(
             title,
             file_type=ft.FilePickerFileType.CUSTOM if suffixes else ft.FilePickerFileType.ANY,
@@ -55,19 +62,20 @@ class Transfer:
             raise HairlineError("the system gave no file; in a browser, start with `hairline app --web`")
         yield Path(file.path)
 
-    async def save(self, name: str, content: bytes) -> bool:
-        """False if the inspector cancelled."""
-        return await self._picker.save_file(file_name=name, src_bytes=content) is not None
-
-    async def save_large(self, name: str, write: Callable[[Path], object]) -> bool:
-        """Straight to its file, but on a phone, whose dialog takes only bytes."""
+    async def save(self, name: str, write: Callable[[Path], object]) -> bool:
+        """False if the inspector cancelled. On a phone, the file leaves through the share sheet."""
         if self.is_mobile:
             with tempfile.TemporaryDirectory() as folder:
-                await asyncio.to_thread(write, Path(folder, "file"))
-                return await self.save(name, Path(folder, "file").read_bytes())
-        if path := await self._picker.save_file(file_name=name):
-            await asyncio.to_thread(write, Path(path))
-        return path is not None
+                path = Path(folder, name.replace("/", "-"))
+                await asyncio.to_thread(write, path)
+                # An iPad needs a point for its sheet to come from.
+                shared = await self._share.share_files(
+                    [ft.ShareFile.from_path(str(path))], share_position_origin=ft.Offset(1, 1)
+                )
+                return shared.status != ft.ShareResultStatus.DISMISSED
+        if chosen := await self._picker.save_file(file_name=name):
+            await asyncio.to_thread(write, Path(chosen))
+        return chosen is not None
 
 
 class BrowserTransfer(Transfer):
@@ -105,13 +113,20 @@ class BrowserTransfer(Transfer):
         finally:
             path.unlink(missing_ok=True)
 
-    async def save(self, name: str, content: bytes) -> bool:
-        return await self.save_large(name, lambda path: write_whole(path, content))
-
-    async def save_large(self, name: str, write: Callable[[Path], object]) -> bool:
+    async def save(self, name: str, write: Callable[[Path], object]) -> bool:
         path = self._downloads / uuid4().hex
         await asyncio.to_thread(write, path)
         await self._launcher.launch_url(
             f"/download/{path.name}?{urlencode({'name': name})}", web_only_window_name="_self"
         )
         return True
+
+
+async def save_file(page: ft.Page, transfer: Transfer, name: str, make: Callable[[], bytes], advice: str = "") -> bool:
+    """Made before a place is asked for, so that what cannot be made is said at once."""
+    with errors_shown(page, f"{name} was not saved"):
+        content = await asyncio.to_thread(make)
+        if await transfer.save(name, lambda path: write_whole(path, content)):
+            tell(page, f"{'Shared' if transfer.is_mobile else 'Saved'} {name}. {advice}".strip(". "))
+            return True
+    return False

@@ -12,6 +12,7 @@ import numpy as np
 from app.arrays import Points
 from app.corrections import Correction
 from app.detection.model import Model, load_model
+from app.drafts import Work
 from app.drawing.painter import Painter, Pyramid
 from app.findings import Finding, Findings, findings_of
 from app.inspection import Inspection, inspect
@@ -40,6 +41,7 @@ class Shown:
     photo: Photo
     original: bytes  # its file, which a browser hands over only once
     pyramid: Pyramid
+    is_only_copy: bool = False  # it was taken in the app, and is not saved yet
     findings: Findings | None = None  # None while the model runs
     painter: Painter | None = None
     units: Units = field(default_factory=lambda: Units("px"))
@@ -53,7 +55,7 @@ class Workspace:
         self.shown: Shown | None = None
         self.listeners: list[Callable[[], None]] = []
         self._undone: list[Correction] = []
-        self._saved: tuple[Correction, ...] = ()
+        self._saved: tuple[tuple[Correction, ...], Scale | None] = (), None
         self._turn = asyncio.Lock()
 
     @property
@@ -70,38 +72,55 @@ class Workspace:
 
     @property
     def has_unsaved_corrections(self) -> bool:
-        return bool(self.inspection and self.inspection.corrections not in ((), self._saved))
+        return bool(self.inspection and self.inspection.corrections not in ((), self._saved[0]))
 
-    def note_saved(self, inspection: Inspection) -> None:
-        self._saved = inspection.corrections
+    @property
+    def unsaved(self) -> Work | None:
+        """What would be lost with the window."""
+        shown, now = self.shown, self.inspection
+        if shown and now and (shown.is_only_copy or self.has_unsaved_corrections or now.scale is not self._saved[1]):
+            return Work(now, shown.original, shown.is_only_copy)
+        return None
+
+    def note_saved(self, inspection: Inspection | None = None, photo: Photo | None = None) -> None:
+        if self.shown and inspection and inspection.photo is self.shown.photo:
+            self._saved = inspection.corrections, inspection.scale
+        if self.shown:
+            self._show(replace(self.shown, is_only_copy=self.shown.is_only_copy and photo is not self.shown.photo))
 
     async def model(self) -> Model:
         return await asyncio.to_thread(_cached_model, self.settings.model, self.settings.provider)
 
-    async def open(self, path: Path, name: str, progress: Callable[[float], None]) -> None:
-        """Shows the photo at once, then its cracks. If that fails, the last photo comes back."""
+    async def open(self, path: Path, name: str, progress: Callable[[float], None], taken: bytes | None = None) -> None:
+        """Shows the photo at once, then its cracks. If that fails, the last comes back. `taken` is a camera's file."""
         loop = asyncio.get_running_loop()
 
         def report(share: float) -> None:
             loop.call_soon_threadsafe(progress, share)
 
         async with self._turn:
-            before = self.shown
-            photo = replace(await asyncio.to_thread(read_photo, path), name=name)
-            self._show(Shown(photo, await asyncio.to_thread(read_original, path), Pyramid(photo.pixels)))
+            before, photo = self.shown, replace(await asyncio.to_thread(read_photo, path, taken), name=name)
+            original = taken or await asyncio.to_thread(read_original, path)
+            self._show(Shown(photo, original, Pyramid(photo.pixels), is_only_copy=bool(taken)))
             try:
-                model = await self.model()
-                await self._present(lambda: inspect(photo, model, report))
+                inspection = await asyncio.to_thread(inspect, photo, await self.model(), report)
             except Exception:
                 self._show(before)
                 raise
-            self._undone = []
+            self._undone, self._saved = [], ((), inspection.scale)
+            await self._present(lambda: inspection)
 
     async def open_stored(self, inspection: Inspection, original: bytes) -> None:
+        await self._take(Work(inspection, original, is_only_copy=False), (inspection.corrections, inspection.scale))
+
+    async def restore(self, work: Work) -> None:
+        await self._take(work, ((), None))
+
+    async def _take(self, work: Work, saved: tuple[tuple[Correction, ...], Scale | None]) -> None:
         async with self._turn:
-            self._undone, self._saved = [], inspection.corrections
-            self._show(Shown(inspection.photo, original, Pyramid(inspection.photo.pixels)))
-            await self._present(lambda: inspection)
+            self._undone, self._saved, photo = [], saved, work.inspection.photo
+            self._show(Shown(photo, work.original, Pyramid(photo.pixels), work.is_only_copy))
+            await self._present(lambda: work.inspection)
 
     async def correct(self, make: Callable[[Inspection], Correction]) -> None:
         async with self._turn:

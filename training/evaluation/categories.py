@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from training.data.folders import LabelledPhoto
 
 PAPER = Path(__file__).with_name("paper-categories.model-labelled.csv")
@@ -41,6 +41,6 @@ def _read(path: Path) -> dict[str, str]:
         rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines(), restval="")
         return {row["name"].strip(): row["category"].strip() for row in rows if row["category"].strip()}
     except OSError as error:
-        raise HairlineError(f"{path}: {str(error.strerror).lower()}") from error
+        raise HairlineError(f"{path}: {cause_of(error)}") from error
     except (KeyError, ValueError, csv.Error) as error:
         raise HairlineError(f"{path}: needs to be CSV in UTF-8 whose first line is name,category") from error

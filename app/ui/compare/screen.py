@@ -30,9 +30,10 @@ from app.ui.compare.tapping import Tapping
 from app.ui.compare.views import Mode, Views
 from app.ui.library.desk import Desk
 from app.ui.library.page import Action
-from app.ui.messages import errors_shown, tell
+from app.ui.messages import errors_shown
 from app.ui.reporting import save_comparison_report
 from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, icon_button, menu, quiet
+from app.ui.transfer import save_file
 
 _STRETCH = ft.CrossAxisAlignment.STRETCH
 
@@ -75,6 +76,13 @@ class CompareScreen:
         else:
             is_open = self._desk.workspace.inspection is not None
             self.control.content = start_page(self._sides, self._choose, self._take_open if is_open else None)
+
+    async def back(self) -> bool:
+        if self._tapping:
+            self._tapping = None
+            self._show()
+            return True
+        return False
 
     def _show(self) -> None:
         self.refresh()
@@ -198,6 +206,4 @@ class CompareScreen:
             self._present(result)
 
     async def _save(self, name: str, make: Callable[[], bytes]) -> None:
-        with errors_shown(self._desk.page, f"{name} was not saved"):
-            if await self._desk.transfer.save(name, await asyncio.to_thread(make)):
-                tell(self._desk.page, f"Saved {name}")
+        await save_file(self._desk.page, self._desk.transfer, name, make)

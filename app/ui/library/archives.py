@@ -16,7 +16,7 @@ async def export(desk: Desk, structure: Structure | None = None) -> None:
     name = f"{stem} {date.today()}{SUFFIX}"
     structure_id = structure.id if structure else None
     with errors_shown(desk.page, "Nothing was exported"):
-        if await desk.transfer.save_large(name, lambda path: export_archive(desk.library, path, structure_id)):
+        if await desk.transfer.save(name, lambda path: export_archive(desk.library, path, structure_id)):
             tell(desk.page, f"Saved {name}")
 
 

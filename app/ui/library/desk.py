@@ -23,6 +23,7 @@ class Ways:
     inspect: Callable[[Visit], Awaitable[None]]
     compare: Callable[[Visit, Visit], Awaitable[None]]
     revisit: Callable[[Spot], Awaitable[None]]
+    retake: Callable[[Spot], Awaitable[None]]
 
 
 @dataclass

@@ -8,6 +8,7 @@ from app.library.library import Store
 from app.library.places import structure_id_of
 from app.typed import GAUGE_MM, parse_date, parse_temperature_c
 from app.ui.library.desk import Desk
+from app.ui.theme import TOUCH_PX
 from app.wording import Unit, Units
 
 _SUGGESTED = 4
@@ -73,7 +74,7 @@ class RemarkFields:
             for tag in dict.fromkeys([*TAGS, *remarks.tags])
         }
         self._notes = ft.TextField(remarks.notes, label="Notes", multiline=True, max_lines=5)
-        self._checked = ft.Checkbox("I have checked this result", remarks.is_checked)
+        self._checked = ft.Checkbox("I have checked this result", remarks.is_checked, height=TOUCH_PX)
         self.controls: list[ft.Control] = [
             self._date,
             ft.Row([self._temperature, self._gauge]),

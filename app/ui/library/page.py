@@ -39,11 +39,13 @@ class Page:
     def __init__(self, desk: Desk, routes: Routes) -> None:
         self._desk, self._routes = desk, routes
         self._count = PAGE
+        self.back: Action | None = None  # to the page above
 
     async def build(self) -> list[ft.Control]:
         raise NotImplementedError
 
     def _head(self, title: str, under: str, back: Action, actions: Mapping[str, Action]) -> ft.Control:
+        self.back = back
         words = ft.Column([heading(title, 24), *([quiet(under)] if under else [])], spacing=0, expand=True)
         more = [menu("More actions", actions)] if actions else []
         return ft.Row([icon_button("Back", ft.Icons.ARROW_BACK, back), words, *more], spacing=4)

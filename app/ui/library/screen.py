@@ -31,6 +31,11 @@ class LibraryScreen:
     async def open_spot(self, spot_id: int) -> None:
         await self._open(SpotPage(self._desk, self._routes, spot_id))
 
+    async def back(self) -> bool:
+        if back := self._page.back:
+            await back()
+        return back is not None
+
     async def _open_structure(self, structure_id: int) -> None:
         await self._open(StructurePage(self._desk, self._routes, structure_id))
 

@@ -18,6 +18,7 @@ from app.ui.library.fields import RemarkFields, SpotFields
 from app.ui.library.page import Action, Page, Routes, verdict_badge
 from app.ui.library.trend_chart import trend_chart
 from app.ui.theme import TOUCH_PX, card, heading, menu, panel, quiet
+from app.ui.viewfinder import has_camera
 from app.wording import Units
 
 _CHARTED_VISITS = 100
@@ -46,16 +47,16 @@ class SpotPage(Page):
             "Delete": partial(self._delete, "spots", spot.id, spot.name, back),
         }
         head = self._head(spot.name, ", ".join(filter(None, (spot.structure, spot.element, spot.face))), back, actions)
-        add = ft.OutlinedButton(
-            "Add a visit",
-            ft.Icons.ADD_A_PHOTO_OUTLINED,
-            height=TOUCH_PX,
-            on_click=partial(self._desk.ways.revisit, spot),
-        )
+        ways = [("Select Image", ft.Icons.ADD_PHOTO_ALTERNATE_OUTLINED, self._desk.ways.revisit)]
+        ways += [("Take Photo", ft.Icons.PHOTO_CAMERA_OUTLINED, self._desk.ways.retake)] * has_camera(self._desk.page)
+        buttons: list[ft.Control] = [
+            ft.OutlinedButton(words, icon, height=TOUCH_PX, on_click=partial(way, spot)) for words, icon, way in ways
+        ]
+        add = [quiet("Add a visit, and it is compared with the last."), ft.Row(buttons, wrap=True)]
         rows = [
             self._visit_row(spot, visit, visits, each) for visit, each in zip(visits[::-1], thumbnails, strict=False)
         ]
-        return [head, *rows[:1], *self._charts(visits), ft.Row([add]), *rows[1:], *self._more(len(rows))]
+        return [head, *rows[:1], *self._charts(visits), *add, *rows[1:], *self._more(len(rows))]
 
     def _charts(self, visits: Sequence[Visit]) -> list[ft.Control]:
         charted = [trend for trend in trends(visits) if len(trend.dates) > 1]
@@ -95,13 +96,13 @@ class SpotPage(Page):
             "Delete": partial(self._delete, "visits", visit.id, f"The visit of {date}", self._routes.refresh),
         }
         picture = ft.Image(
-            thumbnail, width=96, height=72, fit=ft.BoxFit.COVER, border_radius=8, semantics_label=f"Open {date}"
+            thumbnail, width=96, height=72, fit=ft.BoxFit.COVER, border_radius=8, exclude_from_semantics=True
         )
         title = [heading(date, 18), *([verdict_badge(visit.outcome.verdict)] if visit.outcome else [])]
         name = quiet(visit.photo_name, 13)
         name.max_lines, name.overflow = 1, ft.TextOverflow.ELLIPSIS
         top: list[ft.Control] = [
-            ft.Container(picture, on_click=actions["Open"]),
+            ft.Container(picture, tooltip=f"Open {date}", on_click=actions["Open"]),
             ft.Column([*title, name], spacing=0, expand=True),
             menu(f"Actions for {date}", actions),
         ]

@@ -42,6 +42,6 @@ async def save_to_spot(desk: Desk) -> Visit | None:
 
         fields = [*place.controls, *notes, *remarks.controls]
         if visit := await ask(desk.page, "Save to a spot", fields, "Save and compare", lambda: desk.write(save)):
-            desk.workspace.note_saved(findings.inspection)
+            desk.workspace.note_saved(findings.inspection, photo)
         return visit
     return None

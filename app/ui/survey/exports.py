@@ -1,6 +1,5 @@
 """A survey's report and data, as it stands."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
 
@@ -10,9 +9,9 @@ from app.survey.bundle import drawings_zip
 from app.survey.tables import photos_csv, photos_geojson
 from app.ui.library.desk import Desk
 from app.ui.library.page import Action
-from app.ui.messages import errors_shown, tell
 from app.ui.reporting import save_report
 from app.ui.survey.state import OpenSurvey
+from app.ui.transfer import save_file
 
 
 async def save_survey_report(desk: Desk, now: OpenSurvey) -> None:
@@ -24,9 +23,7 @@ async def save_survey_report(desk: Desk, now: OpenSurvey) -> None:
 
 def data_exports(desk: Desk, now: OpenSurvey) -> dict[str, Action]:
     async def save(name: str, make: Callable[[], bytes]) -> None:
-        with errors_shown(desk.page, f"{name} was not saved"):
-            if await desk.transfer.save(name, await asyncio.to_thread(make)):
-                tell(desk.page, f"Saved {name}")
+        await save_file(desk.page, desk.transfer, name, make)
 
     def places() -> bytes:
         if not any(each.summary.place for each in now.done):

@@ -74,6 +74,12 @@ class SurveyScreen:
             await board.now.stop()
         await self.refresh()
 
+    async def back(self) -> bool:
+        """A survey that is running is left to run."""
+        if is_idle := bool(self._board and not self._board.now.progress):
+            await self.close()
+        return is_idle
+
     def _redraw(self) -> None:
         if self._board:
             self._board.redraw()

@@ -1,0 +1,107 @@
+"""The ways in which a photo comes onto the Inspect screen."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import flet as ft
+
+from app.bundled import SAMPLE_PHOTO
+from app.drafts import Work
+from app.inspection import Inspection
+from app.ui.messages import confirmed, errors_shown, tell
+from app.ui.transfer import Transfer
+from app.ui.viewfinder import Viewfinder
+from app.ui.workspace import Workspace
+
+
+class Opening:
+    def __init__(
+        self,
+        page: ft.Page,
+        workspace: Workspace,
+        transfer: Transfer,
+        on_start: Callable[[], None],
+        on_change: Callable[[], None],
+    ) -> None:
+        self._page, self._workspace, self._transfer = page, workspace, transfer
+        self._on_start, self._on_change = on_start, on_change
+        self.viewfinder = Viewfinder(page)
+        self.progress = ft.ProgressBar(0, opacity=0, semantics_label="Finding cracks")
+        self.source = ""  # of the cracks on screen, in words
+        self.is_busy = self.is_aiming = False
+
+    async def select_image(self) -> None:
+        if self.is_busy or (file := await self._transfer.choose()) is None or not await self._may_leave():
+            return
+        with errors_shown(self._page, f"Cannot open {file.name}"), self._busy():
+            async with self._transfer.fetch(file) as path:
+                await self._open(path, file.name)
+
+    async def take_photo(self, last_visit: bytes | None = None) -> None:
+        if self.is_busy or self.is_aiming or not await self._may_leave():
+            return
+        with errors_shown(self._page, "No photo was taken"):
+            self.is_aiming = True
+            self._on_change()
+            try:
+                content = await self.viewfinder.take(last_visit)
+            finally:
+                self.is_aiming = False
+                self._on_change()
+            if content:
+                name = f"{datetime.now():%Y-%m-%d %H.%M.%S}.jpg"
+                with self._busy():
+                    await self._open(Path(name), name, content)
+
+    async def try_sample(self) -> None:
+        with errors_shown(self._page, "Cannot open the sample"), self._busy():
+            await self._open(SAMPLE_PHOTO, SAMPLE_PHOTO.name)
+
+    async def open_stored(self, inspection: Inspection, original: bytes, source: str) -> bool:
+        """False if the inspector would rather keep what is open."""
+        if not await self._may_leave():
+            return False
+        self._start(source)
+        await self._workspace.open_stored(inspection, original)
+        return True
+
+    async def restore(self, work: Work) -> None:
+        self._start("not saved yet")
+        await self._workspace.restore(work)
+        tell(self._page, "Your unsaved work is back.")
+
+    async def _may_leave(self) -> bool:
+        work = self._workspace.unsaved
+        if work is None or not (work.is_only_copy or self._workspace.has_unsaved_corrections):
+            return True
+        what = "This photo" if work.is_only_copy else "The corrected mask of this photo"
+        return await confirmed(self._page, "Open another photo?", f"{what} has not been saved.", "Discard and open")
+
+    def _start(self, source: str) -> None:
+        self.source = source
+        self._on_start()
+
+    async def _open(self, path: Path, name: str, taken: bytes | None = None) -> None:
+        self._start(f"on the {(await self._workspace.model()).processor}")
+        await self._workspace.open(path, name, self._advance, taken)
+
+    @contextmanager
+    def _busy(self) -> Iterator[None]:
+        def set_busy(busy: bool) -> None:
+            self.is_busy = busy
+            self.progress.value, self.progress.opacity = (0.04, 1) if busy else (0, 0)
+            self._on_change()
+
+        set_busy(True)
+        try:
+            yield
+        finally:
+            set_busy(False)
+
+    def _advance(self, share: float) -> None:
+        # Measuring follows the model, and takes about a fifth of the whole.
+        if (value := round(0.1 + 0.7 * share, 1)) != self.progress.value:
+            self.progress.value = value
+            self.progress.update()

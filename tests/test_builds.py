@@ -1,0 +1,206 @@
+"""All that can be checked of `flet build` without Flutter."""
+
+import asyncio
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+import flet as ft
+import pytest
+from flet_cli.cli import get_parser
+from flet_cli.commands import build_base, flutter_base
+from packaging.requirements import Requirement
+
+from app.ui.back import BackButton
+from app.ui.transfer import Transfer
+from tests.browser import App, started
+from tests.walls import jagged, save, wall
+
+ROOT = Path(__file__).parents[1]
+# The versions that Flet's index has wheels of.
+ON_PHONES = {"numpy": "2.4.6", "pillow": "12.2.0", "opencv-python-headless": "5.0.0.93", "onnxruntime": "1.27.0"}
+PURE_PYTHON = {"ezdxf", "flet", "flet-camera", "fpdf2", "platformdirs"}
+NOT_ON_PHONES = ["skimage", "scipy", "torch", "pillow_heif", "distributed", "matplotlib", "training", "PIL._webp"]
+
+
+class PackagingReachedError(Exception):
+    pass
+
+
+def packaging_of(target, project):
+    """Flet's own reading of the project, up to the command that would package it."""
+
+    def stop(command, *_, **__):
+        raise PackagingReachedError(command)
+
+    options = get_parser().parse_args(["build", target, str(project)])
+    build = options.handler.__self__
+    build.options, build.target_platform, build.dart_exe = options, target, "dart"
+    build.run, build.update_status = stop, lambda _: None
+    build.cleanup = lambda _, message=None: pytest.fail(message)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(PackagingReachedError) as reached:
+        patch.setattr(flutter_base.BaseFlutterCommand, "initialize_command", lambda _: None)
+        # Flet would download its list of Python versions.
+        patch.setattr(build_base, "resolve_python_version", lambda *_: MagicMock(short="3.12", android_abis=["arm64-v8a", "armeabi-v7a", "x86_64"]))
+        for step in (
+            build.initialize_command,
+            build.validate_entry_point,
+            build.setup_template_data,
+            build.package_python_app,
+        ):
+            step()
+    (command,) = reached.value.args
+    return (
+        build,
+        command,
+        lambda flag: [value for before, value in pairwise(command) if before == flag],
+    )
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return shutil.copytree(
+        ROOT,
+        tmp_path_factory.mktemp("build") / "project",
+        ignore=shutil.ignore_patterns(".*", "__pycache__", "runs", "build"),
+    )
+
+
+@pytest.fixture(scope="module")
+def bundle(project, tmp_path_factory):
+    excluded = packaging_of("apk", project)[2]("--exclude")
+    copy = tmp_path_factory.mktemp("phone") / "bundle"
+    shutil.copytree(project, copy, ignore=lambda folder, _: excluded if Path(folder) == project else [])
+    paths = [copy, *copy.rglob("*")]
+    for path in paths:
+        path.chmod(0o555)
+    yield copy
+    for path in paths:
+        path.chmod(0o755)
+
+
+@pytest.fixture(scope="module")
+def phone_python(pytestconfig):
+    """Code to run first, after which Python has a phone's libraries and no others of note."""
+    pins = [f"{name}=={version}" for name, version in ON_PHONES.items()]
+    folder = pytestconfig.cache.mkdir("-".join([sys.implementation.cache_tag, *ON_PHONES.values()]))
+    if not (folder / "onnxruntime").exists():
+        install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder]
+        if subprocess.run([*install, *pins]).returncode:
+            pytest.skip("the phones' versions cannot be installed here")
+    return f"import sys; sys.modules.update(dict.fromkeys({NOT_ON_PHONES})); sys.path.insert(0, {str(folder)!r}); "
+
+
+@pytest.mark.parametrize("target", ["apk", "ipa", "windows", "macos", "linux"])
+def test_flet_accepts_the_configuration(project, target):
+    build, command, values_of = packaging_of(target, project)
+    data, is_phone = build.template_data, target in ("apk", "ipa")
+    assert (data["product_name"], data["org_name"], data["python_module_name"]) == ("Hairline", "org.hairline", "main")
+    assert ("--compile-packages" in command) == is_phone
+    assert values_of("--arch") == (["arm64-v8a,x86_64"] if target == "apk" else [])
+    if target == "apk":
+        assert [name for name, is_on in data["options"]["android_permissions"].items() if is_on] == [
+            "android.permission.CAMERA"
+        ]
+    if target == "ipa":
+        assert "cracks" in data["options"]["info_plist"]["NSCameraUsageDescription"]
+    if is_phone:
+        system = {"platform_system": "Android" if target == "apk" else "iOS"}
+        needed = {
+            each.name: each
+            for each in map(Requirement, values_of("-r"))
+            if not each.marker or each.marker.evaluate(system)
+        }
+        assert set(needed) == PURE_PYTHON | set(ON_PHONES)
+        assert all(version in needed[name].specifier for name, version in ON_PHONES.items())
+
+
+def test_the_bundle_holds_the_app_and_little_else(bundle):
+    folders = {path.name for path in bundle.iterdir() if path.is_dir()}
+    assert folders == {"app", "assets", "models"}
+    assert sum(path.stat().st_size for path in bundle.glob("models/*")) < 25e6
+
+
+def test_a_phone_can_import_every_module_but_the_web_servers(bundle, phone_python):
+    code = (
+        "sys.modules.update(dict.fromkeys(['flet_web', 'flet_desktop', 'fastapi', 'uvicorn', 'starlette'])); "
+        "import app, importlib, pkgutil; "
+        "names = {each.name for each in pkgutil.walk_packages(app.__path__, 'app.')}; "
+        "names -= {'app.ui.server', 'app.__main__'}; "
+        "list(map(importlib.import_module, names)); print(sys.modules['onnxruntime'].__version__, app.__file__)"
+    )
+    result = subprocess.run(
+        [sys.executable, "-B", "-c", phone_python + code], cwd=bundle, capture_output=True, text=True
+    )
+    assert result.stdout.strip() == f"{ON_PHONES['onnxruntime']} {bundle / 'app/__init__.py'}", result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
+def test_the_read_only_bundle_starts_from_main_and_inspects_12_mp_under_500_mb(bundle, phone_python, browser, tmp_path):
+    photo = save(tmp_path / "wall.jpg", wall([jagged((300, 400), (3700, 2500), 4)], (4000, 3000))[0], quality=92)
+    before = set(bundle.rglob("*"))
+    command = [
+        sys.executable,
+        "-B",
+        "-c",
+        phone_python + "import runpy; runpy.run_path('main.py', run_name='__main__')",
+    ]
+    with started(tmp_path, command, cwd=bundle) as (url, process):
+        app = App(browser, url, 390, 844)
+        app.select_image(photo)
+        app.sees("1 crack,")
+        assert app.download("More exports", "Report (PDF)", "Save the report").suggested_filename == "wall-report.pdf"
+        peak_kb = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
+        app.page.close()
+    print(f"Peak: {peak_kb / 1024:.0f} MB")
+    assert peak_kb < 500 * 1000
+    assert set(bundle.rglob("*")) == before
+
+
+@pytest.mark.parametrize(("platform", "quality"), [(ft.PagePlatform.IOS, 100), (ft.PagePlatform.ANDROID, 0)])
+@pytest.mark.parametrize("status", [ft.ShareResultStatus.SUCCESS, ft.ShareResultStatus.DISMISSED])
+def test_a_phone_is_asked_for_a_jpeg_and_results_go_to_its_share_sheet(monkeypatch, platform, quality, status):
+    seen = {}
+
+    async def pick_files(_, **options):
+        seen.update(options)
+        return []
+
+    async def share_files(files, **_):
+        seen.update({Path(each.path).name: Path(each.path).read_bytes() for each in files})
+        return SimpleNamespace(status=status)
+
+    page = SimpleNamespace(web=False, platform=platform)
+    monkeypatch.setattr(ft, "FilePicker", lambda: SimpleNamespace(page=page, pick_files=pick_files))
+    monkeypatch.setattr(ft, "Share", lambda: SimpleNamespace(share_files=share_files))
+
+    async def use():
+        await Transfer().choose()
+        return await Transfer().save("a.csv", lambda path: path.write_bytes(b"1,2"))
+
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(asyncio.run, use()).result() == (status == ft.ShareResultStatus.SUCCESS)
+    assert (seen["a.csv"], seen["compression_quality"]) == (b"1,2", quality)
+
+
+def test_a_phones_back_button_leaves_the_app_only_when_there_is_no_step_to_take():
+    steps, answers = [False, True], []
+
+    async def step_back():
+        return steps.pop()
+
+    async def confirm_pop(leaves):
+        answers.append(leaves)
+
+    view = SimpleNamespace(confirm_pop=confirm_pop)
+    BackButton(SimpleNamespace(web=False, route="/", views=[view], data=None), step_back)
+    with ThreadPoolExecutor() as pool:
+        for _ in range(2):
+            pool.submit(asyncio.run, view.on_confirm_pop()).result()
+    assert (view.can_pop, answers) == (False, [False, True])
