@@ -1,7 +1,7 @@
 """The one way from a photo to its cracks, for the app, the command line and the scores alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ from app.detection.tiles import Progress
 from app.errors import HairlineError
 from app.measurement.card import Card, find_cards
 from app.measurement.crack import Crack
-from app.measurement.cracks import measure_cracks
+from app.measurement.cracks import measure_cracks, remeasure_cracks
 from app.measurement.scale import Scale, scale_from_rangefinder
 from app.photo import Photo
 
@@ -32,6 +32,17 @@ class Detection:
     probability: Probability
     threshold: float
     mask: Mask
+    _last: dict[float, Mask] = field(default_factory=dict, init=False)
+
+    def mask_at(self, sensitivity: float) -> Mask:
+        """The last one is kept, because every later correction starts from it."""
+        if not sensitivity:
+            return self.mask
+        if (mask := self._last.get(sensitivity)) is None:
+            factor = _SENSITIVITY_RANGE ** (-sensitivity if sensitivity > 0 else -sensitivity / 2)
+            self._last.clear()
+            mask = self._last[sensitivity] = find_mask(self.probability, min(0.95, self.threshold * factor))
+        return mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +79,9 @@ class Inspection:
     def with_corrections(self, corrections: Sequence[Correction]) -> "Inspection":
         """Measures anew with these corrections in place of its own. The model does not run."""
         mask = self._mask_with(corrections)
-        return replace(self, corrections=tuple(corrections), mask=mask, cracks=measure_cracks(self.photo.pixels, mask))
+        pixels = self.photo.pixels
+        cracks = remeasure_cracks(pixels, mask, self.mask, self.cracks) if self.cracks else measure_cracks(pixels, mask)
+        return replace(self, corrections=tuple(corrections), mask=mask, cracks=cracks)
 
     def fainter_cracks(self) -> tuple[Crack, ...]:
         """What the model suspects apart from the mask, and the inspector has not removed. Most of it is no crack."""
@@ -82,12 +95,7 @@ class Inspection:
         return measure_cracks(self.photo.pixels, mask)
 
     def _mask_with(self, corrections: Sequence[Correction]) -> Mask:
-        detection = self.detection
-        if level := _sensitivity(corrections):
-            factor = _SENSITIVITY_RANGE ** (-level if level > 0 else -level / 2)
-            mask = find_mask(detection.probability, min(0.95, detection.threshold * factor))
-        else:
-            mask = detection.mask.copy()
+        mask = self.detection.mask_at(_sensitivity(corrections)).copy()
         for card in self.cards:
             cv2.fillConvexPoly(mask, np.rint(card.outline).astype(np.int32), 0)
         for correction in corrections:

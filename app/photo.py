@@ -14,7 +14,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from app.arrays import Mask, Pixels
 from app.camera import Camera, read_camera
-from app.errors import HairlineError
+from app.errors import HairlineError, cause_of
 from app.origin import Origin, read_origin
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".mpo", ".heic", ".heif")
@@ -46,6 +46,13 @@ class Photo:
     @property
     def height_px(self) -> int:
         return int(self.pixels.shape[0])
+
+
+def read_original(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise HairlineError(cause_of(error)) from error
 
 
 def read_mask(path: Path) -> Mask:

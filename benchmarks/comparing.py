@@ -12,7 +12,7 @@ from app.comparison.comparison import compare
 from app.detection.model import load_model
 from app.inspection import inspect
 from app.photo import read_photo
-from benchmarks.paper_generator import best_rate
+from benchmarks.timing.paper_generator import best_rate
 
 
 def main(paths: list[Path]) -> None:

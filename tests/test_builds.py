@@ -47,7 +47,11 @@ def packaging_of(target, project):
     with pytest.MonkeyPatch.context() as patch, pytest.raises(PackagingReachedError) as reached:
         patch.setattr(flutter_base.BaseFlutterCommand, "initialize_command", lambda _: None)
         # Flet would download its list of Python versions.
-        patch.setattr(build_base, "resolve_python_version", lambda *_: MagicMock(short="3.12", android_abis=["arm64-v8a", "armeabi-v7a", "x86_64"]))
+        patch.setattr(
+            build_base,
+            "resolve_python_version",
+            lambda *_: MagicMock(short="3.12", android_abis=["arm64-v8a", "armeabi-v7a", "x86_64"]),
+        )
         for step in (
             build.initialize_command,
             build.validate_entry_point,

@@ -1,9 +1,12 @@
 import io
 import json
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from app.corrections import Region, Sensitivity, Stroke, removal_of, traced
@@ -13,10 +16,12 @@ from app.export.record import inspection_json
 from app.export.table import crack_rows
 from app.findings import findings_of
 from app.inspection import Detection, inspect
+from app.measurement.cracks import measure_cracks
 from app.measurement.grades import UNSCALED, own_scheme
 from app.measurement.scale import typed_scale
 from app.measurement.size import size_of
 from app.photo import Photo
+from tests.visits import LOWER, UPPER, visit
 from tests.walls import jagged, share_found, wall
 from training.data.scenes import even_stroke
 
@@ -84,3 +89,33 @@ def test_exports_say_whether_the_result_was_corrected(two_cracks, corrected):
     assert json.loads(inspection_json(findings))["corrected"] is corrected
     assert crack_rows("wall.jpg", findings)[0][-1] == ("yes" if corrected else "no")
     assert ("Comment" in Image.open(io.BytesIO(mask_png(findings.inspection))).info) is corrected
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.lists(st.tuples(st.integers(-20, 740), st.integers(-20, 560)), min_size=1, max_size=3), st.booleans()
+        ),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_measuring_only_what_a_correction_touched_equals_measuring_all(strokes):
+    inspection = rendered_wall()
+    for points, is_crack in strokes:
+        inspection = inspection.with_corrections(
+            [*inspection.corrections, Stroke(np.array(points, float), 9, is_crack)]
+        )
+    for now in (inspection, inspection.with_corrections(())):
+        sizes = [
+            sorted(
+                (round(size.length), round(size.max_width, 1)) for size in (size_of(crack, None) for crack in cracks)
+            )
+            for cracks in (now.cracks, measure_cracks(now.photo.pixels, now.mask))
+        ]
+        assert sizes[0] == sizes[1]
+
+
+@cache
+def rendered_wall():
+    return visit([UPPER, LOWER])

@@ -1,16 +1,13 @@
 """The training loop, with its checkpoints and early stopping."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
-import cv2
 import torch
 from lightning_fabric import Fabric
 from torch import Tensor
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from app.detection.description import Description
@@ -22,6 +19,7 @@ from training.data.crops import CropBatches
 from training.export import as_onnx, save
 from training.history import History, write_history
 from training.learner import Method
+from training.loading import loaded
 from training.mining import mine
 from training.networks.layers import Generator
 from training.optimisers import pace
@@ -60,7 +58,6 @@ class Run:
         fabric, schedule = self.fabric, self.recipe.schedule
         method = (Unpaired if self.recipe.painter else Paired)(fabric, self.recipe, self.generator)
         progress = self._resume(method)
-        cv2.setNumThreads(1)
         steps = range(progress.step, progress.step if self._is_stale(progress) else schedule.length)
         bar = tqdm(
             self._load(steps),
@@ -98,14 +95,12 @@ class Run:
         return schedule.patience is not None and since >= schedule.patience
 
     def _load(self, steps: range) -> Iterator[list[Tensor]]:
-        # On a CPU, workers would only take cores from the networks.
-        workers = 0 if self.fabric.device.type == "cpu" else max(1, (os.cpu_count() or 1) // self.fabric.world_size - 1)
         mine_at = self.recipe.crops.mine_at
         marks = {steps.start, steps.stop, *(step for step in mine_at if step in steps)} if steps else ()
         for first, last in pairwise(sorted(marks)):
             if isinstance(self.batches, CropBatches) and any(step <= first for step in mine_at):
                 mine(as_onnx(self.generator, self.recipe.detection), self.description, self.batches)
-            yield from DataLoader(self.batches, batch_size=None, sampler=range(first, last), num_workers=workers)
+            yield from loaded(self.fabric, self.batches, range(first, last))
 
     def _resume(self, method: Method) -> _Progress:
         plan = self.recipe.model_dump_json(

@@ -11,8 +11,8 @@ from app.comparison.wording import reason, smallest_change
 from app.console import DONE, SOME_FAILED, add_model_options, complain
 from app.detection.model import Model
 from app.errors import HairlineError, cause_of
+from app.export.change_picture import change_png
 from app.export.comparison_record import comparison_record
-from app.export.pictures import change_png
 from app.inspection import Inspection, inspect
 from app.library.compared import Side, compared
 from app.measurement.scale import typed_scale

@@ -7,7 +7,7 @@ from os.path import realpath
 from pathlib import Path
 
 from app.arrays import Mask
-from app.commands import reporting, to_spot
+from app.commands import reporting, spot_options
 from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
 from app.console import DONE, SOME_FAILED, add_model_options, complain
 from app.corrections import Correction
@@ -46,12 +46,12 @@ def add_to(commands: Commands) -> None:
     inspection.add_argument("--dxf", action="store_true", help="write each photo's centre lines, to scale, for CAD")
     inspection.add_argument("--scheduler", metavar="ADDRESS", help="inspect the photos on your own Dask cluster")
     reporting.add_options(inspection)
-    to_spot.add_options(inspection)
+    spot_options.add_options(inspection)
 
 
 def _inspect(options: argparse.Namespace) -> int:
     check_folder(options.out)
-    to_spot.check_options(options)
+    spot_options.check_options(options)
     ledger = Ledger(options.out)
     jobs = plan(options.inputs, ledger)
     if options.mask and (len(jobs) > 1 or options.scheduler):
@@ -120,6 +120,8 @@ def _pass_on(survey: Survey, done: Done, inspection: Inspection | None, options:
     if options.dxf and done.summary.mm_per_px and done.summary.cracks:
         write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.in_miniature(done)[0]))
     if options.spot:
+        from app.commands import to_spot
+
         try:
             print(f"  {to_spot.save(done.job.photo, survey.in_full(done, inspection), options)}", flush=True)
         except HairlineError as error:

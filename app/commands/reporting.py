@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from app.commands.options import typed
 from app.measurement.grades import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
-from app.settings import load_settings
 from app.typed import LIMIT_MM
 
 if TYPE_CHECKING:
@@ -31,5 +30,6 @@ def scheme_of(options: argparse.Namespace) -> Scheme:
 
 def heading_of(options: argparse.Namespace, title: str) -> "Heading":
     from app.report.subject import Heading
+    from app.settings import load_settings
 
     return Heading(options.title or title, options.inspector or load_settings().inspector, scheme_of(options), "mm")

@@ -1,7 +1,6 @@
 """An inspection as full-size PNG pictures."""
 
 import io
-from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -9,15 +8,13 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from app.arrays import Pixels
-from app.comparison.comparison import Comparison
 from app.drawing import marks
-from app.drawing.change_map import ChangeMap
 from app.drawing.painter import Painter, Pyramid
 from app.drawing.view import View
 from app.encoding import as_png
 from app.findings import Findings
 from app.inspection import Inspection
-from app.wording import Unit, Units
+from app.wording import Units
 
 _CORRECTED = "Corrected by the inspector"
 
@@ -39,22 +36,16 @@ def overlay_png(findings: Findings, units: Units) -> bytes:
     painter = Painter(Pyramid(photo.pixels), findings, units)
     picture = painter.overlay(view)
     painter.label_overlay(picture, view)
-    return _png(picture, findings.inspection)
-
-
-def change_png(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> bytes:
-    photo = comparison.current.photo
-    view = View.whole(photo.width_px, photo.height_px)
-    picture = ChangeMap(comparison, unit, names).changes(view)
-    marks.label(picture, view, np.multiply((10, 36), view.density), f"Verdict: {comparison.verdict}")
-    return _png(picture, comparison.current)
+    return labelled_png(picture, findings.inspection)
 
 
 def side_by_side_png(inspection: Inspection) -> bytes:
-    return _png(np.hstack([inspection.photo.pixels, cv2.cvtColor(inspection.mask, cv2.COLOR_GRAY2RGB)]), inspection)
+    return labelled_png(
+        np.hstack([inspection.photo.pixels, cv2.cvtColor(inspection.mask, cv2.COLOR_GRAY2RGB)]), inspection
+    )
 
 
-def _png(picture: Pixels, inspection: Inspection) -> bytes:
+def labelled_png(picture: Pixels, inspection: Inspection) -> bytes:
     if inspection.corrections:
         view = View.whole(inspection.photo.width_px, inspection.photo.height_px)
         marks.label(picture, view, np.full(2, 10 * view.density), _CORRECTED)

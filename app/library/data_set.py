@@ -10,8 +10,8 @@ from app.export.files import write_whole
 from app.inspection import Inspection
 from app.library import lists
 from app.library.library import Library
-from app.library.photos import read_original
 from app.library.results import stored_inspection, stored_record
+from app.photo import read_original
 
 _ONE_SPOT_IN = 5
 

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import unicodedata
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -11,6 +10,7 @@ from app.comparison.comparison import Verdict
 from app.comparison.outcome import Outcome
 from app.errors import HairlineError
 from app.measurement.scale import Scale, typed_scale
+from app.text import storable
 
 TAGS = ("Rust", "Leakage", "Spalling", "Efflorescence", "Exposed steel", "Repaired")
 _LONGEST_NAME = 120
@@ -147,11 +147,6 @@ class Visit:
 def letter(number: int) -> str:
     """A to Z, then AA. A spot's cracks have letters, so that nobody takes them for one photo's numbers."""
     return letter((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""
-
-
-def storable(text: str) -> str:
-    """A file's name can hold bytes that are no text."""
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\0", "")
 
 
 def folded(text: str) -> str:

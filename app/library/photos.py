@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from app.errors import HairlineError, cause_of
+from app.errors import HairlineError
 from app.photo import PHOTO_SUFFIXES, Photo, read_photo
 
 PHOTOS = "photos"
@@ -17,13 +17,6 @@ _NAME = re.compile(r"[0-9a-f]{64}(\.[a-z]{3,4})?")
 def stored_name(content: bytes, given_name: str) -> str:
     suffix = PurePath(given_name).suffix.lower()
     return hashlib.sha256(content).hexdigest() + (suffix if suffix in PHOTO_SUFFIXES else "")
-
-
-def read_original(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise HairlineError(cause_of(error)) from error
 
 
 class PhotoStore:

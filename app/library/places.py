@@ -5,9 +5,10 @@ import time
 from uuid import uuid4
 
 from app.errors import HairlineError
-from app.library.entries import checked_name, folded, storable
+from app.library.entries import checked_name, folded
 from app.library.library import Store
 from app.library.links import sum_up
+from app.text import storable
 
 
 def structure_id_of(store: Store, name: str) -> int | None:

@@ -10,13 +10,14 @@ from app.arrays import Points
 from app.errors import HairlineError
 from app.findings import Findings
 from app.library import lists
-from app.library.entries import CrackSize, Remarks, Visit, storable
+from app.library.entries import CrackSize, Remarks, Visit
 from app.library.library import Store
 from app.library.links import forget_names, relink, use_taps
 from app.library.photos import stored_name
 from app.library.results import result_columns
 from app.measurement.grades import NOT_GRADED
 from app.photo import Photo
+from app.text import storable
 
 
 def first_remarks(photo: Photo) -> Remarks:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from app.arrays import Indices, Mask, Pixels
@@ -24,17 +25,49 @@ _VISIBLE_GRAINS = 2.5
 
 
 def measure_cracks(pixels: Pixels, mask: Mask) -> tuple[Crack, ...]:
-    lines = centre_lines(mask)
+    return _numbered(_measured(pixels, centre_lines(mask)))
+
+
+def remeasure_cracks(pixels: Pixels, mask: Mask, before: Mask, cracks: Sequence[Crack]) -> tuple[Crack, ...]:
+    """As `measure_cracks`, but of the `cracks` of the mask `before`, those that the change did not touch are kept."""
+    changed = cv2.bitwise_xor(mask, before)
+    box = _box_round(changed)
+    touched = np.zeros(np.add(mask.shape, 2), np.uint8)
+    near = cv2.dilate(changed[box], np.ones((3, 3), np.uint8)) & mask[box]
+    for outline in cv2.findContours(near, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(box[1].start, box[0].start))[
+        0
+    ]:
+        cv2.floodFill(mask, touched, outline[0, 0].tolist(), 0, flags=8 | cv2.FLOODFILL_MASK_ONLY | 255 << 8)
+    touched = touched[1:-1, 1:-1]
+    kept = [crack for crack in cracks if mask[crack.seed[::-1]] and not touched[crack.seed[::-1]]]
+    box = _box_round(touched)
+    lines = [
+        replace(line, points=np.add(line.points, (box[1].start, box[0].start)))
+        for line in centre_lines(touched[box].copy())
+    ]
+    return _numbered([*kept, *_measured(pixels, lines)])
+
+
+def _box_round(mask: Mask) -> tuple[slice, slice]:
+    """With a rim. It starts at even numbers, because halves are rounded to those."""
+    x, y, width, height = cv2.boundingRect(mask)
+    return np.s_[max(0, y // 2 * 2 - 4) : y + height + 4, max(0, x // 2 * 2 - 4) : x + width + 4]
+
+
+def _numbered(cracks: Sequence[Crack]) -> tuple[Crack, ...]:
+    longest_first = sorted(cracks, key=lambda crack: -sum(branch.length_px for branch in crack.branches))
+    return tuple(replace(crack, id=number) for number, crack in enumerate(longest_first, start=1))
+
+
+def _measured(pixels: Pixels, lines: Sequence[CentreLine]) -> list[Crack]:
     if not lines:
-        return ()
+        return []
     stations = place_stations(lines)
     readings = read_widths(pixels, stations)
     groups = defaultdict(list)
     for line, rows in zip(lines, np.split(stations.index, np.unique(stations.first)[1:]), strict=True):
         groups[line.crack].append((line, rows))
-    cracks = [_crack(group, readings) for group in groups.values()]
-    cracks.sort(key=lambda crack: -sum(branch.length_px for branch in crack.branches))
-    return tuple(replace(crack, id=number) for number, crack in enumerate(cracks, start=1))
+    return [_crack(group, readings) for group in groups.values()]
 
 
 def _crack(group: Sequence[tuple[CentreLine, Indices]], readings: Readings) -> Crack:

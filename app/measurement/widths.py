@@ -119,8 +119,9 @@ def _widen_search(grey: Pixels, stations: Stations, points: Points, near: Dips, 
     """A thin mask on the floor of a wide crack sees no edges. A stain is never this dark."""
     wide_half = np.maximum(half, _WIDE_HALF_PX)
     # What is this wide changes slowly, so one profile in a few stands for them all.
-    some = find_dips(_profiles(grey, stations, points, wide_half)[::_WIDE_EVERY], wide_half[::_WIDE_EVERY])
-    far = Dips(*(getattr(some, each.name)[stations.index // _WIDE_EVERY] for each in fields(Dips)))
+    is_read = (stations.index - stations.first) % _WIDE_EVERY == 0
+    some = find_dips(_profiles(grey, stations, points, wide_half)[is_read], wide_half[is_read])
+    far = Dips(*(getattr(some, each.name)[is_read.cumsum() - 1] for each in fields(Dips)))
     # A near dip that fills its profile has not found its edges either, and counts for less.
     found = np.maximum(near.contrast, 0) * np.where(near.span_px > 3 * half, 1.3, 4)
     lost = stations.average(far.contrast - found, 20) > 0

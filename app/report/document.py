@@ -11,7 +11,7 @@ from fpdf import FPDF
 
 from app import __version__
 from app.bundled import FONTS
-from app.library.entries import storable
+from app.text import storable
 
 Colour = tuple[int, int, int]
 

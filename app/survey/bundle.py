@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from app.errors import HairlineError
 from app.export.drawing import cracks_dxf
-from app.library.entries import storable
 from app.survey.survey import DRAWING_SUFFIX, Done, Survey
+from app.text import storable
 
 
 def drawings_zip(survey: Survey, done: Sequence[Done]) -> bytes:

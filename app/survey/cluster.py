@@ -11,7 +11,7 @@ from app import __version__
 from app.corrections import Correction
 from app.detection.model import Model, model_from
 from app.errors import HairlineError
-from app.library.photos import read_original
+from app.photo import read_original
 from app.survey.examining import Examined, Examiner, examine
 
 _CONNECT_SECONDS = 10

@@ -6,8 +6,8 @@ from typing import Any
 
 from app.export.record import figure
 from app.export.table import as_csv
-from app.library.entries import storable
 from app.survey.survey import Done, Failed
+from app.text import storable
 
 _COLUMNS = (
     *("photo", "standing", "borderline", "cracks", "length_mm", "max_width_mm", "width_uncertainty_mm", "length_px"),

@@ -1,5 +1,6 @@
 """The ways in which a photo comes onto the Inspect screen."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,6 +15,9 @@ from app.ui.messages import confirmed, errors_shown, tell
 from app.ui.transfer import Transfer
 from app.ui.viewfinder import Viewfinder
 from app.ui.workspace import Workspace
+
+# Where there is no GPU, each frame takes a core from the model.
+_ADVANCE_SECONDS = 0.7
 
 
 class Opening:
@@ -31,6 +35,7 @@ class Opening:
         self.progress = ft.ProgressBar(0, opacity=0, semantics_label="Finding cracks")
         self.source = ""  # of the cracks on screen, in words
         self.is_busy = self.is_aiming = False
+        self._next_advance = 0.0
 
     async def select_image(self) -> None:
         if self.is_busy or (file := await self._transfer.choose()) is None or not await self._may_leave():
@@ -90,7 +95,7 @@ class Opening:
     @contextmanager
     def _busy(self) -> Iterator[None]:
         def set_busy(busy: bool) -> None:
-            self.is_busy = busy
+            self.is_busy, self._next_advance = busy, time.monotonic() + _ADVANCE_SECONDS
             self.progress.value, self.progress.opacity = (0.04, 1) if busy else (0, 0)
             self._on_change()
 
@@ -102,6 +107,6 @@ class Opening:
 
     def _advance(self, share: float) -> None:
         # Measuring follows the model, and takes about a fifth of the whole.
-        if (value := round(0.1 + 0.7 * share, 1)) != self.progress.value:
-            self.progress.value = value
+        if time.monotonic() > self._next_advance:
+            self.progress.value, self._next_advance = 0.1 + 0.7 * share, time.monotonic() + _ADVANCE_SECONDS
             self.progress.update()

@@ -10,8 +10,8 @@ from app.inspection import Inspection
 from app.library import lists
 from app.library.entries import Spot, Visit
 from app.library.library import Library, Store
-from app.library.photos import read_original
 from app.library.results import stored_inspection
+from app.photo import read_original
 from app.settings import load_settings
 from app.ui.back import BackButton
 from app.ui.compare.screen import CompareScreen

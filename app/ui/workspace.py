@@ -16,9 +16,8 @@ from app.drafts import Work
 from app.drawing.painter import Painter, Pyramid
 from app.findings import Finding, Findings, findings_of
 from app.inspection import Inspection, inspect
-from app.library.photos import read_original
 from app.measurement.scale import Scale
-from app.photo import Photo, read_photo
+from app.photo import Photo, read_original, read_photo
 from app.settings import Settings, load_settings, save_settings
 from app.wording import Units
 

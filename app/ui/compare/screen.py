@@ -14,8 +14,8 @@ from app.arrays import Points
 from app.comparison.wording import reason
 from app.drawing.change_map import ChangeMap
 from app.errors import HairlineError
+from app.export.change_picture import change_png
 from app.export.comparison_record import comparison_record
-from app.export.pictures import change_png
 from app.inspection import inspect
 from app.library import lists
 from app.library.compared import Compared, Side, compared

@@ -9,8 +9,7 @@ from app.arrays import Points
 from app.errors import HairlineError
 from app.library import lists, places
 from app.library.entries import Spot, Structure
-from app.library.photos import read_original
-from app.photo import read_photo
+from app.photo import read_original, read_photo
 from app.ui.forms import ask
 from app.ui.library import archives
 from app.ui.library.desk import Desk

@@ -6,10 +6,10 @@ from functools import partial
 
 import flet as ft
 
-from app.library.entries import storable
 from app.survey.jobs import Job
 from app.survey.summary import NO_SCALE, standings
 from app.survey.survey import Done
+from app.text import storable
 from app.ui.library.desk import Desk
 from app.ui.library.page import Action
 from app.ui.messages import errors_shown

@@ -8,7 +8,7 @@ from functools import partial
 import flet as ft
 
 from app.inspection import Inspection
-from app.library.photos import read_original
+from app.photo import read_original
 from app.survey.jobs import Job
 from app.survey.survey import Done
 from app.ui.inspect_screen import InspectScreen

@@ -10,10 +10,10 @@ import flet as ft
 from app.errors import HairlineError
 from app.findings import Findings
 from app.library.library import Store
-from app.library.photos import read_original
 from app.library.places import ensure_spot
 from app.library.saving import first_remarks, save_visit
 from app.measurement.scale import GivenScale
+from app.photo import read_original
 from app.survey.survey import Done
 from app.typed import DISTANCE_M, MM_PER_PX
 from app.ui.forms import ask

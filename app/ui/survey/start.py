@@ -6,9 +6,9 @@ from pathlib import Path
 
 import flet as ft
 
-from app.library.entries import storable
 from app.survey.brief import Brief
 from app.survey.shelf import started_on
+from app.text import storable
 from app.ui.library.page import Action
 from app.ui.theme import TOUCH_PX, card, heading, quiet, reading_column
 

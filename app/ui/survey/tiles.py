@@ -9,11 +9,11 @@ import flet as ft
 from app.drawing.painter import Painter
 from app.drawing.view import View
 from app.encoding import as_jpeg
-from app.library.entries import storable
 from app.measurement.grades import NOT_GRADED
 from app.survey.jobs import Job
 from app.survey.summary import NO_SCALE, Summary
 from app.survey.survey import Done, Survey
+from app.text import storable
 from app.ui.theme import RADIUS, TOUCH_PX, badge, quiet
 from app.wording import Unit, Units
 
