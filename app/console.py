@@ -22,6 +22,7 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
         complain(f"{parser.prog}: {error}")
         return WRONG_USAGE
     except KeyboardInterrupt:
+        complain(f"{parser.prog}: stopped. The same command goes on from here.")
         return INTERRUPTED
     except Exception as error:
         complain(f"{parser.prog}: {cause_of(error)}")

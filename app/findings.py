@@ -60,13 +60,17 @@ class Findings:
         return FINEST_WIDTH_PX * (scale.mm_per_px if scale else 1)
 
     @property
+    def is_too_coarse(self) -> bool:
+        """Below about two pixels to the limit, a crack near it can only be called borderline, or is not seen at all."""
+        return bool(self.inspection.scale) and 4 * self.finest_width > self.scheme.limits[0]
+
+    @property
     def advice(self) -> str | None:
         """What to do differently for the next photo."""
         blurred = sum(finding.size.length for finding in self.cracks if finding.crack.doubt == BLURRED)
         if blurred > self.total_length / 2:
             return "The cracks look blurred. Hold still, focus on them and take the photo again."
-        # Below about two pixels to the limit, a crack near it can only be called borderline.
-        if self.inspection.scale and 4 * self.finest_width > self.scheme.limits[0]:
+        if self.is_too_coarse:
             return "The pixels are too coarse to judge a crack near the limit. Step closer."
         return None
 

@@ -72,6 +72,10 @@ def grade_words(finding: Finding) -> str:
     return f"{finding.grade.name}{', borderline' if finding.grade.borderline else ''}"
 
 
+def scheme_words(scheme: Scheme, unit: Unit) -> str:
+    return f"{scheme.title} ({', '.join(map(Units(unit).width, scheme.limits))})"
+
+
 def scale_words(scale: Scale, units: Units) -> str:
     spread = f" ± {scale.uncertainty:.0%}" if scale.uncertainty else ""
     return f"{_SOURCES[scale.source]}: {scale.mm_per_px / units.step:.3g} {units.unit}/px{spread}"

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -6,6 +8,8 @@ from app.detection.model import load_model
 from tests.browser import App, chromium, served
 from tests.walls import jagged, save, wall
 
+# Tests run side by side, and PyTorch's threads would spin while they wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 

@@ -58,14 +58,14 @@ def test_the_framework_needs_no_mask_and_its_filter_is_in_the_graph(monkeypatch,
 def test_the_cyclegan_learns_cracks_with_no_label(monkeypatch, data, tmp_path):
     def small(name):
         recipe = read_recipe(name)
-        crops = recipe.crops.model_copy(update={"size_px": 48, "grit": 0})
+        crops = recipe.crops.model_copy(update={"size_px": 64, "grit": 0})
         return recipe.model_copy(
             update={"crops": crops, "detection": recipe.detection.model_copy(update={"int8": False})}
         )
 
     shutil.copytree(data / "walls/train/images", tmp_path / "photos/images")
     save(tmp_path / "sound-walls/images/a.png", wall([], (256, 192))[0])
-    model = trained(monkeypatch, "cyclegan-alone", tmp_path, tmp_path / "run", "--steps", "160", recipe=small)
+    model = trained(monkeypatch, "cyclegan-alone", tmp_path, tmp_path / "run", "--steps", "250", recipe=small)
     crack = jagged((10, 60), (390, 250), 4)
     mask = inspect(read_photo(save(tmp_path / "a.png", wall([crack], (400, 320))[0])), model).mask
     assert share_found(crack, mask) > 0.9

@@ -26,7 +26,7 @@ from app.survey.jobs import plan
 from app.survey.ledger import Ledger
 from app.survey.progress import Progress
 from app.survey.survey import Done, Survey
-from tests.walls import gps_tags, jagged, save, wall
+from tests.walls import gps_tags, jagged, pages_of, save, wall
 
 CRACK = jagged((30, 60), (370, 220), 4)
 WIDE, FINE, SOUND = (wall(strokes, (400, 320))[0] for strokes in ([CRACK], [jagged((30, 60), (370, 220), 2)], []))
@@ -184,6 +184,25 @@ def test_edits_outlast_a_new_run_but_a_check_does_not_outlast_the_model(model):
     assert (again.is_checked, again.summary.is_corrected) == (False, True)
     assert sorted([sound, east, again], key=lambda each: each.summary.order) == [again, east, sound]
     assert [each.summary.standing for each in (again, east, sound)] == ["Within the limit", "No scale", "No scale"]
+
+
+def test_edits_follow_a_photo_that_is_renamed_but_not_its_copy(model):
+    survey = Survey(Ledger(Path("out")), model, SCHEMES["eurocode"], GivenScale())
+    *_, west = survey.run(plan([Path("bridge")], survey.ledger))
+    survey.edit(west, lambda edits: edits, is_checked=True)
+    shutil.copy(west.job.photo, "bridge/copy.jpg")
+    run()
+    assert [row["photo"] for row in table("photos.csv") if row["checked"] == "yes"] == ["west/DJI_0001.JPG"]
+    Path("bridge/copy.jpg").unlink()
+    west.job.photo.rename("bridge/pier.jpg")
+    run()
+    assert [row["photo"] for row in table("photos.csv") if row["checked"] == "yes"] == ["pier.jpg"]
+
+
+def test_a_photo_too_coarse_to_show_a_crack_at_the_limit_is_not_called_clear():
+    run("--mm-per-px", "3", "--report")
+    assert table("photos.csv")[-1]["standing"] == "Too coarse to judge"
+    assert "up to 3 mm, so a crack that is over the limit may not be seen" in pages_of("out/report.pdf")[0]
 
 
 def many(count):

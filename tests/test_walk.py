@@ -112,4 +112,12 @@ def test_a_folder_is_surveyed_scaled_corrected_reported_and_saved(browser, url, 
     app.click("Library")
     app.click("Mill bridge")
     app.sees("Bridge, west/a.png")
+
+    app.click("Survey")
+    other = App(browser, url)
+    other.click("Survey")
+    other.click("Bridge")
+    other.sees("2 cracks in 2 of 3 photos")
+    app.sees("Earlier surveys")
+    other.page.close()
     app.page.close()

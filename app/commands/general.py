@@ -1,6 +1,7 @@
 """`hairline app`, `hairline card` and `hairline models`."""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
 from app.commands.options import Commands, add_library_option
@@ -36,7 +37,9 @@ def _app(options: argparse.Namespace) -> int:
     # Flet takes longer to import than a small photo takes to inspect.
     from app.ui.launch import open_app
 
-    open_app(Library(options.library), web=options.web, port=options.port, survey=options.survey)
+    # Ctrl+C is how the browser's server is meant to end.
+    with suppress(KeyboardInterrupt):
+        open_app(Library(options.library), web=options.web, port=options.port, survey=options.survey)
     return DONE
 
 

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from functools import partial
 from os.path import realpath
 from pathlib import Path
 
@@ -11,10 +12,9 @@ from app.commands import reporting, spot_options
 from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
 from app.console import DONE, SOME_FAILED, add_model_options, complain
 from app.corrections import Correction
-from app.detection.model import Model
+from app.detection.model import Model, shipped_models
 from app.errors import HairlineError
 from app.export.drawing import cracks_dxf
-from app.export.table import cracks_csv
 from app.inspection import Inspection
 from app.measurement.scale import GivenScale
 from app.photo import read_mask
@@ -25,10 +25,8 @@ from app.survey.jobs import Job, plan
 from app.survey.ledger import Ledger
 from app.survey.progress import Progress
 from app.survey.survey import DRAWING_SUFFIX, Done, Failed, Survey
-from app.survey.tables import photos_csv, photos_geojson
+from app.survey.tables import write_tables
 from app.typed import DISTANCE_M, MM_PER_PX
-
-_GEOJSON = "photos.geojson"
 
 
 def add_to(commands: Commands) -> None:
@@ -111,6 +109,7 @@ def _tell(done: Done, progress: Progress, options: argparse.Namespace) -> None:
     job = done.job
     count = f"[{progress.words}] " if progress.total > 1 else ""
     notes = [f"saved as {job.stem}"] * job.is_renamed + ["found before"] * (not done.is_new)
+    notes += ["its card was not used"] * (done.summary.has_card and done.summary.scale_source != "card")
     print(f"{count}{job.photo}: {done.summary.words}{''.join(f' ({note})' for note in notes)}", flush=True)
     if done.summary.mm_per_px is None and (options.limit_mm or options.dxf):
         complain(f"{job.photo}: it has no scale, so {'--dxf' if options.dxf else '--limit-mm'} is not applied")
@@ -131,19 +130,18 @@ def _pass_on(survey: Survey, done: Done, inspection: Inspection | None, options:
 def _write_totals(survey: Survey, done: list[Done], failed: list[Failed], options: argparse.Namespace) -> None:
     ledger, first = survey.ledger, Path(realpath(options.inputs[0]))
     title = first.name if len(options.inputs) == 1 else first.parent.name
-    Brief(options.title or title, [realpath(each) for each in options.inputs], survey.given_scale).keep_in(ledger)
-    write_result(ledger, "cracks.csv", cracks_csv(row for each in done for row in survey.crack_rows(each)))
-    write_result(ledger, "photos.csv", photos_csv(done, failed))
-    if any(each.summary.place for each in done):
-        write_result(ledger, _GEOJSON, photos_geojson(done))
-    else:
-        ledger.withdraw(_GEOJSON)
+    model = options.model if options.model in shipped_models() else realpath(options.model)
+    inputs = [realpath(each) for each in options.inputs]
+    Brief(options.title or title, inputs, title, survey.given_scale, survey.scheme, model).keep_in(ledger)
+    write_tables(survey, done, failed, partial(write_result, ledger))
     if options.report:
         from app.report.of_photos import survey_report
 
         write_result(
             ledger, reporting.REPORT, survey_report(reporting.heading_of(options, title), survey, done, failed)
         )
+    elif ledger.row("files", reporting.REPORT) and (ledger.folder / reporting.REPORT).exists():
+        print(f"{reporting.REPORT} is from an earlier run. Add --report to renew it.")
 
 
 def _given_mask(path: Path) -> Mask:

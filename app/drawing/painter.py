@@ -60,13 +60,13 @@ class Painter:
             picture[top:bottom, left:right] = kept
 
     def label_overlay(self, picture: Pixels, view: View, letters: Mapping[int, str] | None = None) -> None:
+        if widest := self._findings.widest:
+            words = f"Widest {self._units.width(widest.size.max_width)}"
+            marks.marker(picture, view, np.array(widest.size.widest_at), words)
         for finding in self._findings.cracks[:_NUMBERED]:
             points = max(finding.crack.branches, key=lambda branch: len(branch.points)).points
             name = letters[finding.crack.id] if letters else str(finding.crack.id)
             marks.label(picture, view, view.to_picture(points[len(points) // 2]) + 6 * view.density, name)
-        if widest := self._findings.widest:
-            words = f"Widest {self._units.width(widest.size.max_width)}"
-            marks.marker(picture, view, np.array(widest.size.widest_at), words)
         self._overlay.draw_legend(picture, view)
         self.add_scale_bar(picture, view)
 

@@ -85,7 +85,9 @@ def scale_from_points(first: tuple[float, float], second: tuple[float, float], l
 
 def scale_from_distance(photo: Photo, distance_m: float) -> Scale:
     if photo.camera.focal_length_px is None:
-        raise HairlineError(f"A distance gives no scale here: {photo.camera.focal_length_fault}")
+        raise HairlineError(
+            f"A distance gives no scale here: {photo.camera.focal_length_fault}. Give the size of a pixel"
+        )
     return Scale("distance", _even(1000 * distance_m / photo.camera.focal_length_px), _BY_DISTANCE)
 
 

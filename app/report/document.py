@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -159,5 +160,5 @@ class Document(FPDF):
             each
             if ord(each) in self._known and unicodedata.bidirectional(each) not in ("R", "AL")
             else f"[{ord(each):04X}]"
-            for each in " ".join(storable(text).split())
+            for each in re.sub(r"[^\S\xa0]+", " ", storable(text)).strip()
         )

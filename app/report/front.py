@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from app.measurement.grades import NOT_GRADED
 from app.report.document import ACCENT, QUIET, Document
 from app.report.subject import Heading, Subject
-from app.survey.summary import NO_CRACKS, NO_SCALE, standings
-from app.wording import Units, counted
+from app.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, standings
+from app.wording import Units, counted, scheme_words
 
 _BLANK = "." * 60
 
@@ -19,13 +19,12 @@ def start(kind: str, heading: Heading, dates: Sequence[str | None], checking: st
         (document.l_margin, document.y), (document.w - document.r_margin, document.y), colour=ACCENT, width_mm=0.6
     )
     document.ln(4)
-    limits = ", ".join(map(Units(heading.unit).width, heading.scheme.limits))
     document.facts(
         [
             ("Inspected by", heading.inspector[:200] or _BLANK),
             ("Photographed", _span(dates)),
             ("Report made", str(heading.issued_on)),
-            ("Graded by", f"{heading.scheme.title} ({limits})"),
+            ("Graded by", scheme_words(heading.scheme, heading.unit)),
             ("Checked", checking),
         ]
     )
@@ -62,27 +61,31 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) 
     if scaled := [each for each in cracked if each.summary.mm_per_px]:
         widest = max(scaled, key=lambda each: each.summary.widest or 0)
         summary = widest.summary
-        size = Units(heading.unit).width(summary.widest or 0, summary.uncertainty)
+        size = Units(heading.unit).width(summary.widest or 0, summary.uncertainty).replace(" ", "\N{NO-BREAK SPACE}")
         place = f", in {widest.title}" if len(subjects) > 1 else ""
         which = "The widest" if len(scaled) == len(cracked) else "The widest that could be measured"
         sentences[0] += f" {which} is {size}{place}{'; its width is in doubt' if summary.is_in_doubt else ''}."
-    for standing, count in standings(summaries).items():
-        own = [each for each in summaries if each.standing == standing]
-        photos = counted(count, "photo") if len(subjects) > 1 else "the photo"
-        if standing == NO_SCALE:
-            with_cracks = f", {sum(bool(each.cracks) for each in own)} with cracks" if len(subjects) > 1 else ""
-            sentences.append(f"No scale: {photos}{with_cracks}. Widths there are unknown, and may be over any limit.")
-        elif standing == NOT_GRADED.name:
-            sentences.append(f"{standing}: {photos}, with a crack whose width could not be measured well enough.")
-        elif standing != NO_CRACKS:
-            near = sum(bool(each.grade and each.grade.borderline) for each in own)
-            doubt = (
-                f"; {f'for {near} of them ' if count > 1 else ''}the uncertainty reaches across a limit" if near else ""
-            )
-            sentences.append(f"{standing}: {photos}{doubt}.")
+    sentences += [_standing_words(standing, summaries) for standing in standings(summaries) if standing != NO_CRACKS]
     if failures:
         sentences.append(f"Not inspected: {counted(failures, 'photo')}, listed at the end with the cause.")
     return sentences
+
+
+def _standing_words(standing: str, summaries: Sequence[Summary]) -> str:
+    own = [each for each in summaries if each.standing == standing]
+    start = f"{standing}: {counted(len(own), 'photo')}." if len(summaries) > 1 else f"{standing}."
+    if standing == NO_SCALE:
+        return f"{start} Widths there are unknown, and may be over any limit."
+    if standing == TOO_COARSE:
+        coarsest = max(each.mm_per_px or 0 for each in own)
+        return (
+            f"{start} A pixel there covers up to {coarsest:.2g} mm, so a crack that is over the limit may not be seen."
+        )
+    if standing == NOT_GRADED.name:
+        return f"{start} A crack there could not be measured well enough."
+    near = sum(bool(each.grade and each.grade.borderline) for each in own)
+    where = f"In {near} of them the" if len(own) > 1 else "The"
+    return f"{start} {where} uncertainty reaches across a limit." if near else start
 
 
 def _span(dates: Sequence[str | None]) -> str:

@@ -20,6 +20,10 @@ from app.wording import Units, scale_words
 _COLUMNS = (Column("Crack", 0.2), Column("Change", 0.26), Column("Measured", 0.54))
 _PICTURE_BYTES = 400_000
 _MOST_CRACKS = 200
+_OWN_SIZES = (
+    "A change is measured on the two photos together. Each photo's own sizes, below, can differ by more or by less, "
+    "because a faint end shows on one day and not on another."
+)
 
 
 def comparison_report(heading: Heading, result: Compared) -> bytes:
@@ -48,13 +52,14 @@ def comparison_report(heading: Heading, result: Compared) -> bytes:
     front.sign_off(document)
     document.add_page()
     if comparison.alignment:
-        document.heading("Past and current, aligned")
+        document.heading("Past on the left and current on the right, aligned")
         half_mm = document.epw / 2 - 1.5
         draw(changes.past, document.l_margin, (half_mm, 80))
         document.ln(draw(changes.current, document.l_margin + half_mm + 3, (half_mm, 80)))
     if outcome.cracks:
         document.heading("Each crack's change")
         document.grid(_COLUMNS, _rows(result, heading))
+        document.paragraph(_OWN_SIZES, 8, QUIET)
     document.heading("The photos", room_mm=140)
     for number, subject in enumerate((current, past), start=1):
         photo_page.write_photo(document, subject, number, document.add_link(), photo_page.LARGE, unit)

@@ -14,7 +14,7 @@ from app.report.plan import write_plan
 from app.report.subject import Heading, Subject
 from app.report.worst import write_worst
 from app.survey.miniature import Miniature
-from app.survey.summary import Summary
+from app.survey.summary import NO_CRACKS, Summary
 from app.survey.survey import Done, Failed, Survey
 
 # With its text, a report on 2,000 cracked photos then stays under 25 MB.
@@ -57,7 +57,12 @@ def report_on(
 ) -> bytes:
     """`growth` is what the first page says of it, and `overview` writes what follows that page."""
     subjects = sorted(subjects, key=lambda each: each.summary.order)
-    document = front.start(kind, heading, [each.summary.taken_at for each in subjects], front.checking_words(subjects))
+    document = front.start(
+        kind,
+        heading,
+        [date for each in subjects for date in (each.summary.taken_at, *each.earlier_dates)],
+        front.checking_words(subjects),
+    )
     document.heading("Findings")
     lead, *rest = front.finding_words(subjects, len(failures), heading)
     document.paragraph(lead, 11, bold=True)
@@ -96,7 +101,10 @@ def _write_photos(document: Document, numbers: dict[Subject, int], links: dict[S
 def _write_rest(document: Document, clear: Sequence[Subject], failures: Sequence[tuple[str, str]]) -> None:
     if clear:
         document.heading("Photos in which no crack was found")
-        marked = (each.title + ("" if each.summary.mm_per_px else " (no scale)") for each in clear)
+        marked = (
+            each.title + ("" if each.summary.standing == NO_CRACKS else f" ({each.summary.standing.lower()})")
+            for each in clear
+        )
         document.paragraph(", ".join(marked), 7.5)
     if failures:
         document.heading("Photos that were not inspected")

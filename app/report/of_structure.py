@@ -66,16 +66,25 @@ def _subject(library: Library, spot: Spot, visits: Sequence[Visit], heading: Hea
             document.paragraph(part, 8.5)
         for visit in reversed(visits[-_VISITS_TOLD:]):
             is_active = visit.outcome and visit.outcome.verdict == "active"
-            words = f"{visit.remarks.taken_at.date()}: {visit_words(visit, past_of(visit, visits), heading.unit)}"
-            document.paragraph(words, 8.5, ALARM if is_active else INK)
-            document.paragraph(
-                f"{visit.photo_name}: {remark_words(visit, heading.unit)}\n{visit.remarks.notes}", 7.5, QUIET
+            change = visit_words(visit, past_of(visit, visits), heading.unit) if visit.outcome else "The first visit."
+            words, notes = (
+                f"{visit.remarks.taken_at.date()}: {change}",
+                visit.remarks.notes and f"\nNotes: {visit.remarks.notes}",
             )
+            document.paragraph(words, 8.5, ALARM if is_active else INK)
+            document.paragraph(f"{visit.photo_name}: {remark_words(visit, heading.unit)}{notes}", 7.5, QUIET)
         write_growth(document, trends(visits), heading.scheme.limits, heading.unit)
 
     summary = replace(Summary.of(findings), taken_at=last.remarks.taken_at.isoformat())
     return Subject(
-        spot.name, summary, last.remarks.is_checked, lambda: (findings, miniature), full_size, last.letters, history
+        spot.name,
+        summary,
+        last.remarks.is_checked,
+        lambda: (findings, miniature),
+        full_size,
+        last.letters,
+        history,
+        tuple(each.remarks.taken_at.isoformat() for each in visits[:-1]),
     )
 
 
@@ -86,7 +95,7 @@ def _growth_words(spots: Sequence[Spot]) -> list[str]:
         "dormant": "Dormant, with no growth seen",
         None: "Visited only once",
     }
-    sentences = [f"Each photo is the latest of its spot, of which there are {len(spots)}."] * (len(spots) > 1)
+    sentences = [f"This report shows the latest photo of each of {len(spots)} spots."] * (len(spots) > 1)
     for verdict, meaning in meanings.items():
         if names := [spot.name for spot in spots if spot.verdict == verdict]:
             named = f" ({', '.join(names)})" if verdict == "active" and len(names) <= _ACTIVE_NAMED else ""

@@ -11,11 +11,11 @@ from app.survey.summary import severity
 from app.wording import Unit, Units, answer, counted, grade_words, scale_words
 
 _COLUMNS = (
-    Column("Crack", 0.09, "R"),
+    Column("Crack", 0.11, "R"),
     Column("Length", 0.14, "R"),
     Column("Mean", 0.15, "R"),
     Column("Widest", 0.24, "R"),
-    Column("Grade", 0.38),
+    Column("Grade", 0.36),
 )
 
 
@@ -66,7 +66,7 @@ def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
     summary, scale = subject.summary, findings.inspection.scale
     parts = [
         scale_words(scale, units) if scale else "No scale: sizes are in pixels",
-        summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ')}",
+        summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ').removesuffix(' 00:00')}",
         summary.place and f"At {summary.place[0]:.6f}, {summary.place[1]:.6f}",
         ("Checked" if subject.is_checked else "Not checked") + (", corrected" if summary.is_corrected else ""),
         findings.advice and findings.advice.partition(". ")[0],

@@ -8,7 +8,7 @@ from app.report.document import ALARM, CAUTION, INK, PALE, QUIET, Document
 from app.report.subject import Subject, colour_of
 from app.wording import round_down
 
-_HEIGHT_MM, _RIM_MM = 120, 14
+_MOST_MM, _RIM_MM = 150, 14
 _METRES_PER_DEGREE = 111_320
 # A plan that is drawn closer than this would show only the error of GPS.
 _LEAST_SPAN_M = 20
@@ -24,16 +24,18 @@ def write_plan(document: Document, subjects: Sequence[Subject], numbers: Mapping
     latitudes, longitudes = np.array([each.summary.place for each in placed]).T
     eastward = (longitudes - longitudes[0] + 180) % 360 - 180
     metres = np.column_stack([eastward * np.cos(np.radians(latitudes.mean())), -latitudes]) * _METRES_PER_DEGREE
-    document.heading("Where the photos were taken", room_mm=_HEIGHT_MM + 28)
-    left, top, frame = document.x, document.y, np.array([document.epw, _HEIGHT_MM])
-    mm_per_m = ((frame - 2 * _RIM_MM) / np.maximum(np.ptp(metres, axis=0), _LEAST_SPAN_M)).min()
+    spans_m = np.maximum(np.ptp(metres, axis=0), _LEAST_SPAN_M)
+    mm_per_m = ((np.array([document.epw, min(_MOST_MM, 50 + 3 * len(placed))]) - 2 * _RIM_MM) / spans_m).min()
+    height_mm = spans_m[1] * mm_per_m + 2 * _RIM_MM
+    document.heading("Where the photos were taken", room_mm=height_mm + 28)
+    left, top, frame = document.x, document.y, np.array([document.epw, height_mm])
     points = (metres - (metres.min(axis=0) + metres.max(axis=0)) / 2) * mm_per_m + frame / 2 + (left, top)
     document.set_fill_color(PALE)
-    document.rect(left, top, document.epw, _HEIGHT_MM, "F")
+    document.rect(left, top, document.epw, height_mm, "F")
     for subject, (x, y) in reversed(list(zip(placed, points.tolist(), strict=True))):
         summary = subject.summary
-        radius_mm = 1.5 if summary.concern[0] > 0 else 0.9 if summary.cracks else 0.45
-        colour = colour_of(summary.concern) if summary.cracks else QUIET
+        radius_mm = 1.5 if summary.concern[0] > 0 else 0.9 if summary.cracks or summary.concern[1] else 0.45
+        colour = colour_of(summary.concern) if summary.cracks or summary.concern[1] else QUIET
         document.dot(x, y, radius_mm, colour, is_hollow=summary.mm_per_px is None)
     labelled: list[np.ndarray] = []
     for subject, point in zip(placed, points, strict=True):
@@ -45,7 +47,7 @@ def write_plan(document: Document, subjects: Sequence[Subject], numbers: Mapping
             document.words_at(point[0] + 1.6, point[1] - 2, str(numbers[subject]), 10)
             labelled.append(point)
 
-    bar_m, bottom = round_down(40 / mm_per_m), top + _HEIGHT_MM - 4
+    bar_m, bottom = round_down(40 / mm_per_m), top + height_mm - 4
     document.stroke((left + 5, bottom), (left + 5 + bar_m * mm_per_m, bottom), colour=INK, width_mm=0.5)
     document.words_at(left + 5, bottom - 2.5, f"{bar_m:,.0f} m", 30)
     x = left + document.epw - 6
@@ -53,10 +55,10 @@ def write_plan(document: Document, subjects: Sequence[Subject], numbers: Mapping
         (x, top + 13), (x, top + 7), (x - 1.2, top + 9), (x + 1.2, top + 9), (x, top + 7), colour=INK, width_mm=0.3
     )
     document.words_at(x - 3, top + 4, "N", 6, "C")
-    document.set_y(top + _HEIGHT_MM + 1)
+    document.set_y(top + height_mm + 1)
     key = (
         ("Above a limit", 1.5, ALARM, False),
-        ("Borderline or not graded", 0.9, CAUTION, False),
+        ("Cannot be told", 0.9, CAUTION, False),
         ("Other cracks", 0.9, INK, False),
         ("No cracks", 0.45, QUIET, False),
         ("No scale", 0.9, INK, True),
@@ -68,7 +70,7 @@ def write_plan(document: Document, subjects: Sequence[Subject], numbers: Mapping
         x += 12 + document.get_string_width(words)
     document.ln(6)
     missing = f" {len(subjects) - len(placed)} of the photos hold no position." if len(placed) < len(subjects) else ""
-    where = f"The worst lies at {latitudes[0]:.6f}, {longitudes[0]:.6f}."
+    where = f"The plan lies round {latitudes.mean():.5f}, {(longitudes[0] + eastward.mean() + 180) % 360 - 180:.5f}."
     document.paragraph(
         f"Each mark is the camera's own GPS position, with its photo's number. {where}{missing}", 8, QUIET
     )

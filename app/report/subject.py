@@ -33,6 +33,7 @@ class Subject:
     full_size: Callable[[], Pyramid | None]  # None if the photo is no longer there
     letters: dict[int, str] = field(default_factory=dict)  # in place of the cracks' numbers
     more: Callable[[Document], None] | None = None  # written after its table
+    earlier_dates: tuple[str, ...] = ()
 
 
 def colour_of(concern: tuple[float, ...]) -> Colour:

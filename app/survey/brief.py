@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 
+from app.measurement.grades import Scheme
 from app.measurement.scale import GivenScale
 from app.survey.ledger import Ledger
 
@@ -12,12 +13,20 @@ _NOTE = "brief"
 class Brief:
     title: str
     inputs: list[str]  # photos and folders
+    first_name: str = ""  # the title that it began with
+    # A survey from the command line keeps what it was given. One from the app follows the settings.
     given_scale: GivenScale = field(default_factory=GivenScale)
+    scheme: Scheme | None = None
+    model: str | None = None
 
     def keep_in(self, ledger: Ledger) -> None:
         ledger.keep_note(_NOTE, asdict(self))
 
     @classmethod
     def of(cls, ledger: Ledger) -> "Brief | None":
-        values = ledger.note(_NOTE)
-        return values and cls(values["title"], values["inputs"], GivenScale(**values["given_scale"]))
+        if (values := ledger.note(_NOTE)) is None:
+            return None
+        scheme = values["scheme"] and Scheme(
+            values["scheme"]["title"], *(tuple(values["scheme"][key]) for key in ("limits", "names"))
+        )
+        return cls(**values | {"given_scale": GivenScale(**values["given_scale"]), "scheme": scheme})

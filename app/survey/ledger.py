@@ -23,7 +23,7 @@ _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS files (key TEXT, sha256 TEXT, PRIMARY KEY (key, sha256));
 CREATE TABLE IF NOT EXISTS owners (key TEXT PRIMARY KEY, path TEXT, sha256 TEXT);
-CREATE TABLE IF NOT EXISTS edits (key TEXT, sha256 TEXT, edits BLOB, checked_as TEXT, PRIMARY KEY (key, sha256));
+CREATE TABLE IF NOT EXISTS edits (key TEXT, sha256 TEXT, edits BLOB, checked_as TEXT, PRIMARY KEY (sha256, key));
 CREATE TABLE IF NOT EXISTS grades (key TEXT PRIMARY KEY, made_from TEXT, summary TEXT, rows TEXT);
 CREATE TABLE IF NOT EXISTS miniatures (key TEXT PRIMARY KEY, made_from TEXT, measures BLOB, preview BLOB);
 PRAGMA user_version = {_FORMAT};
@@ -38,12 +38,10 @@ class Ledger:
         self._turn = Lock()
 
     def rows(self, table: str, key: object = None) -> list[sqlite3.Row]:
-        if not lexists(self.folder / LEDGER):
-            return []
-        with self._opened() as database:
-            if key is None:
-                return database.execute(f"SELECT * FROM {table}").fetchall()
-            return database.execute(f"SELECT * FROM {table} WHERE key = ?", [_key(key)]).fetchall()
+        return self._select(table) if key is None else self._select(f"{table} WHERE key = ?", _key(key))
+
+    def rows_of_photo(self, table: str, sha256: str) -> list[sqlite3.Row]:
+        return self._select(f"{table} WHERE sha256 = ?", sha256)
 
     def row(self, table: str, key: object, **wanted: str) -> sqlite3.Row | None:
         return next((row for row in self.rows(table, key) if all(row[name] == wanted[name] for name in wanted)), None)
@@ -82,6 +80,12 @@ class Ledger:
         if lexists(self.folder / name) and self.may_write(name):
             with self._errors():
                 (self.folder / name).unlink(missing_ok=True)
+
+    def _select(self, source: str, *values: str) -> list[sqlite3.Row]:
+        if not lexists(self.folder / LEDGER):
+            return []
+        with self._opened() as database:
+            return database.execute(f"SELECT * FROM {source}", values).fetchall()
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:

@@ -45,7 +45,7 @@ def survey_of(folder: Path) -> Path:
 
 def new_survey(title: str) -> Path:
     results = _shelf() / f"{datetime.now():{_TIME}} {uuid4().hex[:6]}" / "results"
-    Brief(title, []).keep_in(Ledger(results))
+    Brief(title, [], title).keep_in(Ledger(results))
     return results
 
 

@@ -9,7 +9,7 @@ from app.findings import Finding, Findings
 from app.measurement.grades import NOT_GRADED, Grade
 from app.wording import Unit, Units, answer, counted
 
-NO_SCALE, NO_CRACKS = "No scale", "No cracks"
+NO_SCALE, NO_CRACKS, TOO_COARSE = "No scale", "No cracks", "Too coarse to judge"
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Summary:
     is_in_doubt: bool  # the widest is
     grade: Grade | None  # the worst; None with no scale or no cracks
     concern: tuple[int, int]  # the higher, the sooner it needs looking at
+    is_too_coarse: bool
+    has_card: bool
     scale_source: str | None
     mm_per_px: float | None
     taken_at: str | None
@@ -43,7 +45,9 @@ class Summary:
             uncertainty=widest.size.uncertainty if widest else None,
             is_in_doubt=bool(widest and widest.crack.doubt),
             grade=worst.grade if worst else None,
-            concern=severity(worst)[:2] if worst else (-1, 0),
+            concern=max(severity(worst)[:2] if worst else (-1, 0), (0, 1) if findings.is_too_coarse else (-1, 0)),
+            is_too_coarse=findings.is_too_coarse,
+            has_card=bool(inspection.cards),
             scale_source=scale.source if scale else None,
             mm_per_px=scale.mm_per_px if scale else None,
             taken_at=origin.taken_at.isoformat() if origin.taken_at else None,
@@ -55,14 +59,17 @@ class Summary:
 
     @property
     def standing(self) -> str:
-        """The name of its grade, or why it has none. A photo with no scale is never called harmless."""
+        """The name of its grade, or why it has none. A photo that could not show harm is never called harmless."""
         if self.mm_per_px is None:
             return NO_SCALE
+        if self.is_too_coarse and not self.concern[0]:
+            return TOO_COARSE
         return self.grade.name if self.grade else NO_CRACKS
 
     @property
     def standing_words(self) -> str:
-        return f"{self.standing}{', borderline' if self.grade and self.grade.borderline else ''}"
+        is_borderline = self.grade and self.grade.borderline and self.standing != TOO_COARSE
+        return f"{self.standing}{', borderline' if is_borderline else ''}"
 
     @property
     def order(self) -> tuple[bool, int, int, float]:

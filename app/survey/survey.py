@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import sqlite3
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from os.path import isfile, realpath
+from pathlib import Path
 
 import cv2
 
@@ -79,12 +81,12 @@ class Survey:
             return Failed(job, cause_of(error))
 
     def edits(self, job: Job, sha256: str) -> Edits:
-        row = self.ledger.row("edits", job.stem, sha256=sha256)
+        row = self._edits_row(job, sha256)
         return Edits.from_bytes(row["edits"]) if row else Edits()
 
     def edit(self, done: Done, change: Callable[[Edits], Edits], is_checked: bool | None = None) -> None:
         """A check holds for this photo under this model. `update` then does what follows from the change."""
-        row = self.ledger.row("edits", done.job.stem, sha256=done.sha256)
+        row = self._edits_row(done.job, done.sha256)
         checked_as = self._finder_key if is_checked else row["checked_as"] if row and is_checked is None else None
         edits = change(self.edits(done.job, done.sha256))
         self.ledger.keep("edits", done.job.stem, done.sha256, edits.to_bytes(), checked_as)
@@ -114,7 +116,7 @@ class Survey:
     def _update(self, job: Job, examiner: Examiner) -> Done:
         ledger, sha256 = self.ledger, sha256_of(job.photo)
         edits = self.edits(job, sha256)
-        is_checked = bool(ledger.row("edits", job.stem, sha256=sha256, checked_as=self._finder_key))
+        is_checked = (row := self._edits_row(job, sha256)) is not None and row["checked_as"] == self._finder_key
         finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
         found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
         terms = asdict(self.scheme), asdict(self.given_scale)
@@ -151,6 +153,13 @@ class Survey:
         scale = edits.scale if edits.has_scale_choice else self.given_scale.of(inspection.photo) or inspection.own_scale
         photo = replace(inspection.photo, name=job.photo.name)
         return findings_of(replace(inspection, photo=photo, scale=scale), self.scheme)
+
+    def _edits_row(self, job: Job, sha256: str) -> sqlite3.Row | None:
+        """Its own, or else those of a photo with the same content that is no longer where it was."""
+        rows = {Path(json.loads(row["key"])): row for row in self.ledger.rows_of_photo("edits", sha256)}
+        owners = ((stem, self.ledger.row("owners", stem)) for stem in rows)
+        gone = (rows[stem] for stem, owner in owners if owner and not isfile(json.loads(owner["path"])))
+        return rows.get(job.stem) or next(gone, None)
 
     def _claim(self, job: Job, sha256: str) -> None:
         path = json.dumps(realpath(job.photo))

@@ -1,14 +1,16 @@
-"""A survey as a row, or a point on a map, for each photo."""
+"""A survey as tables, and as points on a map."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from app.export.record import figure
-from app.export.table import as_csv
-from app.survey.survey import Done, Failed
+from app.export.table import as_csv, cracks_csv
+from app.survey.survey import Done, Failed, Survey
 from app.text import storable
 
+CRACKS, PHOTOS, PLACES = "cracks.csv", "photos.csv", "photos.geojson"
 _COLUMNS = (
     *("photo", "standing", "borderline", "cracks", "length_mm", "max_width_mm", "width_uncertainty_mm", "length_px"),
     *("max_width_px", "width_in_doubt", "scale_source", "mm_per_px", "checked", "corrected", "taken_at"),
@@ -16,7 +18,26 @@ _COLUMNS = (
 )
 
 
-def photos_csv(done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
+def tables_of(survey: Survey, done: Sequence[Done], failed: Sequence[Failed]) -> dict[str, Callable[[], bytes] | None]:
+    """What makes each, by its file's name. There is no map where no photo has a place."""
+    return {
+        CRACKS: lambda: cracks_csv(row for each in done for row in survey.crack_rows(each)),
+        PHOTOS: partial(_photos_csv, done, failed),
+        PLACES: partial(_photos_geojson, done) if any(each.summary.place for each in done) else None,
+    }
+
+
+def write_tables(
+    survey: Survey, done: Sequence[Done], failed: Sequence[Failed], write: Callable[[str, bytes], object]
+) -> None:
+    for name, make in tables_of(survey, done, failed).items():
+        if make:
+            write(name, make())
+        else:
+            survey.ledger.withdraw(name)
+
+
+def _photos_csv(done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
     """The worst first. Unlike the table of cracks, it shows that a photo had none."""
     photos = [_values(each) for each in sorted(done, key=lambda each: each.summary.order)]
     photos += [{"photo": each.job.title, "standing": "Not inspected", "fault": each.cause} for each in failed]
@@ -26,7 +47,7 @@ def photos_csv(done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
     )
 
 
-def photos_geojson(done: Sequence[Done]) -> bytes:
+def _photos_geojson(done: Sequence[Done]) -> bytes:
     """Where the camera was, for the photos that say."""
     features = [
         {

@@ -20,9 +20,13 @@ class Drafting:
         async with self._turn:
             return await asyncio.to_thread(self.draft.take_over)
 
+    @property
+    def _is_settled(self) -> bool:
+        """While the model runs on a new photo, the last one may still come back."""
+        return self._workspace.shown is None or self._workspace.inspection is not None
+
     def _follow(self) -> None:
-        # While the model runs on a new photo, the last one may still come back.
-        if self._workspace.inspection:
+        if self._is_settled:
             work = self._workspace.unsaved
             wanted = (work.inspection, work.is_only_copy) if work else (None, None)
             if wanted != self._wanted:
@@ -34,5 +38,5 @@ class Drafting:
             with errors_shown(self._page, "This work would be lost if the app were closed"):
                 if work := self._workspace.unsaved:
                     await asyncio.to_thread(self.draft.keep, work)
-                elif self._workspace.inspection:
+                elif self._is_settled:
                     await asyncio.to_thread(self.draft.drop)

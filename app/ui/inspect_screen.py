@@ -95,8 +95,7 @@ class InspectScreen:
         figures = ft.Column([self._scale, self._list.control], spacing=6, horizontal_alignment=stretch)
         figures.width, figures.expand = (LIST_PX, None) if beside else (None, 3)
         head: list[ft.Control] = [buttons, words] if phone else [ft.Row([words, buttons])]
-        self.above.visible = True
-        self._in_the_way = [figures, head[0], self.above] if phone or low else []
+        self._in_the_way = [figures, head[0]] if phone or low else []
         body: list[ft.Control] = [pictures, figures]
         if beside:
             body = [ft.Row(body, spacing=GAP, expand=True, vertical_alignment=stretch)]
@@ -144,6 +143,7 @@ class InspectScreen:
         self._toolbar.refresh()
         for control in self._in_the_way:
             control.visible = not self._viewer.tool.hint
+        self.above.visible = not (is_aiming or (self._viewer.tool.hint and self._in_the_way))
         if shown is None:
             return
         photo = shown.photo

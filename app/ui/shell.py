@@ -55,7 +55,7 @@ class Shell:
         self._library = LibraryScreen(self._desk)
         self._settings = SettingsScreen(page, self._workspace, transfer)
         self._checking = Checking(
-            self._desk, self._inspect, partial(self._go, "Inspect", "Survey"), partial(self._go, "Survey")
+            self._desk, self._inspect, partial(self._go, "Inspect", "Survey"), partial(self._enter, "Survey")
         )
         self._survey = SurveyScreen(self._desk, self._checking)
         screens = self._inspect, self._comparison, self._library, self._survey, self._settings

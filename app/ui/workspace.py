@@ -21,7 +21,7 @@ from app.photo import Photo, read_original, read_photo
 from app.settings import Settings, load_settings, save_settings
 from app.wording import Units
 
-_cached_model = lru_cache(maxsize=1)(load_model)
+_cached_model = lru_cache(maxsize=2)(load_model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +87,8 @@ class Workspace:
         if self.shown:
             self._show(replace(self.shown, is_only_copy=self.shown.is_only_copy and photo is not self.shown.photo))
 
-    async def model(self) -> Model:
-        return await asyncio.to_thread(_cached_model, self.settings.model, self.settings.provider)
+    async def model(self, name: str | None = None) -> Model:
+        return await asyncio.to_thread(_cached_model, name or self.settings.model, self.settings.provider)
 
     async def open(self, path: Path, name: str, progress: Callable[[float], None], taken: bytes | None = None) -> None:
         """Shows the photo at once, then its cracks. If that fails, the last comes back. `taken` is a camera's file."""
@@ -111,6 +111,9 @@ class Workspace:
 
     async def open_stored(self, inspection: Inspection, original: bytes) -> None:
         await self._take(Work(inspection, original, is_only_copy=False), (inspection.corrections, inspection.scale))
+
+    def close(self) -> None:
+        self._show(None)
 
     async def restore(self, work: Work) -> None:
         await self._take(work, ((), None))

@@ -18,7 +18,7 @@ from app.ui.survey.exports import data_exports, save_survey_report
 from app.ui.survey.state import OpenSurvey
 from app.ui.survey.tiles import Tiles
 from app.ui.theme import GAP, TOUCH_PX, caution, heading, icon_button, menu, quiet
-from app.wording import counted
+from app.wording import counted, scheme_words
 
 _PAGE, _FAULTS = 24, 50
 _BUSY_SECONDS = 0.7
@@ -54,7 +54,7 @@ class Board:
         self._bar, self._doing = ft.ProgressBar(0, semantics_label="Inspecting the photos"), ft.Text(size=15)
         self._switch = ft.TextButton(height=TOUCH_PX, on_click=self._stop_or_go_on)
         self._running = ft.Row([ft.Column([self._doing, self._bar], spacing=4, expand=True), self._switch])
-        self._filters = ft.Row(wrap=True, spacing=6, run_spacing=0)
+        self._filters = ft.Row(wrap=True, spacing=6, run_spacing=6)
         self._grids = {is_apart: ft.ResponsiveRow(spacing=8, run_spacing=8) for is_apart in self._counts}
         self._body = ft.Column(spacing=8, horizontal_alignment=_STRETCH)
         self._choice = ft.Container(bgcolor=ft.Colors.SECONDARY_CONTAINER, border_radius=GAP, visible=False)
@@ -73,6 +73,12 @@ class Board:
         if not self._is_drawing:
             self._is_drawing = True
             self._desk.page.run_task(self._draw)
+
+    def choose_none(self) -> bool:
+        """Says whether any was chosen."""
+        had_choice, self._tiles.chosen = bool(self._tiles.chosen), set()
+        self.redraw()
+        return had_choice
 
     async def _draw(self) -> None:
         try:
@@ -93,10 +99,9 @@ class Board:
         done, waiting = now.done, len(now.waiting)
         cracked, cracks = sum(bool(each.summary.cracks) for each in done), sum(each.summary.cracks for each in done)
         self._title.value = storable(now.brief.title)
-        self._totals.value = (
-            f"{counted(cracks, 'crack')} in {cracked} of {counted(len(done), 'photo')}, "
-            f"graded by {now.survey.scheme.title}. Tap a photo to check it."
-        )
+        found = f"{counted(cracks, 'crack')} in {cracked} of {counted(len(done), 'photo')}"
+        graded = f"graded by {scheme_words(now.survey.scheme, self._desk.unit)}"
+        self._totals.value = f"{found}, {graded}. Tap a photo to check it." if done else ""
         self._report.disabled = bool(now.progress) or not done
         self._running.visible = bool(now.progress or waiting)
         self._bar.value = 1 - waiting / max(1, len(now.jobs))
@@ -111,6 +116,7 @@ class Board:
         if failed := now.failed:
             self._body.controls += [
                 heading(f"Not inspected: {counted(len(failed), 'photo')}", 16),
+                quiet("Put them back or mend them, and open the survey again."),
                 *(caution(storable(f"{each.job.title}: {each.cause}")) for each in failed[:_FAULTS]),
             ]
         self._fill_choice()
@@ -128,27 +134,23 @@ class Board:
         }
 
     def _chips(self, done: Sequence[Done]) -> list[ft.Control]:
-        def choose(standing: str | None, checked: bool | None) -> None:
-            self._standing, self._checked = standing, checked
-            self._tiles.chosen.clear()
-            self.redraw()
+        def chip(words: str, is_on: bool, standing: str | None, checked: bool | None) -> ft.Control:
+            def choose() -> None:
+                self._standing, self._checked = standing, checked
+                self.choose_none()
+
+            return ft.Chip(ft.Text(words), selected=is_on, on_select=choose)
 
         counts = {**standings([each.summary for each in done])}
         if self._standing:
             counts.setdefault(self._standing, 0)
-        chips: list[ft.Control] = []
+        chips = []
         for name, count in counts.items():
             is_on = name == self._standing
-            action = partial(choose, None if is_on else name, self._checked)
-            chips.append(
-                ft.Chip(ft.Text(f"{name}: {count}"), selected=is_on, on_select=lambda _, action=action: action())
-            )
+            chips.append(chip(f"{name}: {count}", is_on, None if is_on else name, self._checked))
         for name, wanted in (("Not checked", False), ("Checked", True)) if done else ():
             is_on, count = wanted == self._checked, sum(each.is_checked == wanted for each in done)
-            action = partial(choose, self._standing, None if is_on else wanted)
-            chips.append(
-                ft.Chip(ft.Text(f"{name}: {count}"), selected=is_on, on_select=lambda _, action=action: action())
-            )
+            chips.append(chip(f"{name}: {count}", is_on, self._standing, None if is_on else wanted))
         return chips
 
     def _section(self, is_apart: bool, group: Sequence[Done], tiles: Mapping[Job, ft.Control]) -> list[ft.Control]:
@@ -173,11 +175,7 @@ class Board:
         async def act(action: Callable[[Desk, OpenSurvey, list[Done]], Awaitable[bool]]) -> None:
             with errors_shown(self._desk.page, "The photos were not changed"):
                 if await action(self._desk, self.now, self._chosen()):
-                    clear()
-
-        def clear() -> None:
-            self._tiles.chosen.clear()
-            self.redraw()
+                    self.choose_none()
 
         actions = {
             "Save to the library": partial(act, choices.save_to_library),
@@ -188,7 +186,7 @@ class Board:
         self._choice.visible = bool(count)
         self._choice.content = ft.Row(
             [
-                icon_button("Choose none", ft.Icons.CLOSE, clear),
+                icon_button("Choose none", ft.Icons.CLOSE, lambda: self.choose_none()),
                 ft.Text(f"{count} chosen", size=15, expand=True),
                 ft.TextButton(
                     "Set scale", ft.Icons.STRAIGHTEN, height=TOUCH_PX, on_click=partial(act, choices.set_scale)

@@ -1,7 +1,7 @@
 """A survey's photo on the Inspect screen, where each correction and scale is kept at once."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,16 +28,16 @@ class _Round:
 
 class Checking:
     def __init__(
-        self, desk: Desk, screen: InspectScreen, to_inspect: Callable[[], None], to_survey: Callable[[], None]
+        self,
+        desk: Desk,
+        screen: InspectScreen,
+        to_inspect: Callable[[], None],
+        to_survey: Callable[[], Awaitable[None]],
     ) -> None:
-        self._desk, self._screen, self._to_inspect, self.back = desk, screen, to_inspect, to_survey
+        self._desk, self._screen, self._to_inspect, self._to_survey = desk, screen, to_inspect, to_survey
         self._round: _Round | None = None
         self._is_opening = False
         desk.workspace.listeners.append(self._follow)
-
-    @property
-    def is_on(self) -> bool:
-        return self._round is not None
 
     async def open(self, survey: OpenSurvey, order: list[Job], job: Job) -> None:
         if self._is_opening or (done := survey.latest(job)) is None:
@@ -59,7 +59,10 @@ class Checking:
             await self.open(now.survey, now.order, now.order[place])
 
     def end(self) -> None:
-        self._round = self._screen.above.content = None
+        """The photo goes too. It is kept in the survey, and would not follow what is done to it there."""
+        if self._round:
+            self._round = self._screen.above.content = None
+            self._desk.workspace.close()
 
     def _bar(self, now: _Round) -> ft.Control:
         async def mark(event: ft.Event[ft.Checkbox]) -> None:
@@ -71,7 +74,7 @@ class Checking:
         after = icon_button("Next photo", ft.Icons.CHEVRON_RIGHT, partial(self.step, 1))
         before.disabled, after.disabled = place == 0, place == len(now.order) - 1
         row: list[ft.Control] = [
-            icon_button("Back to the survey", ft.Icons.ARROW_BACK, lambda: self.back()),
+            icon_button("Back to the survey", ft.Icons.ARROW_BACK, self._to_survey),
             ft.Checkbox("Checked", now.done.is_checked, height=TOUCH_PX, on_change=mark),
             ft.Container(expand=True),
             before,
@@ -85,7 +88,7 @@ class Checking:
         if now is None:
             return
         if workspace.shown is None or workspace.shown.photo is not now.kept.photo:
-            self.end()
+            self._round = self._screen.above.content = None
             self._desk.page.update()
         elif (inspection := workspace.inspection) and inspection is not now.kept:
             has_new_scale, now.kept = inspection.scale is not now.kept.scale, inspection

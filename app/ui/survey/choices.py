@@ -33,8 +33,8 @@ async def set_scale(desk: Desk, survey: OpenSurvey, photos: Sequence[Done]) -> b
     pixel = ft.TextField(label="Size of one pixel", suffix=desk.unit)
     fields: list[ft.Control] = [distance, quiet("or"), pixel]
     if scaled := sum(bool(each.summary.mm_per_px) for each in photos):
-        fields.append(
-            caution(f"This replaces the scale of {counted(scaled, 'photo')}. Leave both empty to take it back.")
+        fields.insert(
+            0, caution(f"This replaces the scale of {counted(scaled, 'photo')}. Leave both empty to take it back.")
         )
 
     async def work() -> bool:

@@ -1,14 +1,12 @@
 """A survey's report and data, as it stands."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from app.errors import HairlineError
-from app.export.table import cracks_csv
 from app.survey.bundle import drawings_zip
-from app.survey.tables import photos_csv, photos_geojson
+from app.survey.tables import CRACKS, PHOTOS, PLACES, tables_of
 from app.ui.library.desk import Desk
-from app.ui.library.page import Action
 from app.ui.reporting import save_report
 from app.ui.survey.state import OpenSurvey
 from app.ui.transfer import save_file
@@ -21,21 +19,16 @@ async def save_survey_report(desk: Desk, now: OpenSurvey) -> None:
     await save_report(desk.page, desk.workspace, desk.transfer, now.brief.title, make)
 
 
-def data_exports(desk: Desk, now: OpenSurvey) -> dict[str, Action]:
-    async def save(name: str, make: Callable[[], bytes]) -> None:
-        await save_file(desk.page, desk.transfer, name, make)
+def data_exports(desk: Desk, now: OpenSurvey) -> dict[str, Callable[[], Awaitable[bool]]]:
+    def table(name: str) -> bytes:
+        if make := tables_of(now.survey, now.done, now.failed + now.waiting)[name]:
+            return make()
+        raise HairlineError("no photo holds a GPS position")
 
-    def places() -> bytes:
-        if not any(each.summary.place for each in now.done):
-            raise HairlineError("no photo holds a GPS position")
-        return photos_geojson(now.done)
-
-    def cracks() -> bytes:
-        return cracks_csv(row for each in now.done for row in now.survey.crack_rows(each))
-
-    return {
-        "Crack table (CSV)": partial(save, "cracks.csv", cracks),
-        "Photo table (CSV)": partial(save, "photos.csv", lambda: photos_csv(now.done, now.failed + now.waiting)),
-        "Places for a map (GeoJSON)": partial(save, "photos.geojson", places),
-        "Centre lines for CAD (DXF)": partial(save, "centre-lines.zip", lambda: drawings_zip(now.survey, now.done)),
+    files: dict[str, tuple[str, Callable[[], bytes]]] = {
+        "Crack table (CSV)": (CRACKS, partial(table, CRACKS)),
+        "Photo table (CSV)": (PHOTOS, partial(table, PHOTOS)),
+        "Places for a map (GeoJSON)": (PLACES, partial(table, PLACES)),
+        "Centre lines for CAD (DXF)": ("centre-lines.zip", lambda: drawings_zip(now.survey, now.done)),
     }
+    return {words: partial(save_file, desk.page, desk.transfer, *file) for words, file in files.items()}

@@ -12,11 +12,14 @@ import flet as ft
 from app.errors import HairlineError
 from app.library.entries import checked_name
 from app.survey import shelf
+from app.survey.brief import Brief
+from app.survey.ledger import Ledger
 from app.survey.photos import is_taken
+from app.survey.survey import Survey
 from app.ui.forms import ask
 from app.ui.library.desk import Desk
 from app.ui.library.page import Action
-from app.ui.messages import confirmed, errors_shown
+from app.ui.messages import confirmed, errors_shown, tell
 from app.ui.survey.board import Board
 from app.ui.survey.checking import Checking
 from app.ui.survey.start import start_page
@@ -30,27 +33,35 @@ class SurveyScreen:
     def __init__(self, desk: Desk, checking: Checking) -> None:
         self._desk, self._checking = desk, checking
         self._board: Board | None = None
+        self._outside: dict[Path, Brief] = {}  # opened from the command line
         self._is_copying = False
         self._choose_photos: Chooser = partial(desk.transfer.choose_many, "Select Photos")
         self.control = ft.Container(expand=True)
 
     async def refresh(self) -> None:
         """An open survey follows a change of model or of limits."""
-        workspace, transfer = self._desk.workspace, self._desk.transfer
+        transfer = self._desk.transfer
+        self._checking.end()
         if self._is_copying:
             return
         if self._board is None:
             folder = None if transfer.is_mobile else partial(self._take, transfer.choose_folder)
-            surveys = await asyncio.to_thread(shelf.surveys)
+            surveys = self._outside | await asyncio.to_thread(shelf.surveys)
             self.control.content = start_page(surveys, folder, partial(self._take, self._choose_photos), self.open)
             self._desk.page.update()
             return
-        survey = self._board.now.survey
+        now = self._board.now
         with errors_shown(self._desk.page, "The model cannot be used"):
-            if survey.finder is await workspace.model() and survey.scheme == workspace.settings.scheme:
+            wanted = await self._survey_for(now.folder, now.brief)
+            if wanted.finder is now.survey.finder and wanted.scheme == now.survey.scheme:
                 self._board.redraw()
             else:
-                await self.open(self._board.now.folder)
+                await self.open(now.folder)
+
+    async def _survey_for(self, folder: Path, brief: Brief) -> Survey:
+        workspace = self._desk.workspace
+        model = await workspace.model(brief.model)
+        return Survey(Ledger(folder), model, brief.scheme or workspace.settings.scheme, brief.given_scale)
 
     async def open(self, folder: Path) -> None:
         desk = self._desk
@@ -61,7 +72,17 @@ class SurveyScreen:
                 actions["Add a folder"] = partial(self._take, desk.transfer.choose_folder)
             actions["Delete this survey"] = self._delete
         with errors_shown(desk.page, "Cannot open the survey"):
-            now = OpenSurvey(folder, await desk.workspace.model(), desk.workspace.settings.scheme, self._redraw)
+            if (brief := Brief.of(Ledger(folder))) is None:
+                raise HairlineError("it is no longer there")
+            if not shelf.is_on_shelf(folder):
+                self._outside[folder] = brief
+
+            async def lost() -> None:
+                if self._board and self._board.now is now:
+                    await self.close()
+                    tell(desk.page, "The survey is now open in another window.")
+
+            now = OpenSurvey(brief, await self._survey_for(folder, brief), self._redraw, lost)
             self._checking.end()
             self._board = Board(desk, now, self._checking.open, self.close, actions)
             self.control.content = self._board.control
@@ -70,12 +91,13 @@ class SurveyScreen:
     async def close(self) -> None:
         board, self._board = self._board, None
         if board:
-            self._checking.end()
             await board.now.stop()
         await self.refresh()
 
     async def back(self) -> bool:
         """A survey that is running is left to run."""
+        if self._board and self._board.choose_none():
+            return True
         if is_idle := bool(self._board and not self._board.now.progress):
             await self.close()
         return is_idle
@@ -104,7 +126,7 @@ class SurveyScreen:
         folder = folder or shelf.new_survey(top or f"Photos of {date.today()}")
         shelf.add_input(folder, shelf.copies_of(folder))
         # The folder that a survey is named after is left out of its photos' names.
-        left_out = f"{top}/" if top == shelf.surveys()[folder].title else ""
+        left_out = f"{top}/" if top == shelf.surveys()[folder].first_name else ""
         before, words, self._is_copying = self.control.content, quiet(size=18), True
         cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: photos.clear())
         centred = ft.Column([words, cancel], tight=True, horizontal_alignment=ft.CrossAxisAlignment.CENTER)

@@ -7,10 +7,10 @@ from pathlib import Path
 import flet as ft
 
 from app.survey.brief import Brief
-from app.survey.shelf import started_on
+from app.survey.shelf import is_on_shelf, started_on
 from app.text import storable
 from app.ui.library.page import Action
-from app.ui.theme import TOUCH_PX, card, heading, quiet, reading_column
+from app.ui.theme import TOUCH_PX, heading, quiet, reading_column
 
 
 def start_page(
@@ -30,9 +30,10 @@ def start_page(
             0, ft.FilledButton("Select Folder", ft.Icons.FOLDER_OPEN, height=TOUCH_PX, on_click=choose_folder)
         )
     rows = [
-        card(
-            heading(storable(brief.title), 16),
-            quiet(f"Begun on {started_on(folder)}"),
+        ft.ListTile(
+            storable(brief.title),
+            f"Begun on {started_on(folder)}" if is_on_shelf(folder) else "From the command line",
+            trailing=ft.Icons.CHEVRON_RIGHT,
             on_click=partial(on_open, folder),
         )
         for folder, brief in surveys.items()

@@ -1,37 +1,35 @@
 """The survey that a window has open. It knows no controls; they listen to it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from app.detection.model import Model
 from app.errors import HairlineError
 from app.inspection import Inspection
-from app.measurement.grades import Scheme
 from app.measurement.scale import GivenScale
 from app.survey.brief import Brief
 from app.survey.edits import Edits
 from app.survey.examining import Examined
 from app.survey.jobs import Job, plan
-from app.survey.ledger import Ledger
 from app.survey.progress import Progress
+from app.survey.shelf import is_on_shelf
 from app.survey.survey import Done, Failed, Survey
+from app.survey.tables import write_tables
 from app.wording import counted
 
-# A run outlives a reload of its window, and has to give way when the survey is opened again.
-_RUNNING: WeakValueDictionary[Path, "OpenSurvey"] = WeakValueDictionary()
+# One window at a time has a survey open, or each would report and correct from what it last saw.
+_OPEN: WeakValueDictionary[Path, "OpenSurvey"] = WeakValueDictionary()
 
 
 class OpenSurvey:
-    def __init__(self, folder: Path, model: Model, scheme: Scheme, on_change: Callable[[], None]) -> None:
-        ledger = Ledger(folder)
-        if (brief := Brief.of(ledger)) is None:
-            raise HairlineError("it is no longer there")
-        self.folder, self.brief, self._on_change = folder, brief, on_change
-        self.survey = Survey(ledger, model, scheme, brief.given_scale)
+    def __init__(
+        self, brief: Brief, survey: Survey, on_change: Callable[[], None], on_lost: Callable[[], Awaitable[None]]
+    ) -> None:
+        self.folder, self.brief, self.survey = survey.ledger.folder, brief, survey
+        self._on_change, self._on_lost = on_change, on_lost
         self.jobs: list[Job] = []
         self.progress: Progress | None = None  # while it runs
         self._outcomes: dict[Job, Done | Failed] = {}
@@ -63,9 +61,11 @@ class OpenSurvey:
         self.brief = brief
 
     async def run(self) -> None:
-        await _RUNNING.get(self.folder, self).stop()
+        if (other := _OPEN.get(self.folder, self)) is not self:
+            await other.stop()
+            await other._on_lost()
         async with self._run_turn:
-            _RUNNING[self.folder], self._is_cancelled = self, False
+            _OPEN[self.folder], self._is_cancelled = self, False
             self.jobs = await asyncio.to_thread(plan, list(map(Path, self.brief.inputs)), self.survey.ledger)
             self.progress, self._outcomes = Progress(len(self.jobs)), {}
             self._on_change()
@@ -88,7 +88,7 @@ class OpenSurvey:
     async def mark(self, photos: Sequence[Done], *, is_checked: bool) -> None:
         for done in photos:
             await self._edit(done, lambda edits: edits, is_checked)
-        self._on_change()
+        await self._edited()
 
     async def set_scale(self, photos: Sequence[Done], given: GivenScale | None) -> None:
         """With none, each goes back to its own. If one photo cannot take it, none does."""
@@ -101,11 +101,11 @@ class OpenSurvey:
                 faults.append(f"{done.job.title}: {error}")
         if faults:
             raise HairlineError(
-                faults[0] + (f". So it is with {counted(len(faults) - 1, 'more photo')}" if faults[1:] else "")
+                faults[0] + (f". The same holds for {counted(len(faults) - 1, 'more photo')}" if faults[1:] else "")
             )
         for done in photos:
             await self._edit(done, partial(replace, has_scale_choice=bool(given), scale=scales.get(done.job)))
-        self._on_change()
+        await self._edited()
 
     async def keep(self, done: Done, inspection: Inspection, *, has_new_scale: bool) -> None:
         """What the inspector has made of a photo on the Inspect screen."""
@@ -115,7 +115,14 @@ class OpenSurvey:
             return replace(edits, corrections=inspection.corrections)
 
         await self._edit(done, change, at_hand=inspection)
+        await self._edited()
+
+    async def _edited(self) -> None:
+        """The tables that the command line wrote follow too."""
         self._on_change()
+        if not (is_on_shelf(self.folder) or self.waiting):
+            async with self._edit_turn:
+                await asyncio.to_thread(write_tables, self.survey, self.done, self.failed, self.survey.ledger.write)
 
     async def _edit(
         self,

@@ -9,16 +9,15 @@ import flet as ft
 from app.drawing.painter import Painter
 from app.drawing.view import View
 from app.encoding import as_jpeg
-from app.measurement.grades import NOT_GRADED
 from app.survey.jobs import Job
-from app.survey.summary import NO_SCALE, Summary
+from app.survey.summary import NO_CRACKS, NO_SCALE, Summary
 from app.survey.survey import Done, Survey
 from app.text import storable
 from app.ui.theme import RADIUS, TOUCH_PX, badge, quiet
 from app.wording import Unit, Units
 
 _PICTURE_PX = 400, 280
-_COLUMNS: dict[str | ft.ResponsiveRowBreakpoint, float] = {"xs": 6, "md": 4, "lg": 3, "xxl": 2}
+_COLUMNS: dict[str | ft.ResponsiveRowBreakpoint, float] = {"xs": 6, "sm": 3, "xxl": 2}
 
 
 class Tiles:
@@ -50,7 +49,9 @@ class Tiles:
             thumbnail, aspect_ratio=_PICTURE_PX[0] / _PICTURE_PX[1], fit=ft.BoxFit.FILL, exclude_from_semantics=True
         )
         name = ft.Text(title, size=14, weight=ft.FontWeight.W_600, max_lines=2, overflow=ft.TextOverflow.ELLIPSIS)
-        lines = [name, quiet(done.summary.brief(unit), 13), _standing(done.summary)]
+        lines: list[ft.Control] = [name, quiet(done.summary.brief(unit), 13)]
+        if done.summary.standing != NO_CRACKS:
+            lines.append(_standing(done.summary))
         if done.is_checked:
             lines.append(badge("Checked", ft.Icons.DONE_ALL, ft.Colors.PRIMARY))
         body = ft.Container(
@@ -74,7 +75,7 @@ class Tiles:
 def _standing(summary: Summary) -> ft.Control:
     if summary.concern[0] > 0:
         look = ft.Icons.WARNING_AMBER, ft.Colors.ERROR
-    elif summary.standing in (NO_SCALE, NOT_GRADED.name) or summary.concern[1]:
+    elif summary.standing == NO_SCALE or summary.concern[1]:
         look = ft.Icons.HELP_OUTLINE, ft.Colors.TERTIARY
     else:
         look = ft.Icons.CHECK, ft.Colors.ON_SURFACE_VARIANT
