@@ -1,9 +1,7 @@
 """The command `hairline`."""
 
 import argparse
-import io
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -14,10 +12,6 @@ _MODULES = ("general", "inspect", "compare", "library")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # Pillow warns of tags that it cannot read; the photo is fine without them.
-    warnings.filterwarnings("ignore", module="PIL")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["app"]
     parser = argparse.ArgumentParser("hairline", description="Finds and measures cracks in photos, offline.")
     parser.add_argument("--version", action="version", version=__version__)

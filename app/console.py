@@ -1,7 +1,9 @@
 """What `hairline` and `hairline-train` share: how a command is run and how it ends."""
 
 import argparse
+import io
 import sys
+import warnings
 from collections.abc import Sequence
 
 from app.errors import HairlineError, cause_of
@@ -15,6 +17,10 @@ def complain(message: object) -> None:
 
 def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> int:
     """Runs the function that the parser holds as `command`."""
+    # Pillow warns of tags that it cannot read; the photo is fine without them.
+    warnings.filterwarnings("ignore", module="PIL")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = parser.parse_args(arguments)
     try:
         status: int = options.command(options)

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from app.cli import main
+from app.survey import examining
 from tests.walls import jagged, save, wall
 
 CRACK = jagged((40, 150), (600, 300), 4)
@@ -162,3 +163,48 @@ def test_onnxruntime_keeps_no_telemetry(tmp_path, pytestconfig):
     environment = {"HOME": str(home), "PATH": os.environ["PATH"], "PYTHONPATH": str(pytestconfig.rootpath)}
     subprocess.run([sys.executable, "-m", "app", "inspect", "pier.jpg", "--out", "out"], env=environment, check=True)
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("size", [(1, 1), (17, 9), (40_000, 64), (64, 40_000)])
+def test_a_tiny_crop_and_a_long_panorama_are_inspected_and_reported(tmp_path, size):
+    width, height = size
+    strip = wall([jagged((0, 32), (400, 32), 4, seed=5)], (400, 128))[0][:64]
+    panorama = np.pad(strip, ((0, 0), (0, 39_600), (0, 0)), "symmetric")
+    save(
+        tmp_path / "a.png",
+        (panorama if width >= height else panorama.swapaxes(0, 1))[:height, :width],
+        compress_level=1,
+    )
+    assert hairline("inspect a.png --out out --mm-per-px 0.1 --report --dxf") == 0
+    assert (json.loads((tmp_path / "out/a.json").read_text())["length_px"] > 30_000) == (max(size) > 1000)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+@pytest.mark.parametrize("most_bytes", [0, 20_000, 100_000])
+def test_a_full_disk_is_named_and_leaves_no_half_written_result(tmp_path, pytestconfig, most_bytes):
+    code = (
+        f"import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, ({most_bytes},) * 2); "
+        "from app.cli import main; "
+        "sys.exit(main('inspect pier.jpg --out out --report'.split()))"
+    )
+    environment = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}
+    result = subprocess.run([sys.executable, "-B", "-c", code], env=environment, capture_output=True, text=True)
+    assert (result.returncode, len(result.stderr.splitlines()), "cannot write" in result.stderr) == (1, 1, True)
+    left = {path: path.read_bytes() for path in tmp_path.glob("out/*") if not path.name.startswith(".hairline")}
+    assert hairline("inspect pier.jpg --out whole") == 0
+    assert all((tmp_path / "whole" / path.name).read_bytes() == content for path, content in left.items())
+    assert hairline("inspect pier.jpg --out out") == 0
+
+
+def test_an_unforeseen_fault_in_one_photo_is_one_line_and_the_rest_is_done(tmp_path, capsys, monkeypatch):
+    save(tmp_path / "odd.jpg", PIXELS)
+    inspect = examining.inspect
+    monkeypatch.setattr(
+        examining, "inspect", lambda photo, *a, **k: 1 / 0 if photo.name == "odd.jpg" else inspect(photo, *a, **k)
+    )
+    assert hairline("inspect . --out out") == 1
+    assert (
+        capsys.readouterr().err
+        == "odd.jpg: a fault in Hairline; please report it: ZeroDivisionError: division by zero\n"
+    )
+    assert [row["photo"] for row in table(tmp_path)] == ["pier.jpg"]

@@ -43,6 +43,8 @@ def test_a_list_of_categories_picks_its_photos(mixed, tmp_path, capsys):
         "dry, old",
         "wet",
     ]
+    listing.write_text("Name; Category\npier_1; wet")
+    assert list(scores(capsys, "--data", mixed, "--categories", listing)["default"]["categories"]) == ["wet"]
     listing.write_text("pier_1;wet\n7;dry")
     for name, cause in ((listing, "name,category"), ("paper", "none of these photos")):
         assert main(["evaluate", "--data", str(mixed), "--categories", str(name)]) == 2

@@ -72,12 +72,11 @@ def find_changes(
     with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
         seen = [[pool.submit(sight, branch, back) for branch in crack.branches] for crack in current.cracks]
         sightings = [[each.result() for each in crack] for crack in seen]
-        restless = restlessness([joined(each) for each in sightings])
+        wholes = [joined(each) for each in sightings]
+        restless = restlessness(wholes)
         changes = [
-            _change(
-                crack, each, widening(joined(each), alignment.zoom, restless), current, past_lines, past_tips, alignment
-            )
-            for crack, each in zip(current.cracks, sightings, strict=True)
+            _change(crack, each, widening(whole, alignment.zoom, restless), current, past_lines, past_tips, alignment)
+            for crack, each, whole in zip(current.cracks, sightings, wholes, strict=True)
         ]
         matched = {each for change in changes for each in change.past_ids}
         left = [crack for crack in past.cracks if crack.id not in matched]
@@ -179,15 +178,11 @@ def _undetected(crack: Crack, forth: Viewpoint, alignment: Alignment, restless: 
         return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
     if there_px < shared_px / 3:
         return Change(None, (crack.id,), "no longer seen", lines, length_px, lines, there_px)
-    wider = widening(_swapped(whole), 1 / alignment.zoom, restless)
+    wider = widening(replace(whole, dips=whole.dips[:, ::-1]), 1 / alignment.zoom, restless)
     if wider:
         wider = Widening(
             wider.px * alignment.zoom, wider.uncertainty_px * alignment.zoom, alignment.to_current(wider.at)
         )
     # A crack that is fainter than it was is the very one that a model misses, so narrower says nothing here.
-    kind: Kind = "wider" if wider and wider.px > wider.uncertainty_px else "unchanged"
+    kind: Kind = "wider" if wider and wider.is_wider else "unchanged"
     return Change(None, (crack.id,), kind, lines, length_px, lines, there_px, widening=wider)
-
-
-def _swapped(sighting: Sighting) -> Sighting:
-    return replace(sighting, dips=sighting.dips[:, ::-1])

@@ -25,6 +25,10 @@ class Widening:
     at: Points  # the points over which it holds
 
     @property
+    def is_wider(self) -> bool:
+        return self.px > self.uncertainty_px
+
+    @property
     def is_sure(self) -> bool:
         return abs(self.px) > self.uncertainty_px
 
@@ -58,7 +62,7 @@ def widening(crack: Sighting, zoom: float, restless: float) -> Widening | None:
     # As much as another part seems to have closed, the light or the stand can make this one seem to have opened.
     closing_px = max([0, *(-part.px for part in parts)])
     most = replace(most, uncertainty_px=most.uncertainty_px + closing_px)
-    return most if most.px > most.uncertainty_px and whole.px <= whole.uncertainty_px else whole
+    return most if most.is_wider and not whole.is_wider else whole
 
 
 def _measured(crack: Sighting) -> Indices:

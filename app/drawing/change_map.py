@@ -75,8 +75,7 @@ class ChangeMap:
     def _legend(self, change: Change) -> str:
         if change.kind == "outside the shared area" or (change.kind in GROWTH and self._comparison.obstacle):
             return "Not compared"
-        is_wider = change.widening and change.widening.px > change.widening.uncertainty_px
-        return "Wider" if is_wider else _LEGENDS.get(change.kind, "Unchanged")
+        return "Wider" if change.widening and change.widening.is_wider else _LEGENDS.get(change.kind, "Unchanged")
 
     def _in_past(self, view: View) -> Points:
         """For each pixel of the picture. The alignment is smooth, so a coarse grid of it is enough."""

@@ -41,9 +41,14 @@ def spot_called(store: Store, title: str) -> Spot:
     raise HairlineError(f"the library has no spot '{title}'; `hairline library list` shows those that it has")
 
 
+def structure_named(store: Store, name: str) -> Structure | None:
+    row = store.row("SELECT * FROM structures WHERE deleted_at IS NULL AND folded = ?", folded(name))
+    return Structure.from_row(row) if row else None
+
+
 def structure_called(store: Store, name: str) -> Structure:
-    if row := store.row("SELECT * FROM structures WHERE deleted_at IS NULL AND folded = ?", folded(name)):
-        return Structure.from_row(row)
+    if structure := structure_named(store, name):
+        return structure
     raise HairlineError(f"the library has no structure '{name}'")
 
 

@@ -8,12 +8,13 @@ from app.errors import HairlineError
 from app.library.entries import checked_name, folded
 from app.library.library import Store
 from app.library.links import sum_up
+from app.library.lists import structure_named
 from app.text import storable
 
 
 def structure_id_of(store: Store, name: str) -> int | None:
-    row = store.row("SELECT id FROM structures WHERE deleted_at IS NULL AND folded = ?", folded(name))
-    return row["id"] if row else None
+    structure = structure_named(store, name)
+    return structure.id if structure else None
 
 
 def spot_id_of(store: Store, structure_id: int, name: str) -> int | None:

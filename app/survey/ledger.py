@@ -109,7 +109,9 @@ class Ledger:
         except OSError as error:
             raise HairlineError(f"cannot write in {self.folder}: {cause_of(error)}") from error
         except sqlite3.DatabaseError as error:
-            raise HairlineError(f"cannot write {self.folder / LEDGER}: {error}") from error
+            raise HairlineError(
+                f"cannot write {self.folder / LEDGER} ({error}); is the disk full or read-only?"
+            ) from error
 
 
 def _key(key: object) -> str:

@@ -5,6 +5,7 @@ import flet.canvas as canvas
 import numpy as np
 
 from app.findings import Finding
+from app.ui.charts import pens, words
 from app.wording import Units
 
 _WIDTH, _HEIGHT, _TEXT = 292, 96, 16
@@ -18,12 +19,7 @@ def width_plot(finding: Finding, limits: tuple[float, ...], units: Units) -> ft.
     def y(width: float) -> float:
         return _TEXT + (_HEIGHT - 2 * _TEXT) * (1 - min(width / top, 1.0))
 
-    def words(
-        x: float, y: float, text: str, alignment: ft.Alignment, colour: str = ft.Colors.ON_SURFACE_VARIANT
-    ) -> canvas.Text:
-        return canvas.Text(x, y, text, ft.TextStyle(size=12, color=colour), alignment=alignment)
-
-    axis, grid = (ft.Paint(color=each, stroke_width=1) for each in (ft.Colors.OUTLINE, ft.Colors.OUTLINE_VARIANT))
+    axis, grid, dashed = pens()
     shapes: list[canvas.Shape] = [
         canvas.Line(0, y(0), _WIDTH, y(0), axis),
         canvas.Line(0, y(size.max_width), _WIDTH, y(size.max_width), grid),
@@ -45,7 +41,6 @@ def width_plot(finding: Finding, limits: tuple[float, ...], units: Units) -> ft.
             shapes.append(canvas.Line(float(along[0]), y(0), float(along[0]), y(top), grid))
         start += steps.sum()
     for limit in [limit for limit in limits if limit < top][-1:]:
-        dashed = ft.Paint(color=ft.Colors.ERROR, stroke_width=1, stroke_dash_pattern=[4, 4])
         shapes.append(canvas.Line(0, y(limit), _WIDTH, y(limit), dashed))
         shapes.append(words(_WIDTH, y(top), "- - limit", ft.Alignment.BOTTOM_RIGHT, ft.Colors.ERROR))
     plot = canvas.Canvas(shapes, width=_WIDTH, height=_HEIGHT)

@@ -1,6 +1,7 @@
 """Sorts photos into categories: by subfolder or name prefix, or as a file lists them."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
@@ -38,8 +39,11 @@ def as_listed(name_or_file: str, photos: Sequence[LabelledPhoto]) -> dict[Labell
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines(), restval="")
-        return {row["name"].strip(): row["category"].strip() for row in rows if row["category"].strip()}
+        head, _, body = path.read_text(encoding="utf-8-sig").partition("\n")
+        delimiter = max(",;\t", key=head.count)
+        columns = [each.strip(' "').casefold() for each in head.split(delimiter)]
+        rows = csv.DictReader(io.StringIO(body), columns, restval="", delimiter=delimiter, skipinitialspace=True)
+        return {row["name"].strip(): category for row in rows if (category := " ".join(row["category"].split()))}
     except OSError as error:
         raise HairlineError(f"{path}: {cause_of(error)}") from error
     except (KeyError, ValueError, csv.Error) as error:

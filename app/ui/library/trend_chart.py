@@ -7,6 +7,7 @@ import flet as ft
 import flet.canvas as canvas
 
 from app.library.trends import Series, time_shares
+from app.ui.charts import pens, words
 
 _WIDTH, _HEIGHT, _LEFT, _TEXT = 292, 130, 62, 18
 
@@ -19,12 +20,7 @@ def trend_chart(
     def y(size: float) -> float:
         return (_HEIGHT - _TEXT) * (1 - max(size, 0) / top)
 
-    def words(
-        x: float, y: float, text: str, alignment: ft.Alignment, colour: str = ft.Colors.ON_SURFACE_VARIANT
-    ) -> canvas.Text:
-        return canvas.Text(x, y, text, ft.TextStyle(size=12, color=colour), alignment=alignment)
-
-    axis, grid = (ft.Paint(color=each, stroke_width=1) for each in (ft.Colors.OUTLINE, ft.Colors.OUTLINE_VARIANT))
+    axis, grid, dashed = pens()
     ink = ft.Paint(color=ft.Colors.PRIMARY, stroke_width=2)
     shapes: list[canvas.Shape] = [
         words(_LEFT, y(0) + 3, str(dates[0].date()), ft.Alignment.TOP_LEFT),
@@ -34,7 +30,6 @@ def trend_chart(
         shapes.append(canvas.Line(_LEFT, y(size), _WIDTH, y(size), grid if size else axis))
         shapes.append(words(_LEFT - 6, y(size), written(size) if size else "0", ft.Alignment.CENTER_RIGHT))
     for limit in [limit for limit in limits if limit < top][-1:]:
-        dashed = ft.Paint(color=ft.Colors.ERROR, stroke_width=1, stroke_dash_pattern=[4, 4])
         shapes.append(canvas.Line(_LEFT, y(limit), _WIDTH, y(limit), dashed))
         shapes.append(words((_LEFT + _WIDTH) / 2, y(limit) + 1, "limit", ft.Alignment.TOP_CENTER, ft.Colors.ERROR))
     points = list(zip(xs.tolist(), series.sizes, strict=True))
