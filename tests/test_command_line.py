@@ -133,7 +133,7 @@ def test_a_given_mask_is_measured_and_a_wrong_one_refused(tmp_path, capsys):
         ("--mm-per-px -3", 2, "more than zero"),
         ("--distance-m 9000", 2, "between"),
         ("--mm-per-px 1 --distance-m 1", 2, "not allowed with"),
-        ("--model best", 2, "one of: "),
+        ("--model best", 2, "one of: default"),
         ("--distance-m 2", 1, "no focal length"),
         ("--out pier.jpg/in", 1, "cannot write"),
     ],
@@ -147,7 +147,7 @@ def test_what_cannot_be_done_is_said_and_writes_nothing(tmp_path, capsys, words,
 def test_models_are_listed_with_their_terms(capsys):
     assert hairline("models") == 0
     listing = capsys.readouterr().out
-    assert "default: " in listing
+    assert listing.startswith("default:")
     assert "non-commercial use only" in listing
 
 

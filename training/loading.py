@@ -13,7 +13,7 @@ from training.data.batches import Batches
 
 def loaded(fabric: Fabric, batches: Batches, steps: range) -> Iterable[list[Tensor]]:
     cv2.setNumThreads(1)
-    # On a CPU, workers would only take cores from the networks.
-    workers = 0 if fabric.device.type == "cpu" else max(1, (os.cpu_count() or 1) // fabric.world_size - 1)
-    workers = int(os.environ.get("W", workers))
+    cores = (os.cpu_count() or 1) // fabric.world_size
+    # On a CPU the networks need most of the cores, and all of a single one.
+    workers = (cores + 2) // 4 if fabric.device.type == "cpu" else max(1, cores - 1)
     return DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers)

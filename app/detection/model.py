@@ -47,7 +47,8 @@ class Model:
 
 
 def shipped_models() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(MODELS.glob("*.onnx"))}
+    """The default first."""
+    return {path.stem: path for path in sorted(MODELS.glob("*.onnx"), key=lambda path: (path.stem != "default", path))}
 
 
 def load_model(name_or_file: str = "default", provider: str = "auto") -> Model:

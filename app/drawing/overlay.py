@@ -37,13 +37,13 @@ class Overlay:
         segments = view.to_picture(self._segments)
         rim = 50 * view.zoom
         shown = ((segments[:, 0] > -rim) & (segments[:, 0] < np.add(view.size, rim))).all(axis=1)
+        # Close up, the crack shows through its colour, so that the two can be compared. From afar, it shows beside it.
+        opacity, thickest = (0.9, 8 * view.density) if view.zoom < 1.5 * view.density else (0.55, np.inf)
         painted = picture.copy()
         for shade in np.unique(self._shades[shown]):
             own = shown & (self._shades == shade)
-            thickness = max(2.5 * view.density, float(np.median(self._widths_px[own])) * view.zoom)
+            thickness = float(np.clip(np.median(self._widths_px[own]) * view.zoom, 2.5 * view.density, thickest))
             marks.lines(painted, segments[own], tuple(_COLOURS[shade].tolist()), thickness)
-        # Close up, the crack shows through its colour, so that the two can be compared.
-        opacity = 0.9 if view.zoom < 1.5 * view.density else 0.55
         cv2.addWeighted(painted, opacity, picture, 1 - opacity, 0, dst=picture)
 
     def draw_legend(self, picture: Pixels, view: View) -> None:

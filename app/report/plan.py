@@ -12,6 +12,7 @@ _MOST_MM, _RIM_MM = 150, 14
 _METRES_PER_DEGREE = 111_320
 # A plan that is drawn closer than this would show only the error of GPS.
 _LEAST_SPAN_M = 20
+_ROOMY = 150  # with more photos than this, the marks get smaller
 _NUMBERED = 20
 _LABEL_MM = 4.5
 
@@ -36,7 +37,9 @@ def write_plan(document: Document, subjects: Sequence[Subject], numbers: Mapping
         summary = subject.summary
         radius_mm = 1.5 if summary.concern[0] > 0 else 0.9 if summary.cracks or summary.concern[1] else 0.45
         colour = colour_of(summary.concern) if summary.cracks or summary.concern[1] else QUIET
-        document.dot(x, y, radius_mm, colour, is_hollow=summary.mm_per_px is None)
+        document.dot(
+            x, y, radius_mm * max(0.3, min(1, _ROOMY / len(placed)) ** 0.5), colour, is_hollow=summary.mm_per_px is None
+        )
     labelled: list[np.ndarray] = []
     for subject, point in zip(placed, points, strict=True):
         if (

@@ -5,6 +5,7 @@ from typing import Any
 
 import flet as ft
 
+from app.detection.description import NON_COMMERCIAL_NOTICE
 from app.detection.model import shipped_models
 from app.errors import HairlineError
 from app.export.card_sheet import card_pdf
@@ -37,7 +38,7 @@ class SettingsScreen:
         self._limit = ft.TextField(
             label="Width limit", on_submit=self._type_limit, on_blur=self._type_limit, error_max_lines=3
         )
-        self._limits, self._processor = quiet(), quiet()
+        self._limits, self._about_model, self._processor = quiet(), quiet(), quiet()
         card = ft.OutlinedButton(
             "Save the card to print",
             ft.Icons.PRINT,
@@ -57,13 +58,17 @@ class SettingsScreen:
                 quiet("Hold it beside a crack, and the photo measures itself."),
                 ft.Row([card]),
             ),
-            panel(heading("Detection", 16), model, ft.Row([own]), provider, self._processor),
+            panel(heading("Detection", 16), model, self._about_model, ft.Row([own]), provider, self._processor),
             about(),
         )
         self._fill()
 
     async def show_processor(self) -> None:
         model = await self._workspace.model()
+        about = model.description
+        self._about_model.value = f"{about.summary}. {NON_COMMERCIAL_NOTICE if about.non_commercial else ''}".strip()
+        if self._workspace.settings.model in shipped_models().keys() - {"default"}:
+            self._about_model.value += " It misses more cracks, and makes more up, than the default."
         self._processor.value = f"Running on the {model.processor}. {model.cuda_failure or ''}".strip()
 
     def _dropdown(self, setting: str, label: str, options: dict[str, str]) -> ft.Dropdown:
