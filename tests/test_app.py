@@ -88,6 +88,7 @@ def test_a_scale_is_typed_or_tapped_and_settings_follow(app, photo, browser, url
     again = App(browser, url)
     again.click("Try a sample")
     again.sees("over the 0.012 in limit")
+    again.click("Settings")
     again.sees("non-commercial use only")
     again.page.close()
 

@@ -170,16 +170,18 @@ def test_the_shipped_weights_are_those_of_the_shipped_model(name):
     generator = build_generator(start.plan)
     generator.load_state_dict(start.tensors)
     pixels, _ = wall([jagged((10, 40), (310, 150), 3)], (320, 224))
-    expected = BytesToBytes(generator)(torch.from_numpy(pixels)[None])[0].numpy() > 127
+    expected = BytesToBytes(generator)(torch.from_numpy(pixels)[None])[0].numpy()
     assert start.description == model.description
-    assert np.mean((model.predict(pixels) > 127)[expected]) > 0.9
+    assert np.corrcoef(model.predict(pixels).ravel(), expected.ravel())[0, 1] > (
+        0.9 if start.plan.guided_filter else 0.99
+    )
 
 
 def test_a_run_leaves_curves_and_a_picture_and_a_model_at_each_checkpoint(run):
     assert list(checkpoints_of(run)) == [50, 100, 150]
     assert load_model(str(checkpoints_of(run)[100])).description.steps == 100
     with (run / "losses.csv").open() as file:
-        first, *_, last = csv.DictReader(file)
+        first, *_, last = (row for row in csv.DictReader(file) if row["val_dice"])
     assert float(last["dice"]) < float(first["dice"]) and float(last["val_dice"]) < float(first["val_dice"])
     assert cv2.imread(str(run / "losses.png")).std() > 10
     photos, labels, predictions = np.vsplit(cv2.imread(str(run / "checkpoints/step-0000150.png"), 0), 3)

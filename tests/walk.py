@@ -1,5 +1,7 @@
 """A whole job, as a new user would do it. The tests check it, and the manual's pictures are taken on it."""
 
+import re
+
 from app.bundled import SAMPLE_PHOTO
 from tests.walls import pages_of, save
 from training.data.sample import sample
@@ -57,7 +59,7 @@ def walk(app, later, *, by_camera):
         app.click("Take")
     else:
         app.select_image({"name": "later.jpg", "mimeType": "image/jpeg", "buffer": later.read_bytes()})
-    app.sees("on the CPU")
+    app.sees(re.compile(r"(later|\d\d\.\d\d)\.jpg"))
     app.sees("3 cracks,")
     app.click("Save to a spot")
     app.click("Save and compare")

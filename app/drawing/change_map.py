@@ -65,7 +65,8 @@ class ChangeMap:
             points = max([run.points for run in change.new_runs] or change.compared_lines, key=len)
             words = f"{crack_title(change.id, self._names)}: {change.kind}"
             marks.marker(picture, view, points[len(points) // 2], words)
-        marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]})
+        growth = np.concatenate([np.empty((0, 2)), *drawn["New length"], *drawn["Wider"], *drawn["Look at this"]])
+        marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, growth)
         self.add_scale_bar(picture, view)
         return picture
 

@@ -70,12 +70,16 @@ def marker(picture: Pixels, view: View, point: Points, words: str, colour: Colou
         label(picture, view, corner, words, colour)
 
 
-def legend(picture: Pixels, view: View, colours: Mapping[str, Colour]) -> None:
-    """At the lower right."""
+def legend(picture: Pixels, view: View, colours: Mapping[str, Colour], spared: Points) -> None:
+    """At the lower right, or the upper if that hides fewer of the photo's points `spared`."""
     if not colours:
         return
     size = (max(map(text_width_pt, colours)) + 40, 18 * len(colours) + 8)
-    corner = view.size - np.add(size, 10) * view.density
+    lower, at = view.size - np.add(size, 10) * view.density, view.to_picture(spared)
+    corners = lower, np.array([lower[0], 10 * view.density])
+    corner = min(
+        corners, key=lambda each: ((at > each) & (at < each + np.multiply(size, view.density))).all(axis=1).sum()
+    )
     plate(picture, view, corner, size)
     for row, (words, colour) in enumerate(colours.items()):
         start = corner + np.multiply((8, 13 + 18 * row), view.density)

@@ -13,7 +13,7 @@ from app.library.entries import Structure
 from app.ui.forms import ask
 from app.ui.library.desk import Desk
 from app.ui.messages import errors_shown
-from app.ui.theme import TOUCH_PX
+from app.ui.theme import tick
 from app.ui.transfer import Transfer, save_file
 from app.ui.workspace import Workspace
 
@@ -53,15 +53,15 @@ async def save_photo_report(page: ft.Page, workspace: Workspace, transfer: Trans
     from app.report.of_photos import photo_report
 
     if workspace.shown and (findings := workspace.shown.findings):
-        checked = ft.Checkbox("I have checked this result", height=TOUCH_PX)
+        checked = tick("I have checked this result")
         title = PurePath(workspace.shown.photo.name).stem
         await save_report(
             page,
             workspace,
             transfer,
             title,
-            lambda heading: photo_report(heading, findings, bool(checked.value)),
-            [checked],
+            lambda heading: photo_report(heading, findings, checked.selected),
+            [ft.Row([checked])],
         )
 
 

@@ -1,6 +1,6 @@
 """The look that all screens share."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 import flet as ft
 
@@ -66,6 +66,22 @@ def icon_button(name: str, icon: ft.IconData, action: ft.ControlEventHandler[ft.
     return ft.IconButton(
         ft.Icon(icon, semantics_label=name), tooltip=name, width=TOUCH_PX, height=TOUCH_PX, on_click=action
     )
+
+
+def tick(words: str, is_on: bool = False, on_change: Callable[[bool], Awaitable[None]] | None = None) -> ft.Chip:
+    """In place of a Checkbox, which is too small to touch on a desktop."""
+
+    def icon(is_ticked: bool) -> ft.Icon:
+        return ft.Icon(ft.Icons.CHECK_BOX if is_ticked else ft.Icons.CHECK_BOX_OUTLINE_BLANK)
+
+    async def toggle() -> None:
+        chip.leading = icon(chip.selected)
+        chip.update()
+        if on_change:
+            await on_change(chip.selected)
+
+    chip = ft.Chip(ft.Text(words), leading=icon(is_on), selected=is_on, show_checkmark=False, on_select=toggle)
+    return chip
 
 
 def badge(words: str, icon: ft.IconData, colour: ft.Colors, *, may_wrap: bool = False) -> ft.Control:

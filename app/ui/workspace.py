@@ -54,7 +54,7 @@ class Workspace:
         self.shown: Shown | None = None
         self.listeners: list[Callable[[], None]] = []
         self._undone: list[Correction] = []
-        self._saved: tuple[tuple[Correction, ...], Scale | None] = (), None
+        self._saved: tuple[Correction, ...] = ()
         self._turn = asyncio.Lock()
 
     @property
@@ -70,20 +70,16 @@ class Workspace:
         return bool(self.inspection and self._undone)
 
     @property
-    def has_unsaved_corrections(self) -> bool:
-        return bool(self.inspection and self.inspection.corrections not in ((), self._saved[0]))
-
-    @property
     def unsaved(self) -> Work | None:
         """What would be lost with the window."""
         shown, now = self.shown, self.inspection
-        if shown and now and (shown.is_only_copy or self.has_unsaved_corrections or now.scale is not self._saved[1]):
+        if shown and now and (shown.is_only_copy or now.corrections not in ((), self._saved)):
             return Work(now, shown.original, shown.is_only_copy)
         return None
 
     def note_saved(self, inspection: Inspection | None = None, photo: Photo | None = None) -> None:
         if self.shown and inspection and inspection.photo is self.shown.photo:
-            self._saved = inspection.corrections, inspection.scale
+            self._saved = inspection.corrections
         if self.shown:
             self._show(replace(self.shown, is_only_copy=self.shown.is_only_copy and photo is not self.shown.photo))
 
@@ -106,19 +102,19 @@ class Workspace:
             except Exception:
                 self._show(before)
                 raise
-            self._undone, self._saved = [], ((), inspection.scale)
+            self._undone, self._saved = [], ()
             await self._present(lambda: inspection)
 
     async def open_stored(self, inspection: Inspection, original: bytes) -> None:
-        await self._take(Work(inspection, original, is_only_copy=False), (inspection.corrections, inspection.scale))
+        await self._take(Work(inspection, original, is_only_copy=False), inspection.corrections)
 
     def close(self) -> None:
         self._show(None)
 
     async def restore(self, work: Work) -> None:
-        await self._take(work, ((), None))
+        await self._take(work, ())
 
-    async def _take(self, work: Work, saved: tuple[tuple[Correction, ...], Scale | None]) -> None:
+    async def _take(self, work: Work, saved: tuple[Correction, ...]) -> None:
         async with self._turn:
             self._undone, self._saved, photo = [], saved, work.inspection.photo
             self._show(Shown(photo, work.original, Pyramid(photo.pixels), work.is_only_copy))

@@ -8,7 +8,7 @@ from app.library.library import Store
 from app.library.places import structure_id_of
 from app.typed import GAUGE_MM, parse_date, parse_temperature_c
 from app.ui.library.desk import Desk
-from app.ui.theme import TOUCH_PX
+from app.ui.theme import tick
 from app.wording import Unit, Units
 
 _SUGGESTED = 4
@@ -74,13 +74,13 @@ class RemarkFields:
             for tag in dict.fromkeys([*TAGS, *remarks.tags])
         }
         self._notes = ft.TextField(remarks.notes, label="Notes", multiline=True, max_lines=5)
-        self._checked = ft.Checkbox("I have checked this result", remarks.is_checked, height=TOUCH_PX)
+        self._checked = tick("I have checked this result", remarks.is_checked)
         self.controls: list[ft.Control] = [
             self._date,
             ft.Row([self._temperature, self._gauge]),
             ft.Row(list(self._tags.values()), wrap=True, spacing=6, run_spacing=4),
             self._notes,
-            self._checked,
+            ft.Row([self._checked]),
         ]
 
     @property
@@ -94,7 +94,7 @@ class RemarkFields:
             temperature_c=parse_temperature_c(temperature) if temperature else None,
             gauge_mm=self._before.gauge_mm if gauge == self._untouched[1] else gauge_mm,
             tags=tuple(tag for tag, chip in self._tags.items() if chip.selected),
-            is_checked=bool(self._checked.value),
+            is_checked=self._checked.selected,
         )
 
 

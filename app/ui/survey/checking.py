@@ -15,7 +15,7 @@ from app.ui.inspect_screen import InspectScreen
 from app.ui.library.desk import Desk
 from app.ui.messages import errors_shown
 from app.ui.survey.state import OpenSurvey
-from app.ui.theme import TOUCH_PX, icon_button, quiet
+from app.ui.theme import icon_button, quiet, tick
 
 
 @dataclass
@@ -65,9 +65,9 @@ class Checking:
             self._desk.workspace.close()
 
     def _bar(self, now: _Round) -> ft.Control:
-        async def mark(event: ft.Event[ft.Checkbox]) -> None:
+        async def mark(is_checked: bool) -> None:
             with errors_shown(self._desk.page, "The check was not kept"):
-                await now.survey.mark([now.done], is_checked=bool(event.control.value))
+                await now.survey.mark([now.done], is_checked=is_checked)
 
         place = now.order.index(now.done.job)
         before = icon_button("Previous photo", ft.Icons.CHEVRON_LEFT, partial(self.step, -1))
@@ -75,7 +75,7 @@ class Checking:
         before.disabled, after.disabled = place == 0, place == len(now.order) - 1
         row: list[ft.Control] = [
             icon_button("Back to the survey", ft.Icons.ARROW_BACK, self._to_survey),
-            ft.Checkbox("Checked", now.done.is_checked, height=TOUCH_PX, on_change=mark),
+            tick("Checked", now.done.is_checked, mark),
             ft.Container(expand=True),
             before,
             quiet(f"{place + 1} of {len(now.order)}"),

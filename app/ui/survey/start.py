@@ -30,10 +30,12 @@ def start_page(
             0, ft.FilledButton("Select Folder", ft.Icons.FOLDER_OPEN, height=TOUCH_PX, on_click=choose_folder)
         )
     rows = [
-        ft.ListTile(
-            storable(brief.title),
-            f"Begun on {started_on(folder)}" if is_on_shelf(folder) else "From the command line",
-            trailing=ft.Icons.CHEVRON_RIGHT,
+        ft.OutlinedButton(
+            storable(
+                f"{brief.title}, {f'begun on {started_on(folder)}' if is_on_shelf(folder) else 'from the command line'}"
+            ),
+            style=ft.ButtonStyle(alignment=ft.Alignment.CENTER_LEFT),
+            height=TOUCH_PX,
             on_click=partial(on_open, folder),
         )
         for folder, brief in surveys.items()
