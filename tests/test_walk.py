@@ -1,7 +1,10 @@
 """A whole job at a phone's size and at a desktop's, and what a hand or a keyboard does on the way."""
 
+import re
+
 import pytest
 
+from app.cli import main
 from tests.browser import App, chromium, served
 from tests.visits import LOWER, SIZE, UPPER, part, visit
 from tests.walk import fake_camera, later_photo, walk
@@ -121,3 +124,23 @@ def test_a_folder_is_surveyed_scaled_corrected_reported_and_saved(browser, url, 
     app.sees("Earlier surveys")
     other.page.close()
     app.page.close()
+
+
+def test_the_command_lines_results_open_under_their_own_limit_and_their_tables_follow(browser, tmp_path):
+    save(tmp_path / "bridge/a.png", visit([UPPER]).photo.pixels)
+    out = tmp_path / "out"
+    assert main(["inspect", str(tmp_path / "bridge"), "--out", str(out), "--mm-per-px", "0.2", "--limit-mm", "2"]) == 0
+    with served(tmp_path, "app", "--web", "--survey", out) as url:
+        app = App(browser, url, 740, 600, first_words="Within the limit: 1")
+        app.click("a.png")
+        app.sees("within the 2.00 mm limit")
+        app.click("Checked")
+        app.click("Back to the survey")
+        app.sees("Not checked: 0")
+        table = app.download("More actions", "Photo table").path().read_bytes()
+        app.sees(re.compile(r"^Saved photos.csv$"))
+        app.click("Report")
+        app.sees("Make a report")
+        assert "Own limit (2.00 mm)" in pages_of(app.download("Save the report").path())[0]
+        app.page.close()
+    assert (out / "photos.csv").read_bytes() == table

@@ -71,11 +71,12 @@ def marker(picture: Pixels, view: View, point: Points, words: str, colour: Colou
 
 
 def legend(picture: Pixels, view: View, colours: Mapping[str, Colour], spared: Points) -> None:
-    """At the lower right, or the upper if that hides fewer of the photo's points `spared`."""
+    """At the lower right, or the upper if that hides fewer of the photo's points `spared` and their labels."""
     if not colours:
         return
     size = (max(map(text_width_pt, colours)) + 40, 18 * len(colours) + 8)
-    lower, at = view.size - np.add(size, 10) * view.density, view.to_picture(spared)
+    lower = view.size - np.add(size, 10) * view.density
+    at = np.concatenate([view.to_picture(spared) + np.multiply((label_pt, 0), view.density) for label_pt in (0, 80)])
     corners = lower, np.array([lower[0], 10 * view.density])
     corner = min(
         corners, key=lambda each: ((at > each) & (at < each + np.multiply(size, view.density))).all(axis=1).sum()

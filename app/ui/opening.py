@@ -11,6 +11,7 @@ import flet as ft
 from app.bundled import SAMPLE_PHOTO
 from app.drafts import Work
 from app.inspection import Inspection
+from app.measurement.grades import Scheme
 from app.ui.messages import confirmed, errors_shown, tell
 from app.ui.transfer import Transfer
 from app.ui.viewfinder import Viewfinder
@@ -64,12 +65,14 @@ class Opening:
         with errors_shown(self._page, "Cannot open the sample"), self._busy():
             await self._open(SAMPLE_PHOTO, SAMPLE_PHOTO.name)
 
-    async def open_stored(self, inspection: Inspection, original: bytes, source: str) -> bool:
+    async def open_stored(
+        self, inspection: Inspection, original: bytes, source: str, scheme: Scheme | None = None
+    ) -> bool:
         """False if the inspector would rather keep what is open."""
         if not await self._may_leave():
             return False
         self._start(source)
-        await self._workspace.open_stored(inspection, original)
+        await self._workspace.open_stored(inspection, original, scheme)
         return True
 
     async def restore(self, work: Work) -> None:

@@ -10,6 +10,7 @@ import flet as ft
 from app.library import lists
 from app.library.compared import Compared
 from app.library.entries import Structure
+from app.measurement.grades import Scheme
 from app.ui.forms import ask
 from app.ui.library.desk import Desk
 from app.ui.messages import errors_shown
@@ -30,6 +31,7 @@ async def save_report(
     title: str,
     make: Callable[["Heading"], bytes],
     more: Sequence[ft.Control] = (),
+    scheme: Scheme | None = None,
 ) -> None:
     from app.report.subject import Heading
 
@@ -38,7 +40,7 @@ async def save_report(
 
     async def work() -> bytes:
         settings = workspace.settings
-        heading = Heading(what.value.strip() or title, who.value.strip(), settings.scheme, settings.unit)
+        heading = Heading(what.value.strip() or title, who.value.strip(), scheme or settings.scheme, settings.unit)
         return await asyncio.to_thread(make, heading)
 
     if report := await ask(page, "Make a report", [what, who, *more], "Save the report", work):
@@ -62,6 +64,7 @@ async def save_photo_report(page: ft.Page, workspace: Workspace, transfer: Trans
             title,
             lambda heading: photo_report(heading, findings, checked.selected),
             [ft.Row([checked])],
+            workspace.shown.scheme,
         )
 
 

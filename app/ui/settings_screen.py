@@ -22,7 +22,7 @@ from app.wording import Units
 
 
 async def save_card(page: ft.Page, transfer: Transfer) -> None:
-    await save_file(page, transfer, "hairline-card.pdf", card_pdf, "Print it at actual size")
+    await save_file(page, transfer, "hairline-card.pdf", card_pdf)
 
 
 class SettingsScreen:
@@ -55,7 +55,7 @@ class SettingsScreen:
             panel(heading("Widths", 16), unit, scheme, self._limit, self._limits),
             panel(
                 heading("Scale card", 16),
-                quiet("Hold it beside a crack, and the photo measures itself."),
+                quiet("Print it at actual size. Hold it beside a crack, and the photo measures itself."),
                 ft.Row([card]),
             ),
             panel(heading("Detection", 16), model, self._about_model, ft.Row([own]), provider, self._processor),

@@ -104,14 +104,14 @@ class Shell:
 
     async def _choose(self, event: ft.Event[ft.NavigationRail] | ft.Event[ft.NavigationBar]) -> None:
         place = list(_PLACES)[event.control.selected_index or 0]
-        # Choosing the place that one is in leads back to its start.
-        await self._enter(place, is_again=place == self._place)
+        # Choosing the Library while in it leads back to its start.
+        await (self._library.open_home() if place == self._place == "Library" else self._enter(place))
 
-    async def _enter(self, place: str, *, is_again: bool = False) -> None:
+    async def _enter(self, place: str) -> None:
         self._inspect.opening.viewfinder.cancel()
         self._go(place)
         if place == "Library":
-            await (self._library.open_home() if is_again else self._library.refresh())
+            await self._library.refresh()
         elif place == "Survey":
             await self._survey.refresh()
 

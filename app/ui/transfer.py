@@ -122,11 +122,11 @@ class BrowserTransfer(Transfer):
         return True
 
 
-async def save_file(page: ft.Page, transfer: Transfer, name: str, make: Callable[[], bytes], advice: str = "") -> bool:
+async def save_file(page: ft.Page, transfer: Transfer, name: str, make: Callable[[], bytes]) -> bool:
     """Made before a place is asked for, so that what cannot be made is said at once."""
     with errors_shown(page, f"{name} was not saved"):
         content = await asyncio.to_thread(make)
         if await transfer.save(name, lambda path: write_whole(path, content)):
-            tell(page, f"{'Shared' if transfer.is_mobile else 'Saved'} {name}. {advice}".strip(". "))
+            tell(page, f"{'Shared' if transfer.is_mobile else 'Saved'} {name}")
             return True
     return False

@@ -16,6 +16,7 @@ from app.drafts import Work
 from app.drawing.painter import Painter, Pyramid
 from app.findings import Finding, Findings, findings_of
 from app.inspection import Inspection, inspect
+from app.measurement.grades import Scheme
 from app.measurement.scale import Scale
 from app.photo import Photo, read_original, read_photo
 from app.settings import Settings, load_settings, save_settings
@@ -41,6 +42,7 @@ class Shown:
     original: bytes  # its file, which a browser hands over only once
     pyramid: Pyramid
     is_only_copy: bool = False  # it was taken in the app, and is not saved yet
+    scheme: Scheme | None = None  # in place of the settings'
     findings: Findings | None = None  # None while the model runs
     painter: Painter | None = None
     units: Units = field(default_factory=lambda: Units("px"))
@@ -105,8 +107,8 @@ class Workspace:
             self._undone, self._saved = [], ()
             await self._present(lambda: inspection)
 
-    async def open_stored(self, inspection: Inspection, original: bytes) -> None:
-        await self._take(Work(inspection, original, is_only_copy=False), inspection.corrections)
+    async def open_stored(self, inspection: Inspection, original: bytes, scheme: Scheme | None = None) -> None:
+        await self._take(Work(inspection, original, is_only_copy=False), inspection.corrections, scheme)
 
     def close(self) -> None:
         self._show(None)
@@ -114,10 +116,10 @@ class Workspace:
     async def restore(self, work: Work) -> None:
         await self._take(work, ())
 
-    async def _take(self, work: Work, saved: tuple[Correction, ...]) -> None:
+    async def _take(self, work: Work, saved: tuple[Correction, ...], scheme: Scheme | None = None) -> None:
         async with self._turn:
             self._undone, self._saved, photo = [], saved, work.inspection.photo
-            self._show(Shown(photo, work.original, Pyramid(photo.pixels), work.is_only_copy))
+            self._show(Shown(photo, work.original, Pyramid(photo.pixels), work.is_only_copy, scheme))
             await self._present(lambda: work.inspection)
 
     async def correct(self, make: Callable[[Inspection], Correction]) -> None:
@@ -171,7 +173,8 @@ class Workspace:
         return nearest
 
     async def _present(self, make: Callable[[], Inspection]) -> None:
-        findings = await asyncio.to_thread(lambda: findings_of(make(), self.settings.scheme))
+        scheme = (self.shown and self.shown.scheme) or self.settings.scheme
+        findings = await asyncio.to_thread(lambda: findings_of(make(), scheme))
         assert self.shown
         units = Units.of(findings, self.settings.unit)
         # Cracks are numbered anew when the mask changes, so the selection follows the pixel.

@@ -47,7 +47,9 @@ class Checking:
             with errors_shown(self._desk.page, f"Cannot open {job.title}"):
                 inspection = (await asyncio.to_thread(survey.survey.in_full, done)).inspection
                 original = await asyncio.to_thread(read_original, job.photo)
-                if await self._screen.opening.open_stored(inspection, original, survey.brief.title):
+                if await self._screen.opening.open_stored(
+                    inspection, original, survey.brief.title, survey.brief.scheme
+                ):
                     self._round = _Round(survey, order, done, inspection)
                     self._screen.above.content = self._bar(self._round)
                     self._to_inspect()

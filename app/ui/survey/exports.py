@@ -16,7 +16,7 @@ async def save_survey_report(desk: Desk, now: OpenSurvey) -> None:
     from app.report.of_photos import survey_report
 
     make = partial(survey_report, survey=now.survey, done=now.done, failed=now.failed + now.waiting)
-    await save_report(desk.page, desk.workspace, desk.transfer, now.brief.title, make)
+    await save_report(desk.page, desk.workspace, desk.transfer, now.brief.title, make, scheme=now.survey.scheme)
 
 
 def data_exports(desk: Desk, now: OpenSurvey) -> dict[str, Callable[[], Awaitable[bool]]]:
