@@ -50,6 +50,8 @@ class App:
     def __init__(self, browser, url, width=1440, height=900, first_words="Try a sample", **options):
         self.page = browser.new_page(viewport={"width": width, "height": height}, locale="en-US", **options)
         self.page.set_default_timeout(20_000)
+        # From the start, or a dialog could open before Playwright is ready to catch it.
+        self.page.on("filechooser", lambda _: None)
         self.answered = []
         self.page.on("response", lambda response: self.answered.append(response.url))
         self.page.goto(url)

@@ -99,7 +99,7 @@ class InspectScreen:
         body: list[ft.Control] = [pictures, figures]
         if beside:
             body = [ft.Row(body, spacing=GAP, expand=True, vertical_alignment=stretch)]
-        self._result.content = ft.Column([*head, *body], spacing=8, horizontal_alignment=stretch)
+        self._result.content = ft.Column([*head, *body], spacing=8, horizontal_alignment=stretch, key=str(self._shape))
         self._refresh()
 
     async def on_shortcut(self, key: str, *, shift: bool) -> None:
