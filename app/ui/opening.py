@@ -49,6 +49,8 @@ class Opening:
         if self.is_busy or self.is_aiming or not await self._may_leave():
             return
         with errors_shown(self._page, "No photo was taken"):
+            # A model that cannot be used must fail before there is a photo to lose.
+            await self._workspace.model()
             self.is_aiming = True
             self._on_change()
             try:

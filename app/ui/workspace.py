@@ -175,7 +175,8 @@ class Workspace:
     async def _present(self, make: Callable[[], Inspection]) -> None:
         scheme = (self.shown and self.shown.scheme) or self.settings.scheme
         findings = await asyncio.to_thread(lambda: findings_of(make(), scheme))
-        assert self.shown
+        if self.shown is None:  # closed meanwhile
+            return
         units = Units.of(findings, self.settings.unit)
         # Cracks are numbered anew when the mask changes, so the selection follows the pixel.
         seed = self.shown.selected.crack.seed if self.shown.selected else None
