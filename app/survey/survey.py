@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sqlite3
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -80,29 +79,26 @@ class Survey:
         except Exception as error:  # whatever one photo does, the rest go on
             return Failed(job, cause_of(error))
 
-    def edits(self, job: Job, sha256: str) -> Edits:
-        row = self._edits_row(job, sha256)
-        return Edits.from_bytes(row["edits"]) if row else Edits()
-
     def edit(self, done: Done, change: Callable[[Edits], Edits], is_checked: bool | None = None) -> None:
         """A check holds for this photo under this model. `update` then does what follows from the change."""
-        row = self._edits_row(done.job, done.sha256)
-        checked_as = self._finder_key if is_checked else row["checked_as"] if row and is_checked is None else None
-        edits = change(self.edits(done.job, done.sha256))
-        self.ledger.keep("edits", done.job.stem, done.sha256, edits.to_bytes(), checked_as)
+        edits, checked_as = self._edits(done.job, done.sha256)
+        if is_checked is not None:
+            checked_as = self._finder_key if is_checked else None
+        self.ledger.keep("edits", done.job.stem, done.sha256, change(edits).to_bytes(), checked_as)
 
     def in_miniature(self, done: Done) -> tuple[Findings, Miniature]:
         row = self.ledger.row("miniatures", done.job.stem)
         assert row
         miniature = Miniature.from_stored(row["measures"], row["preview"])
-        return self._findings(done.job, done.sha256, miniature.inspection), miniature
+        edits, _ = self._edits(done.job, done.sha256)
+        return self._findings(done.job, edits, miniature.inspection), miniature
 
     def in_full(self, done: Done, at_hand: Inspection | None = None) -> Findings:
         """With the photo's pixels and the probability, for which the model runs again unless they are at hand."""
         if sha256_of(done.job.photo) != done.sha256:
             raise HairlineError("the photo has changed since it was inspected; open the survey again")
-        corrections = self.edits(done.job, done.sha256).corrections
-        return self._findings(done.job, done.sha256, at_hand or corrected(self.finder, done.job.photo, corrections))
+        edits, _ = self._edits(done.job, done.sha256)
+        return self._findings(done.job, edits, at_hand or corrected(self.finder, done.job.photo, edits.corrections))
 
     def crack_rows(self, done: Done) -> list[Row]:
         row = self.ledger.row("grades", done.job.stem)
@@ -115,8 +111,8 @@ class Survey:
 
     def _update(self, job: Job, examiner: Examiner) -> Done:
         ledger, sha256 = self.ledger, sha256_of(job.photo)
-        edits = self.edits(job, sha256)
-        is_checked = (row := self._edits_row(job, sha256)) is not None and row["checked_as"] == self._finder_key
+        edits, checked_as = self._edits(job, sha256)
+        is_checked = checked_as == self._finder_key
         finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
         found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
         terms = asdict(self.scheme), asdict(self.given_scale)
@@ -134,7 +130,7 @@ class Survey:
         else:
             examined = examiner(job.photo, edits.corrections)
             miniature = examined.miniature
-        findings = self._findings(job, sha256, miniature.inspection)
+        findings = self._findings(job, edits, miniature.inspection)
         self._claim(job, sha256)
         # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
         for name in (record, job.file(DRAWING_SUFFIX), *([mask] if examined else [])):
@@ -147,19 +143,19 @@ class Survey:
         ledger.write(record, inspection_json(findings, sha256, is_checked=is_checked))
         return Done(job, sha256, summary, is_checked, is_new=bool(examined))
 
-    def _findings(self, job: Job, sha256: str, inspection: Inspection) -> Findings:
+    def _findings(self, job: Job, edits: Edits, inspection: Inspection) -> Findings:
         """Under the scale that holds for this photo."""
-        edits = self.edits(job, sha256)
         scale = edits.scale if edits.has_scale_choice else self.given_scale.of(inspection.photo) or inspection.own_scale
         photo = replace(inspection.photo, name=job.photo.name)
         return findings_of(replace(inspection, photo=photo, scale=scale), self.scheme)
 
-    def _edits_row(self, job: Job, sha256: str) -> sqlite3.Row | None:
-        """Its own, or else those of a photo with the same content that is no longer where it was."""
+    def _edits(self, job: Job, sha256: str) -> tuple[Edits, str | None]:
+        """With the model that it was checked under. Its own, or else those of a photo of this content that is gone."""
         rows = {Path(json.loads(row["key"])): row for row in self.ledger.rows_of_photo("edits", sha256)}
         owners = ((stem, self.ledger.row("owners", stem)) for stem in rows)
         gone = (rows[stem] for stem, owner in owners if owner and not isfile(json.loads(owner["path"])))
-        return rows.get(job.stem) or next(gone, None)
+        row = rows.get(job.stem) or next(gone, None)
+        return (Edits.from_bytes(row["edits"]), row["checked_as"]) if row else (Edits(), None)
 
     def _claim(self, job: Job, sha256: str) -> None:
         path = json.dumps(realpath(job.photo))

@@ -14,6 +14,7 @@ from app.arrays import Pixels, Points
 from app.drawing.painter import BACKDROP
 from app.drawing.view import View
 from app.photo import Photo
+from app.ui.redraw import Redraw
 from app.ui.theme import RADIUS
 
 _TAP_SLIP_PT = 8
@@ -53,7 +54,8 @@ class Panes:
         self._is_fitted = True
         self._path: list[Points] | None = None  # of one finger, in the picture's pixels
         self._finger, self._spread, self._pinched_at = np.zeros(2), 1.0, 0.0
-        self._is_stale = self._is_drawing = self._is_subjects = False
+        self._is_subjects = False
+        self.redraw = Redraw(page, self._draw)
         self._images = [
             ft.Image(b"", fit=ft.BoxFit.FILL, gapless_playback=True, semantics_label=name, visible=False)
             for name in names
@@ -89,29 +91,20 @@ class Panes:
         self._view, self._is_fitted = self._view.showing(points.min(axis=0) - rim, points.max(axis=0) + rim), False
         self.redraw()
 
-    def redraw(self) -> None:
-        """Draws once more after the frame in hand, however often it was asked meanwhile."""
-        self._is_stale = True
-        if not self._is_drawing:
-            self._is_drawing = True
-            self._page.run_task(self._draw)
-
     async def _draw(self) -> None:
-        try:
-            while self._is_stale and (photo := self._subject.photo) and min(self._view.size) > 1:
-                self._is_stale, started = False, time.monotonic()
-                if self._is_fitted or photo is not self._photo:
-                    self._view, self._is_fitted, self._photo = replace(self._view, zoom=1e-9), True, photo
-                view = self._view = self._view.kept_on(photo.width_px, photo.height_px)
-                pictures = self._subject.pictures(view, view.to_photo(np.array(self._path)) if self._path else None)
-                frames = await asyncio.gather(*(asyncio.to_thread(_encoded, each) for each in pictures))
-                for image, picture in zip(self._images, frames, strict=False):
-                    image.src, image.visible = picture, True
-                    image.width, image.height = np.divide(view.size, view.density).tolist()
-                self._page.update()
-                await asyncio.sleep(started + _FRAME_SECONDS - time.monotonic())
-        finally:
-            self._is_drawing = False
+        photo, started = self._subject.photo, time.monotonic()
+        if photo is None or min(self._view.size) <= 1:
+            return
+        if self._is_fitted or photo is not self._photo:
+            self._view, self._is_fitted, self._photo = replace(self._view, zoom=1e-9), True, photo
+        view = self._view = self._view.kept_on(photo.width_px, photo.height_px)
+        pictures = self._subject.pictures(view, view.to_photo(np.array(self._path)) if self._path else None)
+        frames = await asyncio.gather(*(asyncio.to_thread(_encoded, each) for each in pictures))
+        for image, picture in zip(self._images, frames, strict=False):
+            image.src, image.visible = picture, True
+            image.width, image.height = np.divide(view.size, view.density).tolist()
+        self._page.update()
+        await asyncio.sleep(started + _FRAME_SECONDS - time.monotonic())
 
     def _pane(self, image: ft.Image) -> ft.Container:
         image.left = image.top = 0

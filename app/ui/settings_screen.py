@@ -65,8 +65,8 @@ class SettingsScreen:
 
     async def show_processor(self) -> None:
         model = await self._workspace.model()
-        about = model.description
-        self._about_model.value = f"{about.summary}. {NON_COMMERCIAL_NOTICE if about.non_commercial else ''}".strip()
+        terms = NON_COMMERCIAL_NOTICE if model.description.non_commercial else ""
+        self._about_model.value = f"{model.description.summary}. {terms}".strip()
         if self._workspace.settings.model in shipped_models().keys() - {"default"}:
             self._about_model.value += " It misses more cracks, and makes more up, than the default."
         self._processor.value = f"Running on the {model.processor}. {model.cuda_failure or ''}".strip()

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -29,7 +29,6 @@ from app.ui.compare.start import start_page
 from app.ui.compare.tapping import Tapping
 from app.ui.compare.views import Mode, Views
 from app.ui.library.desk import Desk
-from app.ui.library.page import Action
 from app.ui.messages import errors_shown
 from app.ui.reporting import save_comparison_report
 from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, icon_button, menu, quiet
@@ -133,16 +132,17 @@ class CompareScreen:
         verdict.color = ft.Colors.ERROR if result.outcome.verdict == "active" else None
         titles = quiet(f"Past: {result.past.title}. Current: {result.current.title}.")
         titles.max_lines, titles.overflow = 2, ft.TextOverflow.ELLIPSIS
-        actions: dict[str, Action] = {
+        save = partial(save_file, self._desk.page, self._desk.transfer)
+        actions: dict[str, Callable[[], Awaitable[object]]] = {
             "Compare other photos": self._clear,
             "Swap past and current": partial(self._swap, result),
             "Tap matching points": partial(self._start_tapping, result),
             "Report (PDF)": partial(save_comparison_report, self._desk, result),
             "Save the change map": partial(
-                self._save, "change.png", lambda: change_png(result.comparison, unit, result.names)
+                save, "change.png", lambda: change_png(result.comparison, unit, result.names)
             ),
             "Save the figures (JSON)": partial(
-                self._save,
+                save,
                 "comparison.json",
                 lambda: json.dumps(comparison_record(result.outcome, result.names)).encode(),
             ),
@@ -204,6 +204,3 @@ class CompareScreen:
                 renamed = await self._desk.read(partial(lists.visit, visit_id=current.id))
                 result = replace(result, names=renamed.letters)
             self._present(result)
-
-    async def _save(self, name: str, make: Callable[[], bytes]) -> None:
-        await save_file(self._desk.page, self._desk.transfer, name, make)

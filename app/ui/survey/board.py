@@ -13,6 +13,7 @@ from app.text import storable
 from app.ui.library.desk import Desk
 from app.ui.library.page import Action
 from app.ui.messages import errors_shown
+from app.ui.redraw import Redraw
 from app.ui.survey import choices
 from app.ui.survey.exports import data_exports, save_survey_report
 from app.ui.survey.state import OpenSurvey
@@ -32,11 +33,11 @@ class Board:
         self, desk: Desk, now: OpenSurvey, on_open: Opener, back: Action, actions: Mapping[str, Action]
     ) -> None:
         self._desk, self.now, self._on_open = desk, now, on_open
+        self.redraw = Redraw(desk.page, self._draw)
         self._tiles = Tiles(self._open, self.redraw)
         self._standing: str | None = None
         self._checked: bool | None = None
         self._counts = {False: _PAGE, True: _PAGE}  # shown with a scale, and with none
-        self._is_stale = self._is_drawing = False
 
         self._title, self._totals = heading("", 20), quiet()
         self._title.max_lines, self._title.overflow = 1, ft.TextOverflow.ELLIPSIS
@@ -67,13 +68,6 @@ class Board:
             padding=GAP,
         )
 
-    def redraw(self) -> None:
-        """Draws once more after the drawing in hand, however often it was asked meanwhile."""
-        self._is_stale = True
-        if not self._is_drawing:
-            self._is_drawing = True
-            self._desk.page.run_task(self._draw)
-
     def choose_none(self) -> bool:
         """Says whether any was chosen."""
         had_choice, self._tiles.chosen = bool(self._tiles.chosen), set()
@@ -81,16 +75,11 @@ class Board:
         return had_choice
 
     async def _draw(self) -> None:
-        try:
-            with errors_shown(self._desk.page, "The survey cannot be shown"):
-                while self._is_stale:
-                    self._is_stale = False
-                    await self._fill()
-                    self._desk.page.update()
-                    # The cores belong to the photos.
-                    await asyncio.sleep(_BUSY_SECONDS if self.now.progress else 0)
-        finally:
-            self._is_drawing = False
+        with errors_shown(self._desk.page, "The survey cannot be shown"):
+            await self._fill()
+            self._desk.page.update()
+        # The cores belong to the photos.
+        await asyncio.sleep(_BUSY_SECONDS if self.now.progress else 0)
 
     async def _fill(self) -> None:
         now, groups = self.now, self._groups()

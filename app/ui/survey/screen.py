@@ -126,7 +126,8 @@ class SurveyScreen:
         folder = folder or shelf.new_survey(top or f"Photos of {date.today()}")
         shelf.add_input(folder, shelf.copies_of(folder))
         # The folder that a survey is named after is left out of its photos' names.
-        left_out = f"{top}/" if top == shelf.surveys()[folder].first_name else ""
+        brief = Brief.of(Ledger(folder))
+        left_out = f"{top}/" if brief and top == brief.first_name else ""
         before, words, self._is_copying = self.control.content, quiet(size=18), True
         cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: photos.clear())
         centred = ft.Column([words, cancel], tight=True, horizontal_alignment=ft.CrossAxisAlignment.CENTER)
