@@ -104,7 +104,7 @@ class App:
     def pane(self, name="Photo"):
         """The box of a picture, once it has stopped moving."""
         picture, last = self.page.get_by_role("img", name=name, exact=True), None
-        while (box := picture.bounding_box()) != last:
+        while (box := picture.bounding_box()) is None or box != last:
             last = box
             self.page.wait_for_timeout(500)
         return box
