@@ -1,7 +1,8 @@
-"""Names for the arrays that travel between the steps."""
+"""The arrays that travel between the steps."""
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 # The element types are loose because OpenCV's stubs promise no more.
@@ -11,3 +12,9 @@ Mask: TypeAlias = NDArray[Any]  # height x width bytes, 255 is crack and the res
 Points: TypeAlias = NDArray[Any]  # n x 2, (x, y), with a pixel's centre at whole numbers
 Floats: TypeAlias = NDArray[Any]
 Indices: TypeAlias = NDArray[Any]
+
+
+def median(values: Floats) -> float:
+    """On a crack's few hundred values `np.median` takes ten times as long, and its first call imports `numpy.ma`."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2

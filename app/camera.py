@@ -1,10 +1,8 @@
 """What a photo's tags say of the lens and of the distance to the surface."""
 
-import io
 import math
 import re
 from dataclasses import dataclass
-from datetime import datetime
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
@@ -47,15 +45,6 @@ def read_camera(image: Image.Image) -> Camera:
         resized = long / taken_long if taken_short else 1.0
         focal_px = number(Base.FocalLength) * number(Base.FocalPlaneXResolution) / unit_mm * resized
     return Camera(focal_px or None, range_m=_laser_range_m(image.info.get("xmp", b"")))
-
-
-def tagged(jpeg: bytes, is_mirrored: bool) -> bytes:
-    """A browser's photo has no tags. It gets the time, and the orientation that undoes a mirror."""
-    tags, file = Image.Exif(), io.BytesIO()
-    tags[Base.Orientation] = 2 if is_mirrored else 1
-    tags.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = f"{datetime.now():%Y:%m:%d %H:%M:%S}"
-    Image.open(io.BytesIO(jpeg)).save(file, "JPEG", quality="keep", exif=tags)
-    return file.getvalue()
 
 
 def _laser_range_m(xmp: bytes) -> float | None:

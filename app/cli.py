@@ -1,9 +1,13 @@
 """The command `hairline`."""
 
 import argparse
+import atexit
+import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from app import __version__
 from app.console import run_command
@@ -17,6 +21,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     # Importing them all would take longer than a small photo does.
-    for module in arguments[:1] if arguments[0] in _MODULES[1:] else _MODULES:
-        import_module(f"app.commands.{module}").add_to(commands)
+    for module in _imported(arguments[:1] if arguments[0] in _MODULES[1:] else _MODULES):
+        module.add_to(commands)
     return run_command(parser, arguments)
+
+
+def _imported(names: Sequence[str]) -> list[ModuleType]:
+    # No matrix here is large, and idle BLAS threads would spin on the cores that the photo needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching the libraries for garbage, as they load and at the end, would be a sixth of a small photo's time.
+    gc.disable()
+    modules = [import_module(f"app.commands.{name}") for name in names]
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+    return modules

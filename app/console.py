@@ -16,7 +16,7 @@ def complain(message: object) -> None:
 
 
 def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> int:
-    """Runs the function that the parser holds as `command`."""
+    """Runs the function that the parser holds as `command`. One that can be resumed holds `resumes` too."""
     # Pillow warns of tags that it cannot read; the photo is fine without them.
     warnings.filterwarnings("ignore", module="PIL")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -28,7 +28,7 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
         complain(f"{parser.prog}: {error}")
         return WRONG_USAGE
     except KeyboardInterrupt:
-        complain(f"{parser.prog}: stopped. The same command goes on from here.")
+        complain(f"{parser.prog}: stopped.{' The same command goes on from here.' * ('resumes' in options)}")
         return INTERRUPTED
     except Exception as error:
         complain(f"{parser.prog}: {cause_of(error)}")

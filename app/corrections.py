@@ -7,7 +7,8 @@ import numpy as np
 
 from app.arrays import Floats, Mask, Pixels, Points
 from app.measurement.crack import Crack
-from app.polyline import distances_along
+from app.pieces import corner_of, pieces_at
+from app.polyline import evenly_spaced, smooth_normals, step_lengths
 from app.sampling import sample
 
 
@@ -43,9 +44,8 @@ class Region:
     corners: Points
 
     def apply(self, mask: Mask) -> None:
-        (left, top), (right, bottom) = np.maximum(np.rint([self.corners.min(0), self.corners.max(0) + 1]), 0).astype(
-            int
-        )
+        corners = np.rint([self.corners.min(axis=0), self.corners.max(axis=0) + 1])
+        (left, top), (right, bottom) = np.maximum(corners, 0).astype(int)
         mask[:top] = mask[bottom:] = mask[:, :left] = mask[:, right:] = 0
 
 
@@ -60,24 +60,18 @@ Correction = Removal | Stroke | Region | Sensitivity
 
 
 def removal_of(crack: Crack, mask: Mask) -> Removal:
-    own = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), np.uint8)
-    cv2.floodFill(mask, own, crack.seed, 0, flags=8 | cv2.FLOODFILL_MASK_ONLY | 255 << 8)
-    inner = cv2.compare(own[1:-1, 1:-1], np.array(255), cv2.CMP_EQ)
-    return Removal(tuple(cv2.findContours(inner, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]))
+    own, box = pieces_at(mask, [crack.seed])
+    return Removal(tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner_of(box))[0]))
 
 
 def traced(pixels: Pixels, drawn: Points, reach_px: float) -> Stroke:
     """The darkest unbroken line within `reach_px` of a roughly drawn one."""
     step = max(1.0, reach_px / 40)
-    along = distances_along(drawn)
-    if along[-1] < 4 * step:
+    if step_lengths(drawn).sum() < 4 * step:
         return Stroke(drawn, 3, is_crack=True)
-    wanted = np.linspace(0, along[-1], int(along[-1] / step))
-    path = np.column_stack([np.interp(wanted, along, axis) for axis in drawn.T])
-    heading = cv2.GaussianBlur(np.gradient(path, axis=0), (1, 0), 0, sigmaY=max(2, reach_px / step))
-    angle = np.arctan2(heading[:, 1], heading[:, 0])
+    path = evenly_spaced(drawn, step)
     aside = np.arange(-int(reach_px / step), int(reach_px / step) + 1) * step
-    grid = path[:, None] + np.column_stack([-np.sin(angle), np.cos(angle)])[:, None] * aside[:, None]
+    grid = path[:, None] + smooth_normals(path, max(2, reach_px / step))[:, None] * aside[:, None]
     grid = np.clip(grid, 0, np.array(pixels.shape[1::-1]) - 1)
     strip = cv2.cvtColor(sample(pixels, grid[..., 0], grid[..., 1]), cv2.COLOR_RGB2GRAY)
     # Against its own surroundings, so that a shadow does not draw the line away.

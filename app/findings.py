@@ -75,13 +75,17 @@ class Findings:
         return None
 
 
-def findings_of(inspection: Inspection, scheme: Scheme) -> Findings:
+def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None = None) -> Findings:
+    """What `earlier` has sized already is not sized again."""
     scale = inspection.scale
     scheme = scheme if scale else UNSCALED
+    known = {each.crack.branches: each for each in earlier.cracks} if earlier else {}
+    is_same_scale = earlier is not None and earlier.inspection.scale is scale
     findings = []
     for crack in inspection.cracks:
-        px = size_of(crack, None)
-        mm = size_of(crack, scale) if scale else None
+        old = known.get(crack.branches)
+        px = old.px if old else size_of(crack, None)
+        mm = old.mm if old and is_same_scale else size_of(crack, scale) if scale else None
         is_too_far = scale is not None and not all(scale.reaches(branch.points).all() for branch in crack.branches)
         size = mm or px
         grade = NOT_GRADED if is_too_far or crack.doubt == FAINT else scheme.grade(size.max_width, size.uncertainty)

@@ -18,6 +18,7 @@ from app.measurement.crack import Crack
 from app.measurement.cracks import measure_cracks, remeasure_cracks
 from app.measurement.scale import Scale, scale_from_rangefinder
 from app.photo import Photo
+from app.pieces import pieces_at
 
 # Full sensitivity divides the model's threshold by this; none multiplies it by its root.
 _SENSITIVITY_RANGE = 3.0
@@ -78,9 +79,8 @@ class Inspection:
 
     def with_corrections(self, corrections: Sequence[Correction]) -> "Inspection":
         """Measures anew with these corrections in place of its own. The model does not run."""
-        mask = self._mask_with(corrections)
-        pixels = self.photo.pixels
-        cracks = remeasure_cracks(pixels, mask, self.mask, self.cracks) if self.cracks else measure_cracks(pixels, mask)
+        photo, mask = self.photo, self._mask_with(corrections)
+        cracks = remeasure_cracks(photo, mask, self.mask, self.cracks) if self.cracks else measure_cracks(photo, mask)
         return replace(self, corrections=tuple(corrections), mask=mask, cracks=cracks)
 
     def fainter_cracks(self) -> tuple[Crack, ...]:
@@ -88,11 +88,9 @@ class Inspection:
         if self.detection.model is None or self.sensitivity:
             return ()
         mask = self._mask_with([*self.corrections, Sensitivity(_SUSPICIOUS)])
-        for x, y in (crack.seed for crack in self.cracks):
-            if mask[y, x]:
-                cv2.floodFill(mask, None, (x, y), 0, flags=8)
-        mask[self.mask > 0] = 0
-        return measure_cracks(self.photo.pixels, mask)
+        known, box = pieces_at(mask, [crack.seed for crack in self.cracks if mask[crack.seed[::-1]]])
+        mask[box] ^= known
+        return measure_cracks(self.photo, cv2.subtract(mask, self.mask, dst=mask))
 
     def _mask_with(self, corrections: Sequence[Correction]) -> Mask:
         mask = self.detection.mask_at(_sensitivity(corrections)).copy()
@@ -119,7 +117,7 @@ def inspect(
             f"the mask is {source.shape[1]} x {source.shape[0]} px, "
             f"but the upright photo is {photo.width_px} x {photo.height_px} px"
         )
-    bare = Inspection(photo, detection, find_cards(photo.pixels), (), detection.mask, (), None)
+    bare = Inspection(photo, detection, find_cards(photo), (), detection.mask, (), None)
     return bare.with_scale(bare.own_scale).with_corrections(corrections)
 
 

@@ -2,14 +2,15 @@
 
 import json
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import cv2
 import numpy as np
 
-from app.arrays import Mask, Probability
+from app.arrays import Floats, Mask, Probability
 from app.corrections import Correction, Region, Removal, Sensitivity, Stroke
 from app.encoding import as_png
 from app.inspection import Detection, Inspection
@@ -20,14 +21,16 @@ from app.photo import Photo
 
 # Of 255. No sensitivity looks below this, and the noise down there would treble the stored size.
 _IRRELEVANT = 6
+_BRANCH = tuple(each.name for each in fields(Branch))
 
 
 def packed(values: object) -> bytes:
-    return zlib.compress(json.dumps(values, default=lambda array: array.tolist()).encode(), 1)
+    """Compressed JSON, with each array as its bytes: writing them as decimals takes ten times as long."""
+    return zlib.compress(json.dumps(values, default=_array_values).encode(), 1)
 
 
 def unpacked(content: bytes) -> Any:
-    return json.loads(zlib.decompress(content))
+    return json.loads(zlib.decompress(content), object_hook=_array_or_values)
 
 
 def measures_of(inspection: Inspection) -> dict[str, Any]:
@@ -36,7 +39,10 @@ def measures_of(inspection: Inspection) -> dict[str, Any]:
         "scale": inspection.scale and asdict(inspection.scale),
         "cards": [asdict(card) for card in inspection.cards],
         "corrections": correction_values(inspection.corrections),
-        "cracks": [asdict(crack) for crack in inspection.cracks],
+        "cracks": [
+            vars(crack) | {"branches": [{name: getattr(each, name) for name in _BRANCH} for each in crack.branches]}
+            for crack in inspection.cracks
+        ],
     }
 
 
@@ -79,6 +85,16 @@ def correction_from(values: dict[str, Any]) -> Correction:
             return Region(np.array(values["corners"]))
         case _:
             return Sensitivity(values["level"])
+
+
+def _array_values(array: Floats) -> dict[str, Any]:
+    return {"array": b64encode(array.tobytes()).decode(), "type": array.dtype.str, "shape": array.shape}
+
+
+def _array_or_values(values: dict[str, Any]) -> Any:
+    if "array" not in values:
+        return values
+    return np.frombuffer(b64decode(values["array"]), values["type"]).reshape(values["shape"])
 
 
 def _crack(values: dict[str, Any]) -> Crack:

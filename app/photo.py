@@ -4,6 +4,8 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property, partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
@@ -12,23 +14,24 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from app.arrays import Mask, Pixels
+from app.arrays import Floats, Mask, Pixels
 from app.camera import Camera, read_camera
 from app.errors import HairlineError, cause_of
 from app.origin import Origin, read_origin
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".mpo", ".heic", ".heif")
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".mpo", ".heic", ".heif")
 MAX_MEGAPIXELS = 250
+MAX_FILE_BYTES = 2 * 1024**3
 _STRIP_PX = 16
+_FILL_GREY, _JPEG_END = 128, b"\xff\xd9"
 
 # Pillow's own limit lies below a 200 MP phone camera; ours is checked in its place.
 Image.MAX_IMAGE_PIXELS = None
-_FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
-# Phones lack this library, and are asked for a JPEG.
+_FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF"]
+# Phones lack this library, and are asked for a JPEG. It is slow to import, so it waits for its first file.
 if find_spec("pillow_heif"):
-    from pillow_heif import register_heif_opener
-
-    register_heif_opener()
+    _heif = partial(import_module, "pillow_heif")
+    Image.register_open("HEIF", lambda *file: _heif().HeifImageFile(*file), lambda start: _heif().is_supported(start))
     _FORMATS.append("HEIF")
 
 
@@ -47,6 +50,10 @@ class Photo:
     def height_px(self) -> int:
         return int(self.pixels.shape[0])
 
+    @cached_property
+    def grey(self) -> Pixels:
+        return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
+
 
 def read_original(path: Path) -> bytes:
     try:
@@ -57,7 +64,7 @@ def read_original(path: Path) -> bytes:
 
 def read_mask(path: Path) -> Mask:
     """White is crack. So is 1 in a mask that holds only 0 and 1."""
-    grey = cv2.cvtColor(read_photo(path).pixels, cv2.COLOR_RGB2GRAY)
+    grey = read_photo(path).grey
     return cv2.threshold(grey, 0 if grey.max() == 1 else 127, 255, cv2.THRESH_BINARY)[1]
 
 
@@ -65,6 +72,8 @@ def read_photo(path: Path, content: bytes | None = None) -> Photo:
     """From `content`, where the file has been read already."""
     with opened(path if content is None else io.BytesIO(content)) as image:
         camera, origin = read_camera(image), read_origin(image)
+        if image.format in ("JPEG", "MPO") and _ends_in_grey(image) and _is_cut_short(content or path.read_bytes()):
+            raise EOFError
         # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
         image.info.pop("exif", None)
         ImageOps.exif_transpose(image, in_place=True)
@@ -87,12 +96,30 @@ def opened(file: Path | IO[bytes]) -> Iterator[Image.Image]:
         raise HairlineError(cause.lower()) from error
 
 
+def _ends_in_grey(image: Image.Image) -> bool:
+    """A recovery tool gives a cut JPEG a proper end, and the decoder then fills what is missing with this grey."""
+    return bool((np.asarray(image.crop((0, image.height - 1, image.width, image.height))) == _FILL_GREY).all())
+
+
+def _is_cut_short(jpeg: bytes) -> bool:
+    """Only then does the decoder have a use for more data."""
+    data, end, _ = jpeg.rpartition(_JPEG_END)
+    as_it_is, with_more = (Image.open(io.BytesIO(data + more + end)).tobytes() for more in (b"", b"U" * 4096))
+    return as_it_is != with_more
+
+
+def _in_bytes(grey: Floats) -> Pixels:
+    """Pillow would clip deep grey at 255. A mask may use only 8 of its 16 bits, and a sensor 10 or 12."""
+    whites = (1, 255, 65535) if grey.dtype.kind == "f" else (255, 1023, 4095, 65535)
+    most = float(grey.max())
+    white = next((each for each in whites if most <= each), most)
+    return cv2.convertScaleAbs(grey.astype(np.float32), alpha=255 / white)
+
+
 def _pixels_of(image: Image.Image) -> Pixels:
     """In strips, because converting it whole holds two more copies of a large photo."""
-    if image.mode.startswith("I"):
-        # Pillow clips 16-bit grey at 255 where it should scale it. A mask may use only the lower byte.
-        grey = np.asarray(image)
-        image = Image.fromarray((grey >> (8 if grey.max() > 255 else 0)).astype(np.uint8))
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(_in_bytes(np.asarray(image)))
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     for top in range(0, image.height, _STRIP_PX):
         strip = image.crop((0, top, image.width, min(top + _STRIP_PX, image.height)))

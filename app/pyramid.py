@@ -2,7 +2,7 @@
 
 import cv2
 
-from app.arrays import Pixels
+from app.arrays import Mask, Pixels
 
 
 def halved(picture: Pixels) -> Pixels:
@@ -11,3 +11,27 @@ def halved(picture: Pixels) -> Pixels:
     if below or right:
         picture = cv2.copyMakeBorder(picture, 0, below, 0, right, cv2.BORDER_REPLICATE)
     return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+class Pyramid:
+    """A picture at full size, half size and so on, each made when it is first asked for."""
+
+    def __init__(self, picture: Pixels, halvings: int = 0) -> None:
+        """A picture that was halved already serves only from that size down."""
+        self._levels = {halvings: picture}
+
+    def level(self, halvings: int) -> Pixels:
+        if halvings not in self._levels:
+            self._levels[halvings] = halved(self.level(halvings - 1))
+        return self._levels[halvings]
+
+
+def shrunk_mask(mask: Mask, halvings: int) -> Mask:
+    """As large as that level of a pyramid, and white where any of a pixel's own are. It reads the mask once."""
+    step = 2**halvings
+    for _ in range(2 * bool(halvings)):
+        rows = mask[::step].copy()
+        for others in (mask[first::step] for first in range(1, min(step, len(mask)))):
+            rows[: len(others)] |= others
+        mask = cv2.transpose(rows)
+    return mask

@@ -49,11 +49,11 @@ def thin(mask: Mask) -> Skeleton:
         codes = np.zeros(len(suspects), np.uint8)
         for bit, offset in enumerate(ring):
             codes |= cells.take(suspects + offset).view(np.uint8) << bit
-        removed = suspects[_REMOVABLE[rule, codes]]
+        removed = suspects.compress(_REMOVABLE[rule].take(codes))
         cells[removed] = False
         touched = (removed + ring[:, None]).ravel()
-        touched = touched[cells.take(touched)]
-        suspects = _distinct(np.concatenate([touched, earlier[cells[earlier]]]))
+        touched = touched.compress(cells.take(touched))
+        suspects = _distinct(np.concatenate([touched, earlier.compress(cells.take(earlier))]))
         earlier, rule = touched, 1 - rule
 
     line = area[cells[area]]
@@ -70,4 +70,4 @@ def thin(mask: Mask) -> Skeleton:
 def _distinct(values: Indices) -> Indices:
     """Several times faster than `np.unique`, which hashes."""
     values.sort()
-    return values[np.diff(values, prepend=-1) > 0]
+    return np.concatenate([values[:1], values[1:].compress(values[1:] != values[:-1])])

@@ -34,7 +34,8 @@ def shapes(rng: np.random.Generator) -> None:
                 list(500 + points @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]), width_px
             )
             scene, mask = crack_wall(wall, [stroke])
-            errors.append(size_of(measure_cracks(photograph(rng, scene), mask)[0], None).length / stroke.length_px - 1)
+            crack = measure_cracks(Photo("", photograph(rng, scene)), mask)[0]
+            errors.append(size_of(crack, None).length / stroke.length_px - 1)
         _row(f"{shape}, 1 to 20 px wide", errors)
 
 

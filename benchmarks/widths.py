@@ -11,12 +11,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.arrays import Floats, Mask, Pixels
+from app.arrays import Floats, Mask
 from app.measurement.centre_lines import centre_lines
 from app.measurement.cracks import measure_cracks
 from app.measurement.size import size_of
 from app.measurement.stations import place_stations
 from app.measurement.widths import FLOOR_DEPTH, read_widths
+from app.photo import Photo
 from training.data.rendering import crack_stroke, darken
 from training.data.scenes import concrete, crack_wall, even_stroke, photograph
 
@@ -25,7 +26,7 @@ _STRIP_PX = 30
 _RIM_PX = 40
 
 
-def _as_strips(profiles: list[Floats]) -> tuple[Pixels, Mask]:
+def _as_strips(profiles: list[Floats]) -> tuple[Photo, Mask]:
     """One photo with a short straight crack for each profile, and a 5 px mask on its darkest part."""
     grey = np.stack([np.pad(each, (_RIM_PX, _RIM_PX + 33 - len(each)), "edge") for each in profiles])
     mask = np.zeros((len(profiles), _STRIP_PX, grey.shape[1]), np.uint8)
@@ -33,7 +34,7 @@ def _as_strips(profiles: list[Floats]) -> tuple[Pixels, Mask]:
         middle = _RIM_PX + 10 + profile[10:22].argmin()
         strip[5:-5, middle - 2 : middle + 3] = 255
     pixels = cv2.cvtColor(grey.round().astype(np.uint8).repeat(_STRIP_PX, axis=0), cv2.COLOR_GRAY2RGB)
-    return pixels, mask.reshape(pixels.shape[:2])
+    return Photo("", pixels), mask.reshape(pixels.shape[:2])
 
 
 def real(path: Path) -> None:
@@ -41,9 +42,9 @@ def real(path: Path) -> None:
     sites = np.array([row["site"] for row in rows])
     mm_per_px = np.array([float(row["mm_per_px"]) for row in rows])
     truth = np.array([float(row["width_mm"]) for row in rows]) / mm_per_px
-    pixels, mask = _as_strips([np.array(row["grey"].split(), float) for row in rows])
+    photo, mask = _as_strips([np.array(row["grey"].split(), float) for row in rows])
 
-    sizes = sorted((size_of(crack, None) for crack in measure_cracks(pixels, mask)), key=lambda size: size.widest_at[1])
+    sizes = sorted((size_of(crack, None) for crack in measure_cracks(photo, mask)), key=lambda size: size.widest_at[1])
     errors = np.abs([size.mean_width for size in sizes] - truth)
     print(f"{len(rows)} gauge readings: mean error {errors.mean():.4f} px, {(errors * mm_per_px).mean():.3f} mm")
     print(f"  within 0.1 mm: {(errors * mm_per_px <= 0.1).mean():.1%}")
@@ -51,8 +52,9 @@ def real(path: Path) -> None:
 
     stations = place_stations(centre_lines(mask))
     strips = (stations.points[:, 1] // _STRIP_PX).astype(int)
+    grey = photo.grey
     by_depth = {
-        depth: np.abs(np.bincount(strips, read_widths(pixels, stations, depth).widths_px) / np.bincount(strips) - truth)
+        depth: np.abs(np.bincount(strips, read_widths(grey, stations, depth).widths_px) / np.bincount(strips) - truth)
         for depth in np.arange(0.74, 0.95, 0.01)
     }
     print(f"  best floor depth {min(by_depth, key=lambda depth: by_depth[depth].mean()):.2f}, shipped {FLOOR_DEPTH}")
@@ -65,7 +67,7 @@ def real(path: Path) -> None:
         )
 
 
-def _rendered_crack(rng: np.random.Generator, width_px: float, condition: str) -> tuple[Pixels, Mask]:
+def _rendered_crack(rng: np.random.Generator, width_px: float, condition: str) -> tuple[Photo, Mask]:
     angle = rng.uniform(0, np.pi)
     reach = 200 * np.array([np.cos(angle), np.sin(angle)])
     points = [260 - reach, 260 + reach]
@@ -81,7 +83,7 @@ def _rendered_crack(rng: np.random.Generator, width_px: float, condition: str) -
     if condition == "fat mask":
         mask = cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15)))
     blur_px = rng.uniform(1.5, 2.5) if condition == "out of focus" else rng.uniform(0.5, 1.5)
-    return photograph(rng, scene, blur_px, rng.uniform(1, 6), int(rng.uniform(60, 95))), mask
+    return Photo("", photograph(rng, scene, blur_px, rng.uniform(1, 6), int(rng.uniform(60, 95)))), mask
 
 
 def rendered(repeats: int) -> None:

@@ -1,8 +1,13 @@
+import sqlite3
 import zipfile
+import zlib
+from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from app.encoding import as_png
 from app.errors import HairlineError
 from app.library import bin, lists, places, saving
 from app.library.archive import export_archive, import_archive
@@ -173,3 +178,33 @@ def test_an_archive_that_swells_is_refused_from_its_header(tmp_path):
     with pytest.raises(HairlineError, match="100 times its size"):
         import_archive(Library(tmp_path / "library"), tmp_path / "a.hairline")
     assert not (tmp_path / "library").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "make"),
+    [
+        *(
+            (f"UPDATE results SET {name} = ?", lambda: [zlib.compress(bytes(130 * 1024**2), 1)])
+            for name in ("measures", "record", "traces")
+        ),
+        *(
+            (f"UPDATE results SET {name} = ?", lambda: [as_png(np.zeros((3000, 3000), np.uint8))])
+            for name in ("mask", "detected", "probability", "thumbnail")
+        ),
+        ("UPDATE results SET measures = substr(measures, 1, 40)", list),
+        ("DELETE FROM results", list),
+        ("UPDATE visits SET photo = '../../outside.png'", list),
+        ("CREATE VIEW endless AS WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n", list),
+    ],
+)
+def test_an_archive_whose_results_swell_or_do_not_fit_their_photos_is_refused(office, tmp_path, change, make):
+    phone, path = Library(tmp_path / "phone"), tmp_path / "sent"
+    keep(phone, visit([LOWER]))
+    with closing(sqlite3.connect(phone.folder / DATABASE)) as database, database:
+        database.execute(change, make())
+    with zipfile.ZipFile(path, "w") as archive:
+        for file in (phone.folder / DATABASE, *phone.folder.glob("photos/*.png")):
+            archive.write(file, file.relative_to(phone.folder))
+    with pytest.raises(HairlineError, match=r"damaged|cannot be one of its own"):
+        import_archive(office, path)
+    assert not office.folder.exists()

@@ -68,7 +68,7 @@ def test_each_bad_input_gets_one_line_and_the_rest_is_done(tmp_path, capsys):
     assert capsys.readouterr().err.splitlines() == [
         "gone.jpg: no such file or directory",
         "cut.jpg: the image is truncated or damaged",
-        "notes.jpg: not a photo in a format that can be read (JPEG, PNG, TIFF, BMP, WEBP, HEIF)",
+        "notes.jpg: not a photo in a format that can be read (JPEG, PNG, TIFF, BMP, WEBP, AVIF, HEIF)",
         "empty: no photos in this folder",
     ]
     written = sorted(path.name for path in tmp_path.glob("out/[!.]*"))

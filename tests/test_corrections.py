@@ -11,7 +11,7 @@ from PIL import Image
 
 from app.corrections import Region, Sensitivity, Stroke, removal_of, traced
 from app.detection.mask import find_mask
-from app.export.pictures import mask_png
+from app.export.mask_file import mask_png
 from app.export.record import inspection_json
 from app.export.table import crack_rows
 from app.findings import findings_of
@@ -111,9 +111,17 @@ def test_measuring_only_what_a_correction_touched_equals_measuring_all(strokes):
             sorted(
                 (round(size.length), round(size.max_width, 1)) for size in (size_of(crack, None) for crack in cracks)
             )
-            for cracks in (now.cracks, measure_cracks(now.photo.pixels, now.mask))
+            for cracks in (now.cracks, measure_cracks(now.photo, now.mask))
         ]
         assert sizes[0] == sizes[1]
+
+
+def test_sizes_kept_from_earlier_findings_are_those_of_a_fresh_look():
+    scheme, now = own_scheme(0.3), rendered_wall().with_scale(typed_scale(0.1))
+    earlier = findings_of(now, scheme)
+    erased = now.with_corrections([Stroke(now.cracks[0].branches[0].points[:40], 20, is_crack=False)])
+    for later in (erased, erased.with_scale(typed_scale(0.2)), now.with_scale(None)):
+        assert inspection_json(findings_of(later, scheme, earlier)) == inspection_json(findings_of(later, scheme))
 
 
 @cache

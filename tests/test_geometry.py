@@ -7,6 +7,7 @@ from hypothesis.extra.numpy import arrays
 
 from app.measurement.cracks import measure_cracks
 from app.measurement.size import size_of
+from app.photo import Photo
 from app.skeleton import thin
 from tests.walls import jagged, line, only_crack, wall
 from training.data.scenes import even_stroke
@@ -81,7 +82,8 @@ def test_bumps_and_pinholes_in_the_mask_add_no_branches():
 
 def test_cracks_are_numbered_from_the_longest():
     strokes = [even_stroke([(40, y), (40 + length, y)], 3) for y, length in ((100, 200), (250, 400), (400, 100))]
-    cracks = measure_cracks(*wall(strokes))
+    pixels, mask = wall(strokes)
+    cracks = measure_cracks(Photo("", pixels), mask)
     assert [(each.id, round(size_of(each, None).length, -1)) for each in cracks] == [(1, 400), (2, 200), (3, 100)]
 
 
@@ -98,7 +100,7 @@ def test_thinning_keeps_every_piece_and_every_hole(mask):
 @given(blots, st.integers(0, 255))
 def test_any_mask_on_any_photo_gives_finite_figures(mask, seed):
     pixels = np.random.default_rng(seed).integers(0, seed + 1, (*mask.shape, 3), np.uint8)
-    cracks = measure_cracks(pixels, mask)
+    cracks = measure_cracks(Photo("", pixels), mask)
     assert len(cracks) < cv2.connectedComponents(mask)[0]
     for crack in cracks:
         size = size_of(crack, None)

@@ -3,6 +3,7 @@ import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,8 @@ from app.errors import HairlineError
 from app.photo import read_mask, read_photo
 from tests.walls import gps_tags, line, save, wall
 
+Image.register_save("HEIF", pillow_heif.as_plugin._save_heif)
+Image.register_extension("HEIF", ".heic")
 UPRIGHT = wall([line(3)], (400, 300))[0]
 AS_STORED = {
     1: lambda each: each,
@@ -49,6 +52,7 @@ def test_other_colour_modes_look_the_same(tmp_path, mode, name):
         ("a.jpg", {"progressive": True}),
         ("a.JPG", {"format": "MPO", "save_all": True, "append_images": [Image.new("RGB", (160, 120))]}),
         ("IMG_1.HEIC", {"format": "HEIF"}),
+        ("a.avif", {}),
         ("a.png", {"format": "JPEG"}),
         ("a.jpg", {"format": "HEIF"}),
         ("a.tif", {"compression": "jpeg"}),
@@ -77,8 +81,9 @@ def test_16_bit_colour_is_scaled(tmp_path, suffix):
     assert np.array_equal(read_photo(tmp_path / f"a.{suffix}").pixels, UPRIGHT)
 
 
-def test_16_bit_grey_is_scaled_and_not_clipped(tmp_path):
-    path = save(tmp_path / "deep.png", UPRIGHT[..., 1].astype(np.uint16) * 257)
+@pytest.mark.parametrize(("white", "kind"), [(65535, "<u2"), (65535, ">u2"), (4095, "<u2"), (1, "<f4"), (255, "<f4")])
+def test_deep_grey_is_scaled_and_not_clipped(tmp_path, white, kind):
+    path = save(tmp_path / "deep.tif", (UPRIGHT[..., 1] / 255 * white).astype(kind))
     assert np.array_equal(read_photo(path).pixels[..., 0], UPRIGHT[..., 1])
 
 
@@ -94,13 +99,28 @@ def test_broken_tags_do_not_spoil_a_photo(tmp_path_factory, damage):
     assert sorted(read_photo(path).pixels.shape) == [3, 30, 40]
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "bmp", "webp", "tif", "heic"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "bmp", "webp", "tif", "heic", "avif"])
 @pytest.mark.parametrize("share", [0.02, 0.6, 0.97])
 def test_a_truncated_photo_is_refused(tmp_path, suffix, share):
     path = save(tmp_path / f"a.{suffix}", UPRIGHT)
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(HairlineError, match=r"truncated|not a photo"):
         read_photo(path)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L"])
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 1}])
+@pytest.mark.parametrize("share", [0.3, 0.9])
+def test_a_truncated_jpeg_is_refused_though_it_was_given_an_end(tmp_path, mode, options, share):
+    Image.fromarray(UPRIGHT).convert(mode).save(path := tmp_path / "a.jpg", **options)
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)] + b"\xff\xd9")
+    with pytest.raises(HairlineError, match="truncated"):
+        read_photo(path)
+
+
+def test_a_whole_jpeg_with_a_grey_foot_is_read(tmp_path):
+    pixels = np.concatenate([UPRIGHT, np.full((52, 400, 3), 128, np.uint8)])
+    assert read_photo(save(tmp_path / "a.jpg", pixels)).pixels.shape == pixels.shape
 
 
 def test_an_oversized_photo_is_refused_from_its_header(tmp_path):

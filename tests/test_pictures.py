@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from PIL import Image
 
-from app.drawing.painter import Painter, Pyramid
+from app.drawing.painter import Painter
 from app.drawing.view import View
 from app.export.pictures import overlay_png, side_by_side_png
 from app.findings import findings_of
 from app.inspection import inspect
 from app.measurement.grades import UNSCALED
 from app.photo import Photo
+from app.pyramid import Pyramid, shrunk_mask
 from app.wording import Units
 from tests.walls import wall
 from training.data.scenes import even_stroke
@@ -37,7 +39,7 @@ def test_the_point_under_the_finger_stays_under_it(anchor, shift, factor):
 
 def test_at_full_zoom_the_view_holds_the_photos_own_pixels(findings):
     pixels = findings.inspection.photo.pixels
-    assert np.array_equal(Pyramid(pixels).show(View((101, 101), (400, 150), 1)), pixels[100:201, 350:451])
+    assert np.array_equal(View((101, 101), (400, 150), 1).on(Pyramid(pixels)), pixels[100:201, 350:451])
 
 
 @pytest.mark.parametrize("zoom", [0.06, 0.2, 1, 8])
@@ -56,3 +58,11 @@ def test_side_by_side_is_the_photo_then_the_mask(findings):
     picture = np.asarray(Image.open(io.BytesIO(side_by_side_png(findings.inspection))))
     assert np.array_equal(picture[:, :801], findings.inspection.photo.pixels)
     assert np.array_equal(picture[:, 801:, 0], findings.inspection.mask)
+
+
+@given(arrays(bool, st.tuples(st.integers(1, 40), st.integers(1, 40))), st.integers(0, 6))
+def test_a_shrunk_mask_is_white_wherever_a_pixel_of_it_was(is_crack, halvings):
+    mask = is_crack.astype(np.uint8) * 255
+    wanted = np.zeros_like(Pyramid(mask).level(halvings))
+    wanted[tuple(np.argwhere(mask).T >> halvings)] = 255
+    assert np.array_equal(shrunk_mask(mask, halvings), wanted)

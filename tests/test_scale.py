@@ -41,7 +41,7 @@ def test_the_card_gives_length_and_width_on_a_tilted_wall(rng, degrees, axis):
 def test_the_card_is_found_any_way_up_and_under_a_thumb(rng, turns):
     scene = with_card(concrete(rng, 1200, 900), (300, 300), 0.25)
     cv2.circle(scene, (320, 500), 90, (200, 150, 130), -1)
-    (card,) = find_cards(np.ascontiguousarray(np.rot90(photograph(rng, scene), turns)))
+    (card,) = find_cards(Photo("", np.ascontiguousarray(np.rot90(photograph(rng, scene), turns))))
     assert card.scale.mm_per_px == pytest.approx(0.25, rel=0.005)
 
 
@@ -67,14 +67,15 @@ def test_other_peoples_markers_give_no_scale(rng):
         scene[y : y + 120, x : x + 120] = np.pad(markers.generateImageMarker(key, 96), 12, constant_values=255)[
             ..., None
         ]
-    assert find_cards(scene) == ()
+    assert find_cards(Photo("", scene)) == ()
 
 
 def test_the_card_prints_at_bank_card_size():
     card = Image.open(io.BytesIO(card_png()))
     assert card.info["dpi"] == pytest.approx((600, 600), abs=0.1)
     assert np.divide(card.size, 600 / 25.4) == pytest.approx((85.6, 53.98), abs=0.03)
-    assert find_cards(np.asarray(card.convert("RGB")))[0].scale.mm_per_px == pytest.approx(25.4 / 600, rel=0.001)
+    (found,) = find_cards(Photo("", np.asarray(card.convert("RGB"))))
+    assert found.scale.mm_per_px == pytest.approx(25.4 / 600, rel=0.001)
     pdf = card_pdf()
     page_pt, page_px = (
         float(re.search(pattern, pdf)[1]) for pattern in (rb"/MediaBox \[ 0 0 ([\d.]+)", rb"/Width (\d+)")

@@ -94,6 +94,22 @@ def test_a_photo_changed_behind_its_size_and_date_is_inspected_again():
     assert len(json.loads(Path("out/a.json").read_text())["cracks"]) == 1
 
 
+def test_results_are_set_aside_when_their_photo_is_replaced_by_one_that_cannot_be_read():
+    alone = ["inspect", "bridge/west/DJI_0001.JPG", "--out", "out"]
+    main(alone)
+    before, photo = results(), Path(alone[1])
+    photo.rename("elsewhere")
+    assert (main(alone), results()) == (1, before)
+    photo.write_bytes(Path("elsewhere").read_bytes()[:5000])
+    assert main(alone) == 1
+    for name in ("DJI_0001.json", "DJI_0001.mask.png"):
+        assert not Path("out", name).exists()
+        assert Path("out", f"{name}.outdated").read_bytes() == before[Path(name)]
+    assert (table("cracks.csv"), table("photos.csv")[0]["standing"]) == ([], "Not inspected")
+    Path("elsewhere").replace(photo)
+    assert (main(alone), results()[Path("DJI_0001.json")]) == (0, before[Path("DJI_0001.json")])
+
+
 def test_another_model_under_the_same_name_is_run(inspected, model):
     Path("mine.onnx").write_bytes(model.file)
     run("--model", "mine.onnx")

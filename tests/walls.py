@@ -8,6 +8,7 @@ from PIL.ExifTags import GPS, IFD, Base
 
 from app.measurement.cracks import measure_cracks
 from app.measurement.size import size_of
+from app.photo import Photo
 from training.data.rendering import crack_stroke
 from training.data.scenes import concrete, crack_wall, even_stroke, photograph
 
@@ -30,7 +31,7 @@ def jagged(start, end, width_px, seed=3):
 
 
 def only_crack(pixels, mask):
-    (crack,) = measure_cracks(pixels, mask)
+    (crack,) = measure_cracks(Photo("", pixels), mask)
     return crack, size_of(crack, None)
 
 

@@ -21,7 +21,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     fit = commands.add_parser("fit", help="train a model, or resume a run; leaves RUN/model.onnx")
-    fit.set_defaults(command=_fit)
+    fit.set_defaults(command=_fit, resumes=True)
     fit.add_argument("recipe", metavar="RECIPE", help="a shipped recipe's name, or a TOML file")
     fit.add_argument("--out", type=Path, required=True, metavar="RUN")
     fit.add_argument("--steps", type=_count, metavar="N", help="in place of the recipe's")

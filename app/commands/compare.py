@@ -7,18 +7,18 @@ from pathlib import Path
 
 from app.commands import reporting
 from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
-from app.comparison.wording import reason, smallest_change
+from app.comparison.wording import smallest_change, verdict_words
 from app.console import DONE, SOME_FAILED, add_model_options, complain
 from app.detection.model import Model
 from app.errors import HairlineError, cause_of
 from app.export.change_picture import change_png
 from app.export.comparison_record import comparison_record
+from app.export.names import CHANGE_MAP, COMPARISON, REPORT
 from app.inspection import Inspection, inspect
 from app.library.compared import Side, compared
 from app.measurement.scale import typed_scale
 from app.photo import read_photo
 from app.survey.ledger import Ledger
-from app.survey.photos import CHANGE_MAP, COMPARISON
 from app.typed import MM_PER_PX
 
 
@@ -51,13 +51,13 @@ def _compare(options: argparse.Namespace) -> int:
         if options.report:
             from app.report.of_comparison import comparison_report
 
-            files[reporting.REPORT] = comparison_report(reporting.heading_of(options, current.photo.name), result)
+            files[REPORT] = comparison_report(reporting.heading_of(options, current.photo.name), result)
         for name, content in files.items():
             write_result(Ledger(options.out), name, content)
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
-    print(f"{outcome.verdict.capitalize()}. {reason(outcome, 'mm')} {smallest_change(outcome, 'mm') or ''}".strip())
+    print(*filter(None, (verdict_words(outcome, "mm"), smallest_change(outcome, "mm"))))
     if warning := result.note:
         complain(warning)
     return DONE

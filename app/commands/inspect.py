@@ -15,6 +15,7 @@ from app.corrections import Correction
 from app.detection.model import Model, shipped_models
 from app.errors import HairlineError
 from app.export.drawing import cracks_dxf
+from app.export.names import DRAWING_SUFFIX, REPORT
 from app.inspection import Inspection
 from app.measurement.scale import GivenScale
 from app.photo import read_mask
@@ -24,14 +25,14 @@ from app.survey.examining import Examined, corrected
 from app.survey.jobs import Job, plan
 from app.survey.ledger import Ledger
 from app.survey.progress import Progress
-from app.survey.survey import DRAWING_SUFFIX, Done, Failed, Survey
+from app.survey.survey import Done, Failed, Survey
 from app.survey.tables import write_tables
 from app.typed import DISTANCE_M, MM_PER_PX
 
 
 def add_to(commands: Commands) -> None:
     inspection = commands.add_parser("inspect", help="write each photo's mask and measures")
-    inspection.set_defaults(command=_inspect)
+    inspection.set_defaults(command=_inspect, resumes=True)
     inspection.add_argument("inputs", type=Path, nargs="+", metavar="PHOTO_OR_FOLDER")
     inspection.add_argument("--out", type=Path, required=True, metavar="DIR")
     add_model_options(inspection)
@@ -80,9 +81,11 @@ def _inspect(options: argparse.Namespace) -> int:
                 complain(f"{outcome.job.photo}: {error}")
                 faults += 1
     try:
-        # A run in which nothing worked leaves the last run's tables alone.
+        # A run in which nothing worked leaves the last run's tables alone, unless they no longer hold.
         if done:
             _write_totals(survey, done, failed, options)
+        elif any(each.has_outdated for each in failed):
+            write_tables(survey, done, failed, partial(write_result, ledger))
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
@@ -137,11 +140,9 @@ def _write_totals(survey: Survey, done: list[Done], failed: list[Failed], option
     if options.report:
         from app.report.of_photos import survey_report
 
-        write_result(
-            ledger, reporting.REPORT, survey_report(reporting.heading_of(options, title), survey, done, failed)
-        )
-    elif ledger.row("files", reporting.REPORT) and (ledger.folder / reporting.REPORT).exists():
-        print(f"{reporting.REPORT} is from an earlier run. Add --report to renew it.")
+        write_result(ledger, REPORT, survey_report(reporting.heading_of(options, title), survey, done, failed))
+    elif ledger.row("files", REPORT) and (ledger.folder / REPORT).exists():
+        print(f"{REPORT} is from an earlier run. Add --report to renew it.")
 
 
 def _given_mask(path: Path) -> Mask:

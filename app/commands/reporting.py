@@ -4,13 +4,12 @@ import argparse
 from typing import TYPE_CHECKING
 
 from app.commands.options import typed
+from app.export.names import REPORT
 from app.measurement.grades import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
 from app.typed import LIMIT_MM
 
 if TYPE_CHECKING:
     from app.report.subject import Heading
-
-REPORT = "report.pdf"
 
 
 def add_options(parser: argparse.ArgumentParser, *, is_optional: bool = True) -> None:

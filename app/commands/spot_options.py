@@ -33,6 +33,6 @@ def check_options(options: argparse.Namespace) -> None:
 
 
 def _title(text: str) -> tuple[str, str]:
-    from app.library.entries import split_title
+    from app.library.titles import split_title
 
     return split_title(text)

@@ -8,16 +8,16 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from app.arrays import Floats, Pixels, Points
+from app.arrays import Floats, Points
 from app.comparison.alignment import Alignment
 from app.comparison.growth import END_UNCERTAINTY_PX, SHORTEST_GROWTH_PX, Run, lone_runs, stretches
 from app.comparison.judging import judge
 from app.comparison.matching import Lines
-from app.comparison.patches import Levels
 from app.comparison.sightings import Sighting, Viewpoint, joined, sight
 from app.comparison.widening import Widening, restlessness, widening
 from app.inspection import Inspection
 from app.measurement.crack import Crack
+from app.pyramid import Pyramid
 
 Kind = Literal["new", "longer", "wider", "narrower", "unchanged", "no longer seen", "outside the shared area"]
 GROWTH: tuple[Kind, ...] = ("new", "longer", "wider")
@@ -57,11 +57,9 @@ class Change:
         return float(np.hypot(ends_px, 0.04 * self.new_length_px))
 
 
-def find_changes(
-    past: Inspection, current: Inspection, past_grey: Pixels, current_grey: Pixels, alignment: Alignment
-) -> tuple[Change, ...]:
+def find_changes(past: Inspection, current: Inspection, alignment: Alignment) -> tuple[Change, ...]:
     """The current cracks in their own order, then those that its mask lacks: past ones, and new ones."""
-    old, new = Levels(past_grey), Levels(current_grey)
+    old, new = Pyramid(past.photo.grey), Pyramid(current.photo.grey)
     to_past, to_current, contrast = alignment.to_past, alignment.to_current, alignment.contrast
     back = Viewpoint(new, old, current.mask, to_past, _shared(current, past, to_past), contrast, alignment.brightness)
     forth = Viewpoint(

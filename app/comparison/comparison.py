@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from app.arrays import Points
@@ -102,11 +101,11 @@ class Comparison:
 
 def compare(past: Inspection, current: Inspection, taps: tuple[Points, Points] | None = None) -> Comparison:
     """`taps` are the same points in the past and the current photo, for when the surface alone cannot align them."""
-    old, new = (cv2.cvtColor(each.photo.pixels, cv2.COLOR_RGB2GRAY) for each in (past, current))
+    old, new = past.photo.grey, current.photo.grey
     cards = ([card.outline for card in each.cards] for each in (past, current))
     found = (from_taps(*taps), taps[1]) if taps else from_features(old, new, *cards)
     alignment = found and align(old, new, *found)
     # A gauge, a ruler or a date stamp looks the same on any wall. The surface round it must agree too.
     if alignment is None or alignment.agreement < (_LEAST_WITH_TAPS if taps else _LEAST_AGREEMENT):
         return Comparison(past, current, None)
-    return Comparison(past, current, alignment, find_changes(past, current, old, new, alignment))
+    return Comparison(past, current, alignment, find_changes(past, current, alignment))

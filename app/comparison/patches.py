@@ -5,9 +5,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from app.arrays import Floats, Mask, Pixels, Points
+from app.arrays import Floats, Mask, Points
 from app.comparison.texture import as_log, blurred, clipped
-from app.pyramid import halved
+from app.pyramid import Pyramid, halved
 
 SIZE_PX = 128
 SEARCH_PX = 10
@@ -17,30 +17,22 @@ _BLURS_PX = (0.5, 0.75, 1.0, 1.3, 1.7, 2.2, 2.8, 3.6)
 _LEVELS = 6
 
 
-class Levels:
-    """A grey photo at full size, half size and so on."""
-
-    def __init__(self, grey: Pixels) -> None:
-        self._levels = [grey]
-        for _ in range(_LEVELS):
-            self._levels.append(halved(self._levels[-1]))
-
-    def cut(self, centre: Points, axes: Floats, size_px: int) -> Floats:
-        """A square in which a step of one pixel is a column of `axes` in the photo."""
-        level = int(np.clip(np.ceil(np.log2(np.abs(np.linalg.det(axes))) / 2) - 1, 0, _LEVELS))
-        # Cut at twice the size and halved, so that the finer photo is averaged and not just sampled.
-        middle, axes = (centre + 0.5) / 2**level - 0.5, axes / 2 ** (level + 1)
-        reach = np.abs(axes).sum(axis=1) * size_px + 2
-        last = np.subtract(self._levels[level].shape[::-1], 1)
-        (left, top), (right, bottom) = np.clip([middle - reach, middle + reach], 0, last).astype(int)
-        warp = np.column_stack([axes, middle - (left, top) - axes.sum(axis=1) * (size_px - 0.5)])
-        part = self._levels[level][top : bottom + 1, left : right + 1].astype(np.float32)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return halved(cv2.warpAffine(part, warp, (2 * size_px,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+def _cut(grey: Pyramid, centre: Points, axes: Floats, size_px: int) -> Floats:
+    """A square in which a step of one pixel is a column of `axes` in the photo."""
+    level = int(np.clip(np.ceil(np.log2(np.abs(np.linalg.det(axes))) / 2) - 1, 0, _LEVELS))
+    # Cut at twice the size and halved, so that the finer photo is averaged and not just sampled.
+    picture, middle, axes = grey.level(level), (centre + 0.5) / 2**level - 0.5, axes / 2 ** (level + 1)
+    reach = np.abs(axes).sum(axis=1) * size_px + 2
+    last = np.subtract(picture.shape[::-1], 1)
+    (left, top), (right, bottom) = np.clip([middle - reach, middle + reach], 0, last).astype(int)
+    warp = np.column_stack([axes, middle - (left, top) - axes.sum(axis=1) * (size_px - 0.5)])
+    part = picture[top : bottom + 1, left : right + 1].astype(np.float32)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return halved(cv2.warpAffine(part, warp, (2 * size_px,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE))
 
 
 def cut_patches(
-    own: Levels, other: Levels, to_other: Callable[[Points], Points], centre: Points, step_px: float
+    own: Pyramid, other: Pyramid, to_other: Callable[[Points], Points], centre: Points, step_px: float
 ) -> tuple[Floats, Floats, bool]:
     """Round a point of the own photo, with `step_px` of its pixels to one. Says too if their patterns matched."""
     reach = SIZE_PX / 3
@@ -48,9 +40,9 @@ def cut_patches(
         centre + step_px * reach * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
     )
     axes = np.column_stack([right - left, below - above]) / (2 * reach)
-    patch = own.cut(centre, step_px * np.eye(2), SIZE_PX)
-    shift = _best_shift(patch, other.cut(middle, axes, SIZE_PX + 2 * SEARCH_PX))
-    return patch, other.cut(middle if shift is None else middle + axes @ shift, axes, SIZE_PX), shift is not None
+    patch = _cut(own, centre, step_px * np.eye(2), SIZE_PX)
+    shift = _best_shift(patch, _cut(other, middle, axes, SIZE_PX + 2 * SEARCH_PX))
+    return patch, _cut(other, middle if shift is None else middle + axes @ shift, axes, SIZE_PX), shift is not None
 
 
 def pattern_of(log_patch: Floats) -> Floats:

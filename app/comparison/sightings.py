@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from app.arrays import Floats, Indices, Mask, Points
 from app.comparison import bands
 from app.comparison.bands import ACROSS_PX, AGREES, OFFSETS, Band
-from app.comparison.patches import SEARCH_PX, SIZE_PX, Levels, cut_patches, equally_sharp
+from app.comparison.patches import SEARCH_PX, SIZE_PX, cut_patches, equally_sharp
 from app.comparison.texture import as_log
 from app.measurement.crack import Branch
-from app.polyline import distances_along
+from app.polyline import evenly_spaced, smooth_normals
+from app.pyramid import Pyramid
 from app.sampling import sample
 
 # Lengths here are in the pixels of a patch, which are those of the coarser photo or, on a wide crack, larger.
@@ -32,8 +32,8 @@ _WAS_THERE = 0.35
 class Viewpoint:
     """How to get from the photo that holds a crack to the other one."""
 
-    own: Levels
-    other: Levels
+    own: Pyramid
+    other: Pyramid
     mask: Mask
     to_other: Callable[[Points], Points]
     is_shared: Callable[[Points], Floats]  # whether both photos show these points, with no card on them
@@ -76,16 +76,12 @@ class Sighting:
 
 
 def sight(branch: Branch, viewpoint: Viewpoint) -> Sighting:
-    along = distances_along(branch.points)
-    ends = viewpoint.to_other(branch.points[len(along) // 2] + np.array([(0, 0), (20, 0), (0, 20)]))
+    ends = viewpoint.to_other(branch.points[len(branch.points) // 2] + np.array([(0, 0), (20, 0), (0, 20)]))
     zoom = np.sqrt(abs(np.linalg.det(ends[1:] - ends[0]))) / 20
     step_px = max(1, 1 / max(zoom, 0.1), float(np.percentile(branch.widths_px, 80)) / _WIDEST_PX)
-    wanted = np.linspace(0, along[-1], max(2, round(along[-1] / step_px) + 1))
-    points = np.column_stack([np.interp(wanted, along, axis) for axis in branch.points.T])
-    widths = np.interp(wanted, along, branch.widths_px) / step_px
-    heading = cv2.GaussianBlur(np.gradient(points, axis=0), (1, 0), 0, sigmaY=3)
-    angles = np.arctan2(heading[:, 1], heading[:, 0])
-    normals = np.column_stack([-np.sin(angles), np.cos(angles)])
+    spaced = evenly_spaced(branch.points, step_px, branch.widths_px)
+    points, widths = spaced[:, :2], spaced[:, 2] / step_px
+    normals = smooth_normals(points, 3)
     is_shared = viewpoint.is_shared(points)
 
     parts = []
@@ -114,10 +110,8 @@ def _stretch(
         zero, no = np.zeros(count), np.zeros(count, bool)
         return Sighting(points, steps, coarseness, no, zero, zero, zero, no, no, zero, no, zero, dips, zero, zero)
 
-    band, bare_half = (
-        Band((points - centre) / step_px + (SIZE_PX - 1) / 2, normals),
-        min(np.median(widths), _WIDEST_PX) / 2,
-    )
+    band = Band((points - centre) / step_px + (SIZE_PX - 1) / 2, normals)
+    bare_half = min(np.median(widths), _WIDEST_PX) / 2
     own, other, is_matched = cut_patches(viewpoint.own, viewpoint.other, viewpoint.to_other, centre, step_px)
     own, other, blur_px = equally_sharp(own, other, normals.mean(axis=0), 1 - band.drawn(0, int(2 * bare_half) + 14))
     is_burnt_out = np.maximum(*(np.median(band.across(each), axis=1) for each in (own, other))) > _BURNT_OUT

@@ -20,6 +20,10 @@ _OBSTACLES: dict[Obstacle, str] = {
 }
 
 
+def verdict_words(outcome: Outcome, unit: Unit, names: Mapping[int, str] | None = None) -> str:
+    return f"{outcome.verdict.capitalize()}. {reason(outcome, unit, names)}"
+
+
 def reason(outcome: Outcome, unit: Unit, names: Mapping[int, str] | None = None) -> str:
     """`names` takes the place of the current cracks' numbers."""
     if outcome.obstacle:

@@ -102,6 +102,8 @@ def _on_cuda(on_cpu: Model) -> Model:
 def _start(file: bytes, provider: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    # It would set memory aside anew for each size of tile.
+    options.enable_mem_pattern = False
     # Tiles at a photo's edges come in many sizes, and cuDNN's default searches longer for each.
     settings = {"cudnn_conv_algo_search": "HEURISTIC"} if provider == _CUDA else {}
     return onnxruntime.InferenceSession(file, options, [(provider, settings)], enable_fallback=False)

@@ -1,13 +1,11 @@
 """A photo's crack probability, from the model's answers at several sizes."""
 
-from itertools import accumulate
-
 import cv2
 
 from app.arrays import Pixels, Probability
 from app.detection.model import Model
 from app.detection.tiles import Progress, predict_in_tiles
-from app.pyramid import halved
+from app.pyramid import Pyramid, halved
 
 _COARSE_SHARE_OF_TIME = 0.4
 # A quarter of a thumbnail shows nothing, so a smaller picture is enlarged first. Chosen on `val`.
@@ -21,7 +19,7 @@ def find_probability(model: Model, pixels: Pixels, progress: Progress = lambda _
             find_probability(model, cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), progress)
         )
     full_weight, *weights = model.description.scale_weights
-    halves = list(accumulate(weights, lambda picture, _: halved(picture), initial=pixels))[1:]
+    halves = list(map(Pyramid(pixels).level, range(1, len(weights) + 1)))
     answers = predict_in_tiles(model, halves, lambda done: progress(_COARSE_SHARE_OF_TIME * done))
     blend = None
     for answer, weight in zip(answers[::-1], weights[::-1], strict=True):

@@ -10,8 +10,8 @@ from app.comparison.changes import GROWTH, Change
 from app.comparison.comparison import Comparison
 from app.comparison.wording import crack_title
 from app.drawing import marks
-from app.drawing.painter import BACKDROP, Pyramid
-from app.drawing.view import View
+from app.drawing.view import BACKDROP, View
+from app.pyramid import Pyramid
 from app.sampling import sample
 from app.wording import Unit, Units
 
@@ -36,7 +36,7 @@ class ChangeMap:
         self._units = Units(unit if comparison.scale else "px")
 
     def current(self, view: View) -> Pixels:
-        return self._current.show(view)
+        return view.on(self._current)
 
     def past(self, view: View) -> Pixels:
         """As it would look from the current stand."""

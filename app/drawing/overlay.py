@@ -11,9 +11,8 @@ from app.wording import Units
 
 _SHADES = 16
 # Plasma rises evenly in lightness, so it reads without colour vision. Its darkest end is left out.
-_COLOURS = cv2.applyColorMap(np.linspace(50, 255, _SHADES).astype(np.uint8), cv2.COLORMAP_PLASMA).reshape(-1, 3)[
-    :, ::-1
-]
+_LEVELS = np.linspace(50, 255, _SHADES).astype(np.uint8)
+_COLOURS = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_PLASMA).reshape(-1, 3)[:, ::-1]
 
 
 class Overlay:

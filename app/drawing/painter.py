@@ -1,50 +1,34 @@
 """Draws any view of a photo, its mask or its overlay, without touching the pixels outside it."""
 
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cache, cached_property, partial
 
 import cv2
 import numpy as np
 
-from app.arrays import Mask, Pixels
+from app.arrays import Pixels
 from app.corrections import Region
 from app.drawing import marks
 from app.drawing.overlay import Overlay
 from app.drawing.view import View
 from app.findings import Findings
-from app.pyramid import halved
+from app.pyramid import Pyramid, shrunk_mask
 from app.wording import Units
 
-BACKDROP = (36, 36, 36)
 # The longest cracks; more numbers would hide the photo.
 _NUMBERED = 30
-
-
-class Pyramid:
-    def __init__(self, picture: Pixels, halve: Callable[[Pixels], Pixels] = halved, halvings: int = 0) -> None:
-        """A picture that was halved already serves only the views that need no more than it has."""
-        self._levels = {halvings: picture}
-        self._halve = halve
-
-    def level(self, halvings: int) -> Pixels:
-        if halvings not in self._levels:
-            self._levels[halvings] = self._halve(self.level(halvings - 1))
-        return self._levels[halvings]
-
-    def show(self, view: View) -> Pixels:
-        return view.of(self.level(view.halvings), BACKDROP)
 
 
 class Painter:
     def __init__(self, photo: Pyramid, findings: Findings, units: Units) -> None:
         self._photo, self._findings, self._units = photo, findings, units
-        self._mask = Pyramid(findings.inspection.mask, _halved_mask)
+        self._mask = cache(partial(shrunk_mask, findings.inspection.mask))
 
     def mask(self, view: View) -> Pixels:
-        return cv2.cvtColor(self._mask.show(view), cv2.COLOR_GRAY2RGB)
+        return cv2.cvtColor(view.of(self._mask(view.halvings)), cv2.COLOR_GRAY2RGB)
 
     def overlay(self, view: View) -> Pixels:
-        picture = self._photo.show(view)
+        picture = view.on(self._photo)
         self._overlay.draw(picture, view)
         for card in self._findings.inspection.cards:
             marks.lines(picture, [view.to_picture(card.outline[[0, 1, 2, 3, 0]])], marks.WHITE, view.density)
@@ -76,8 +60,3 @@ class Painter:
     @cached_property
     def _overlay(self) -> Overlay:
         return Overlay(self._findings, self._units)
-
-
-def _halved_mask(mask: Mask) -> Mask:
-    """A crack stays white however far out the view is."""
-    return cv2.threshold(halved(mask), 0, 255, cv2.THRESH_BINARY)[1]

@@ -6,15 +6,15 @@ import numpy as np
 
 from app.arrays import Pixels
 from app.drawing import marks
-from app.drawing.painter import Pyramid
 from app.drawing.view import View
 from app.library.entries import Spot
+from app.pyramid import Pyramid
 
 _ACTIVE = (255, 140, 90)
 
 
 def with_pins(overview: Pyramid, spots: Sequence[Spot], view: View) -> Pixels:
-    picture = overview.show(view)
+    picture = view.on(overview)
     for spot in spots:
         is_active = spot.verdict == "active"
         words = f"{spot.name}: active" if is_active else spot.name

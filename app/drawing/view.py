@@ -7,7 +7,9 @@ import cv2
 import numpy as np
 
 from app.arrays import Pixels, Points
+from app.pyramid import Pyramid
 
+BACKDROP = (36, 36, 36)
 _MOST_ZOOM = 24.0
 
 
@@ -54,7 +56,10 @@ class View:
         """How often the photo can be halved and still have a pixel for each of the picture's."""
         return max(0, math.floor(-math.log2(self.zoom)))
 
-    def of(self, halved: Pixels, backdrop: tuple[int, ...]) -> Pixels:
+    def on(self, pyramid: Pyramid) -> Pixels:
+        return self.of(pyramid.level(self.halvings))
+
+    def of(self, halved: Pixels, backdrop: tuple[int, ...] = BACKDROP) -> Pixels:
         """This view of a picture that was halved `halvings` times."""
         step = 2**self.halvings
         # Only the part in view, because OpenCV warps no picture as long as a panorama.

@@ -4,7 +4,8 @@ import io
 
 from PIL import Image, ImageDraw, ImageFont
 
-from app.measurement.card import RULER_MM, draw_card
+from app.drawing.card import draw_card
+from app.measurement.card_design import RULER_MM
 
 _DPI = 600
 _PX_PER_MM = _DPI / 25.4

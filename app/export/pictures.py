@@ -1,33 +1,18 @@
 """An inspection as full-size PNG pictures."""
 
-import io
-
 import cv2
 import numpy as np
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from app.arrays import Pixels
 from app.drawing import marks
-from app.drawing.painter import Painter, Pyramid
+from app.drawing.painter import Painter
 from app.drawing.view import View
 from app.encoding import as_png
+from app.export.mask_file import CORRECTED
 from app.findings import Findings
 from app.inspection import Inspection
+from app.pyramid import Pyramid
 from app.wording import Units
-
-_CORRECTED = "Corrected by the inspector"
-
-
-def mask_png(inspection: Inspection) -> bytes:
-    """White is crack. A correction is noted in the file's comment, and never in its pixels."""
-    if not inspection.corrections:
-        # Three times as fast as Pillow, but it cannot write a comment.
-        return as_png(inspection.mask)
-    notes, file = PngInfo(), io.BytesIO()
-    notes.add_text("Comment", _CORRECTED)
-    Image.fromarray(inspection.mask).save(file, "PNG", pnginfo=notes, compress_level=1)
-    return file.getvalue()
 
 
 def overlay_png(findings: Findings, units: Units) -> bytes:
@@ -48,5 +33,5 @@ def side_by_side_png(inspection: Inspection) -> bytes:
 def labelled_png(picture: Pixels, inspection: Inspection) -> bytes:
     if inspection.corrections:
         view = View.whole(inspection.photo.width_px, inspection.photo.height_px)
-        marks.label(picture, view, np.full(2, 10 * view.density), _CORRECTED)
+        marks.label(picture, view, np.full(2, 10 * view.density), CORRECTED)
     return as_png(picture)

@@ -1,7 +1,5 @@
 """A library, or one structure of it, as one file: a zip of a small library, with its photos."""
 
-import io
-import shutil
 import sqlite3
 import tempfile
 import zlib
@@ -15,10 +13,9 @@ from app.library.library import DATABASE, Library, Store
 from app.library.merging import merge
 from app.library.merging_visits import Merged
 from app.library.photos import PHOTOS, stored_name
-from app.photo import opened
+from app.library.unpacking import unpack
 
 SUFFIX = ".hairline"
-_MOST_SWELLING = 100
 _DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, sqlite3.Error)
 
 
@@ -44,13 +41,7 @@ def import_archive(library: Library, path: Path) -> Merged:
     """All of it is checked before anything is changed."""
     try:
         with ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
-            if sum(each.file_size for each in archive.infolist()) > _MOST_SWELLING * path.stat().st_size:
-                raise HairlineError(f"it would unpack to over {_MOST_SWELLING} times its size, which no export does")
-            if archive.getinfo(DATABASE).file_size > shutil.disk_usage(folder).free:
-                raise HairlineError("there is not enough room on the disk to unpack it")
-            archive.extract(DATABASE, folder)
-            unpacked = Library(Path(folder))
-            _check(unpacked, archive)
+            unpacked = unpack(archive, path.stat().st_size, Path(folder))
             with unpacked.reading() as source, library.writing() as target:
                 return merge(source, target, lambda name: _bring(archive, name, target))
     except OSError as error:
@@ -65,28 +56,6 @@ def _whole_photo(store: Store, name: str) -> bytes:
     if not path.is_file() or stored_name(content := path.read_bytes(), name) != name:
         raise HairlineError(f"the library's photo {path} is lost or damaged; import an earlier export to put it back")
     return content
-
-
-def _check(unpacked: Library, archive: ZipFile) -> None:
-    try:
-        with unpacked.reading() as store:
-            is_sound = store.rows("PRAGMA integrity_check")[0][0] == "ok" and not store.rows("PRAGMA foreign_key_check")
-            for spot in lists.spots(store, count=-1):
-                lists.visits(store, spot.id)
-            photos = store.rows(
-                "SELECT photo FROM visits UNION SELECT overview FROM structures WHERE overview NOT NULL"
-            )
-            is_sound &= bool(lists.structures(store, count=1))
-    except HairlineError as error:
-        # One with no cause is our own refusal, of a newer format for one, and says it best.
-        raise error.__cause__ or error from None
-    if not is_sound:
-        raise BadZipFile
-    for (name,) in photos:
-        if stored_name(content := archive.read(f"{PHOTOS}/{name}"), name) != name:
-            raise BadZipFile
-        with opened(io.BytesIO(content)):
-            pass
 
 
 def _bring(archive: ZipFile, name: str, target: Store) -> None:

@@ -10,7 +10,7 @@ from app.export.files import write_whole
 from app.inspection import Inspection
 from app.library import lists
 from app.library.library import Library
-from app.library.results import stored_inspection, stored_record
+from app.library.results import original_of, stored_inspection, stored_record
 from app.photo import read_original
 
 _ONE_SPOT_IN = 5
@@ -38,7 +38,7 @@ def export_data_set(library: Library, out: Path) -> dict[str, int]:
             # A transaction each, so that saves need not wait for the whole export.
             with library.reading() as store:
                 inspection = stored_inspection(store, visit_id)
-                original = store.photos.path(store.live("visits", visit_id)["photo"])
+                original = original_of(store, visit_id)
             _write(inspection, original, out / split, f"visit-{visit_id}")
         counts[split] += len(visit_ids)
     return counts

@@ -8,12 +8,10 @@ from typing import Any
 
 from app.comparison.comparison import Verdict
 from app.comparison.outcome import Outcome
-from app.errors import HairlineError
 from app.measurement.scale import Scale, typed_scale
 from app.text import storable
 
 TAGS = ("Rust", "Leakage", "Spalling", "Efflorescence", "Exposed steel", "Repaired")
-_LONGEST_NAME = 120
 
 
 @dataclass(frozen=True)
@@ -147,26 +145,3 @@ class Visit:
 def letter(number: int) -> str:
     """A to Z, then AA. A spot's cracks have letters, so that nobody takes them for one photo's numbers."""
     return letter((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""
-
-
-def folded(text: str) -> str:
-    """Names that differ only in case, spacing or the way accents are stored are one name."""
-    return " ".join(storable(text).split()).casefold()
-
-
-def checked_name(kind: str, text: str) -> str:
-    name = " ".join(storable(text).split())
-    if not name:
-        raise HairlineError(f"The {kind} needs a name")
-    if len(name) > _LONGEST_NAME:
-        raise HairlineError(f"A {kind}'s name can have at most {_LONGEST_NAME} characters")
-    if kind == "structure" and "/" in name:
-        raise HairlineError("A structure's name cannot hold a slash, which parts it from its spot's")
-    return name
-
-
-def split_title(title: str) -> tuple[str, str]:
-    structure, slash, spot = title.partition("/")
-    if not slash:
-        raise HairlineError(f"a spot is named as STRUCTURE/SPOT, such as 'Mill bridge/Pier 2', not '{title}'")
-    return checked_name("structure", structure), checked_name("spot", spot)

@@ -12,11 +12,13 @@ from app.comparison.comparison import Comparison, compare
 from app.comparison.outcome import Outcome, outcome_of
 from app.errors import HairlineError
 from app.library import lists
-from app.library.entries import Visit, folded
+from app.library.entries import Visit
 from app.library.library import Store
-from app.library.names import carried_over, name_cracks, packed, unpacked
+from app.library.names import carried_over, name_cracks
 from app.library.results import stored_inspection
+from app.library.titles import folded
 from app.library.trends import spot_verdict, widest_mm
+from app.packing import packed, unpacked
 
 # One poor photo must not cut a spot's history in two.
 _TRIED_BACK = 3

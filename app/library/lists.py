@@ -2,8 +2,9 @@
 
 from app.errors import HairlineError
 from app.library.chain import in_shared_scale
-from app.library.entries import Spot, Structure, Visit, folded, split_title
+from app.library.entries import Spot, Structure, Visit
 from app.library.library import Store
+from app.library.titles import folded, split_title
 
 PAGE = 20
 

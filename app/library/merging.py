@@ -12,11 +12,8 @@ from app.library.places import spot_id_of, structure_id_of, use_overview
 def merge(
     source: Store, target: Store, bring_photo: Callable[[str], object], structure_id: int | None = None
 ) -> Merged:
-    structures, spots, visits = (
-        _Rows(target, "structures"),
-        _Rows(target, "spots"),
-        VisitMerger(source, target, bring_photo),
-    )
+    structures, spots = _Rows(target, "structures"), _Rows(target, "spots")
+    visits = VisitMerger(source, target, bring_photo)
     for structure in source.rows(
         "SELECT * FROM structures WHERE deleted_at IS NULL AND id = coalesce(?, id)", structure_id
     ):

@@ -1,10 +1,9 @@
 """Gives a visit's cracks the names that they have at its spot.
 
-Each visit keeps traces: points of its photo, each with the number of the crack that was ever seen there. So a crack
-keeps its name through a visit at which it was missed, hidden, found in pieces or joined to another.
+Each visit keeps traces: rows of x and y in its photo, and the number of the crack that was ever seen there. So a
+crack keeps its name through a visit at which it was missed, hidden, found in pieces or joined to another.
 """
 
-import zlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -16,15 +15,6 @@ from app.measurement.crack import Crack
 
 _REACH_PX = 8
 _FARTHEST_PX = 100_000
-
-
-def packed(traces: Points) -> bytes:
-    return zlib.compress(traces.astype("<f4").tobytes())
-
-
-def unpacked(stored: bytes) -> Points:
-    """Rows of x, y and the crack's number."""
-    return np.frombuffer(zlib.decompress(stored), "<f4").reshape(-1, 3).copy()
 
 
 def carried_over(traces: Points, alignment: Alignment) -> Points:
@@ -46,4 +36,4 @@ def name_cracks(
         traces.append(np.column_stack([points, np.where(np.isin(nearest, numbers), nearest, numbers[0])]))
     new = Lines({1: [each[:, :2] for each in traces]})
     unseen = known[new.nearest(known[:, :2], reach_px) == 0] if len(known) else known
-    return names, np.concatenate([unseen, *traces])
+    return names, np.concatenate([unseen, *traces], dtype=np.float32)

@@ -5,10 +5,10 @@ import time
 from uuid import uuid4
 
 from app.errors import HairlineError
-from app.library.entries import checked_name, folded
 from app.library.library import Store
 from app.library.links import sum_up
 from app.library.lists import structure_named
+from app.library.titles import checked_name, folded
 from app.text import storable
 
 

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from app.encoding import as_png, decoded, shrunk_jpeg
@@ -10,14 +11,15 @@ from app.findings import Findings
 from app.inspection import Inspection
 from app.library.library import Store
 from app.packing import detection_images, inspection_from, measures_of, packed, unpacked
+from app.photo import Photo
 
-_THUMBNAIL_PX = 240
+THUMBNAIL_PX = 240
 
 
 def result_columns(findings: Findings) -> dict[str, bytes]:
     inspection = findings.inspection
     return {
-        "thumbnail": shrunk_jpeg(inspection.photo.pixels, _THUMBNAIL_PX),
+        "thumbnail": shrunk_jpeg(inspection.photo.pixels, THUMBNAIL_PX),
         "record": zlib.compress(inspection_json(findings)),
         "measures": packed(measures_of(inspection)),
         "mask": as_png(inspection.mask),
@@ -30,6 +32,14 @@ def stored_inspection(store: Store, visit_id: int) -> Inspection:
     mask, detected, probability = (decoded(row[name]) for name in ("mask", "detected", "probability"))
     photo = replace(store.photos.read(row["photo"]), name=row["photo_name"])
     return inspection_from(unpacked(row["measures"]), photo, row["model"], probability, detected, mask)
+
+
+def stored_photo(store: Store, visit_id: int) -> Photo:
+    return store.photos.read(store.live("visits", visit_id)["photo"])
+
+
+def original_of(store: Store, visit_id: int) -> Path:
+    return store.photos.path(store.live("visits", visit_id)["photo"])
 
 
 def stored_record(store: Store, visit_id: int) -> dict[str, Any]:

@@ -60,6 +60,12 @@ def trends(visits: Sequence[Visit]) -> list[Trend]:
     return sorted(found, key=lambda each: -each.width.sizes[-1])
 
 
+def followed(visits: Sequence[Visit]) -> list[Trend]:
+    """Those that are worth a chart: the ones that have changed first, and then the widest."""
+    seen_again = (each for each in trends(visits) if len(each.dates) > 1)
+    return sorted(seen_again, key=lambda each: not (each.width.has_changed or each.length.has_changed))
+
+
 def time_shares(dates: Sequence[datetime]) -> Floats:
     """Where each lies between the first and the last."""
     seconds = np.array([(date - dates[0]).total_seconds() for date in dates])

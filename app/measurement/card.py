@@ -1,24 +1,17 @@
-"""The scale card: its design, and finding it in a photo."""
+"""Finds the scale card in a photo."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from app.arrays import Floats, Pixels, Points
+from app.measurement.card_design import CARD_MM, DICTIONARY, MARKER_MM, MARKERS
 from app.measurement.scale import Scale
+from app.photo import Photo
 from app.sampling import sample
 
-# Cards are printed and kept for years: this design must never change under the same marker ids.
-CARD_MM = (85.6, 53.98)
-_MARKER_MM = 16.0
-_MARKERS = {200 + 4 * row + column: (3.0 + 21.2 * column, 3.0 + 32.0 * row) for row in range(2) for column in range(4)}
-_DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_250)
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-RULER_MM = 70
-
 _FEWEST_MARKERS = 3
 _SEARCHED_PX = 1600
 # A printer's scaling; and a card that lies a degree off the wall, for each photo diagonal of distance.
@@ -33,36 +26,9 @@ class Card:
     area_px: float
 
 
-@cache
-def draw_card(px_per_mm: float) -> Pixels:
-    """The card in black on white, as one channel."""
-    card = Image.new("L", (round(CARD_MM[0] * px_per_mm), round(CARD_MM[1] * px_per_mm)), 255)
-    pen = ImageDraw.Draw(card)
-
-    def box(left: float, top: float, width: float, height: float) -> None:
-        x, y, right, bottom = (round(mm * px_per_mm) for mm in (left, top, left + width, top + height))
-        pen.rectangle((x, y, max(x, right - 1), bottom - 1), 0)
-
-    def text(x: float, y: float, words: str, size_mm: float) -> None:
-        pen.text((x * px_per_mm, y * px_per_mm), words, 0, ImageFont.load_default(size_mm * px_per_mm), "mm")
-
-    cell = _MARKER_MM / 6
-    for marker, (left, top) in _MARKERS.items():
-        for row, column in np.argwhere(_DICTIONARY.generateImageMarker(marker, 6) == 0):
-            box(left + column * cell, top + row * cell, cell, cell)
-    zero = (CARD_MM[0] - RULER_MM) / 2
-    for mm in range(RULER_MM + 1):
-        box(zero + mm - 0.1, 21.5, 0.2, 4.0 if mm % 10 == 0 else 3.0 if mm % 5 == 0 else 2.0)
-        if mm % 10 == 0:
-            text(zero + mm, 27.2, str(mm), 2.4)
-    text(CARD_MM[0] / 2, 31.2, "Hairline scale card, mm. Hold it flat on the surface, beside the crack.", 2.3)
-    return np.asarray(card)
-
-
-def find_cards(pixels: Pixels) -> tuple[Card, ...]:
+def find_cards(photo: Photo) -> tuple[Card, ...]:
     """Every card in the photo, the largest first."""
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    on_card, in_photo = _marker_corners(grey)
+    on_card, in_photo = _marker_corners(photo.grey)
     cards = []
     while len(on_card) >= _FEWEST_MARKERS:
         tolerance_px = 0.1 * np.median(np.hypot(*(in_photo[:, 0] - in_photo[:, 1]).T)) + 2
@@ -70,7 +36,7 @@ def find_cards(pixels: Pixels) -> tuple[Card, ...]:
         whole = fits.reshape(-1, 4).sum(axis=1) >= 3
         if whole.sum() < _FEWEST_MARKERS:
             break
-        cards.append(_card(grey, to_photo, on_card[whole]))
+        cards.append(_card(photo.grey, to_photo, on_card[whole]))
         on_card, in_photo = on_card[~whole], in_photo[~whole]
     return tuple(sorted(cards, key=lambda card: -card.area_px))
 
@@ -84,14 +50,14 @@ def _marker_corners(grey: Pixels) -> tuple[Points, Points]:
     # Print is far darker than its paper, and the grain of asphalt would give a million outlines.
     settings.adaptiveThreshConstant = 14
     settings.minMarkerPerimeterRate = 48 / max(small.shape)
-    corners, ids, _ = cv2.aruco.ArucoDetector(_DICTIONARY, settings).detectMarkers(small)
+    corners, ids, _ = cv2.aruco.ArucoDetector(DICTIONARY, settings).detectMarkers(small)
     ours = [
         (each, key)
         for each, key in zip(corners, np.ravel(() if ids is None else ids).astype(int), strict=False)
-        if key in _MARKERS
+        if key in MARKERS
     ]
     return (
-        np.array([_MARKERS[key] + _SQUARE * _MARKER_MM for _, key in ours]),
+        np.array([MARKERS[key] + _SQUARE * MARKER_MM for _, key in ours]),
         np.array([(each.reshape(4, 2) + 0.5) * shrink - 0.5 for each, _ in ours]),
     )
 
@@ -99,7 +65,7 @@ def _marker_corners(grey: Pixels) -> tuple[Points, Points]:
 def _card(grey: Pixels, to_photo: Floats, on_card: Points) -> Card:
     for _ in range(4):
         # Markers that were too small to be found by themselves can be recognised once their place is known.
-        legible = [place + _SQUARE * _MARKER_MM for key, place in _MARKERS.items() if _shows(grey, to_photo, key)]
+        legible = [place + _SQUARE * MARKER_MM for key, place in MARKERS.items() if _shows(grey, to_photo, key)]
         on_card = np.array(legible) if len(legible) > len(on_card) else on_card
         wanted = on_card.reshape(-1, 2)
         corners = np.concatenate([_refined(grey, to_photo, marker) for marker in on_card])
@@ -114,9 +80,9 @@ def _card(grey: Pixels, to_photo: Floats, on_card: Points) -> Card:
 
 
 def _shows(grey: Pixels, to_photo: Floats, marker: int) -> bool:
-    cells = (np.argwhere(np.ones((8, 8)))[:, ::-1] - 0.5) * _MARKER_MM / 6 + _MARKERS[marker]
+    cells = (np.argwhere(np.ones((8, 8)))[:, ::-1] - 0.5) * MARKER_MM / 6 + MARKERS[marker]
     x, y = _map(to_photo, cells).T
-    pattern = np.pad(_DICTIONARY.generateImageMarker(marker, 6), 1, constant_values=255).reshape(1, -1)
+    pattern = np.pad(DICTIONARY.generateImageMarker(marker, 6), 1, constant_values=255).reshape(1, -1)
     return bool(cv2.matchTemplate(sample(grey, x[None], y[None]), pattern, cv2.TM_CCOEFF_NORMED) > 0.85)
 
 
@@ -125,7 +91,7 @@ def _refined(grey: Pixels, to_photo: Floats, corners_mm: Points) -> Points:
     along, across = np.linspace(0.12, 0.88, 32), np.linspace(-1.3, 1.3, 33)
     lines = []
     for start, end in zip(corners_mm, np.roll(corners_mm, -1, axis=0), strict=True):
-        heading = (end - start) / _MARKER_MM
+        heading = (end - start) / MARKER_MM
         outward = np.array([heading[1], -heading[0]])
         on_edge = start + np.outer(along, end - start)
         grid = _map(to_photo, on_edge[:, None] + np.outer(across, outward)).reshape(len(along), -1, 2)

@@ -1,9 +1,18 @@
 """A measured crack, in pixels."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from app.arrays import Floats, Points
+from app.measurement.stations import SPACING_PX
 from app.polyline import step_lengths
+
+# To be the maximum, a width must hold for this many pixels and this many times itself. A pore does not.
+HOLDS_PX = 20
+_HOLDS_WIDTHS = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,9 +22,24 @@ class Branch:
     uncertainties_px: Floats
     measurable: Floats  # false where the photo shows no crack, or two cross; widths there are bridged
 
-    @property
+    @cached_property
     def length_px(self) -> float:
         return float(step_lengths(self.points).sum())
+
+    @cached_property
+    def held_px(self) -> Floats:
+        """At each point, the largest running median whose stretch is long enough for its width; else 0."""
+        known, held = np.flatnonzero(self.measurable), np.zeros(len(self.points))
+        hold_px, may_grow = float(HOLDS_PX), True
+        while may_grow and hold_px <= len(known) * SPACING_PX:
+            reach = min(int(hold_px / SPACING_PX), (len(known) - 1) // 2)
+            windows = sliding_window_view(self.widths_px[known], 2 * reach + 1)[:, :: 1 + reach // 16]
+            # The mean breaks ties, so that the widest point falls in the middle of its stretch.
+            medians = np.sort(windows, axis=1)[:, windows.shape[1] // 2] + 1e-6 * windows.mean(axis=1)
+            middles, most = known[reach : len(known) - reach], hold_px / _HOLDS_WIDTHS
+            held[middles] = np.maximum(held[middles], np.minimum(medians, most))
+            hold_px, may_grow = 1.3 * hold_px, medians.max() > most
+        return held
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from app.arrays import Indices, Mask, Pixels
+from app.arrays import Indices, Mask, median
 from app.measurement.centre_lines import CentreLine, centre_lines
 from app.measurement.crack import Branch, Crack
 from app.measurement.stations import SPACING_PX, place_stations
 from app.measurement.widths import Readings, read_widths
+from app.photo import Photo
+from app.pieces import Box, beside_changes, box_round, corner_of, pieces_at
 
 FINEST_WIDTH_PX = 0.5
 
@@ -24,34 +25,21 @@ TOO_FINE = "Finer than this photo can measure. Step closer."
 _VISIBLE_GRAINS = 2.5
 
 
-def measure_cracks(pixels: Pixels, mask: Mask) -> tuple[Crack, ...]:
-    return _numbered(_measured(pixels, centre_lines(mask)))
+def measure_cracks(photo: Photo, mask: Mask) -> tuple[Crack, ...]:
+    box = box_round(mask)
+    return _numbered(_measured(photo, np.ascontiguousarray(mask[box]), box))
 
 
-def remeasure_cracks(pixels: Pixels, mask: Mask, before: Mask, cracks: Sequence[Crack]) -> tuple[Crack, ...]:
+def remeasure_cracks(photo: Photo, mask: Mask, before: Mask, cracks: Sequence[Crack]) -> tuple[Crack, ...]:
     """As `measure_cracks`, but of the `cracks` of the mask `before`, those that the change did not touch are kept."""
-    changed = cv2.bitwise_xor(mask, before)
-    box = _box_round(changed)
-    touched = np.zeros(np.add(mask.shape, 2), np.uint8)
-    near = cv2.dilate(changed[box], np.ones((3, 3), np.uint8)) & mask[box]
-    for outline in cv2.findContours(near, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(box[1].start, box[0].start))[
-        0
-    ]:
-        cv2.floodFill(mask, touched, outline[0, 0].tolist(), 0, flags=8 | cv2.FLOODFILL_MASK_ONLY | 255 << 8)
-    touched = touched[1:-1, 1:-1]
-    kept = [crack for crack in cracks if mask[crack.seed[::-1]] and not touched[crack.seed[::-1]]]
-    box = _box_round(touched)
-    lines = [
-        replace(line, points=np.add(line.points, (box[1].start, box[0].start)))
-        for line in centre_lines(touched[box].copy())
-    ]
-    return _numbered([*kept, *_measured(pixels, lines)])
+    touched, box = pieces_at(mask, beside_changes(mask, before))
 
+    def is_kept(x: int, y: int) -> bool:
+        row, column = y - box[0].start, x - box[1].start
+        is_touched = 0 <= row < touched.shape[0] and 0 <= column < touched.shape[1] and touched[row, column]
+        return mask[y, x] and not is_touched
 
-def _box_round(mask: Mask) -> tuple[slice, slice]:
-    """With a rim. It starts at even numbers, because halves are rounded to those."""
-    x, y, width, height = cv2.boundingRect(mask)
-    return np.s_[max(0, y // 2 * 2 - 4) : y + height + 4, max(0, x // 2 * 2 - 4) : x + width + 4]
+    return _numbered([*(crack for crack in cracks if is_kept(*crack.seed)), *_measured(photo, touched, box)])
 
 
 def _numbered(cracks: Sequence[Crack]) -> tuple[Crack, ...]:
@@ -59,13 +47,14 @@ def _numbered(cracks: Sequence[Crack]) -> tuple[Crack, ...]:
     return tuple(replace(crack, id=number) for number, crack in enumerate(longest_first, start=1))
 
 
-def _measured(pixels: Pixels, lines: Sequence[CentreLine]) -> list[Crack]:
+def _measured(photo: Photo, part: Mask, box: Box) -> list[Crack]:
+    lines = [replace(line, points=line.points + corner_of(box)) for line in centre_lines(part)]
     if not lines:
         return []
     stations = place_stations(lines)
-    readings = read_widths(pixels, stations)
+    readings = read_widths(photo.grey, stations)
     groups = defaultdict(list)
-    for line, rows in zip(lines, np.split(stations.index, np.unique(stations.first)[1:]), strict=True):
+    for line, rows in zip(lines, np.split(stations.index, stations.starts[1:]), strict=True):
         groups[line.crack].append((line, rows))
     return [_crack(group, readings) for group in groups.values()]
 
@@ -92,7 +81,7 @@ def _crack(group: Sequence[tuple[CentreLine, Indices]], readings: Readings) -> C
     if doubt == FAINT:
         uncertainties = np.maximum(uncertainties, readings.spans_px[rows] / 2)
     # A branch too short for a reading of its own is taken to be as wide as the rest.
-    typical = float(np.median(widths[usable]))
+    typical = median(widths[usable])
     branches = []
     for part in np.split(np.arange(len(rows)), np.cumsum([len(rows) for _, rows in group])[:-1]):
         known = part[usable[part]]
@@ -110,7 +99,7 @@ def _crack(group: Sequence[tuple[CentreLine, Indices]], readings: Readings) -> C
 def _usable(line: CentreLine, rows: Indices, readings: Readings) -> Indices:
     """A profile near a junction runs along the other branch, and one in a gap shows only grain."""
     usable: Indices = readings.visibility[rows] > _VISIBLE_GRAINS
-    clearance = int((np.median(readings.spans_px[rows]) + 4) / SPACING_PX)
+    clearance = int((median(readings.spans_px[rows]) + 4) / SPACING_PX)
     if not line.free_ends[0]:
         usable[:clearance] = False
     if not line.free_ends[1]:
@@ -121,10 +110,10 @@ def _usable(line: CentreLine, rows: Indices, readings: Readings) -> Indices:
 def _doubt(readings: Readings, rows: Indices) -> str | None:
     if readings.light[rows].mean() > 0.5:
         return LIGHT
-    if np.median(readings.visibility[rows]) < _VISIBLE_GRAINS:
+    if median(readings.visibility[rows]) < _VISIBLE_GRAINS:
         return FAINT
     if readings.blurred[rows].mean() > 0.3:
         return BLURRED
-    if np.percentile(readings.widths_px[rows], 75) < FINEST_WIDTH_PX:
+    if (readings.widths_px[rows] < FINEST_WIDTH_PX).mean() > 0.75:
         return TOO_FINE
     return None

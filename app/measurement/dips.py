@@ -8,6 +8,7 @@ from app.arrays import Floats
 
 # Samples to each side of the line.
 _REACH = 24
+_STEPS = np.arange(-_REACH, _REACH + 1, dtype=np.float32)
 # Distances from the line, as (half widths, plus pixels). A tight window for the area and a near
 # surface let in the least grain. Chosen on the gauge readings, with FLOOR_DEPTH.
 _AREA = (1.3, 0.2)
@@ -16,6 +17,8 @@ _SURFACE = (1.5, 1.0)
 _END = (2.2, 6.0)
 # One side is in shadow when it has less than this share of the other's light.
 _SHADOWED = 0.65
+# Over rows this short, the product is several times faster than `cumsum`.
+_RUNNING_SUM = np.tri(2 * _REACH + 1, dtype=np.float32).T.copy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class Dips:
 def profile_offsets(half_widths_px: Floats) -> Floats:
     """Where to sample across cracks of about these half widths."""
     steps = (_END[0] * half_widths_px + _END[1]) / _REACH
-    return np.outer(steps.astype(np.float32), np.arange(-_REACH, _REACH + 1, dtype=np.float32))
+    return np.outer(steps.astype(np.float32), _STEPS)
 
 
 def find_dips(grey: Floats, half_widths_px: Floats, *, rough: bool = False) -> Dips:
@@ -63,7 +66,7 @@ def find_dips(grey: Floats, half_widths_px: Floats, *, rough: bool = False) -> D
     half_widths = _AREA[0] + _AREA_IF_CLEAR * np.clip(depth / np.maximum(grain, 1e-3) / 20 - 0.5, 0, 1)
     # Over a window that is even about the crack, a shadow's edge adds as much as it takes.
     window = _window(x, middle, half_widths * np.minimum(span / 2, half_widths_px) + _AREA[1])
-    area = ((level[:, None] - grey) * window).sum(axis=1)
+    area = np.einsum("ij,ij->i", level[:, None] - grey, window)
     slope = np.gradient(grey, axis=1) / step[:, None]
     falls, rises = -_mean(slope, _window(x, start, step / 2)), _mean(slope, _window(x, end, step / 2))
     ramps_px = np.clip([left - floor, right - floor] / np.maximum([falls, rises], 0.1), 0, 2 * span)
@@ -102,9 +105,9 @@ def _without_shadow_beside(grey: Floats, lowest: Floats, step: Floats) -> Floats
 
 def _edge(grey: Floats, x: Floats, lowest: Floats, level: Floats, limit: Floats) -> Floats:
     """Where the darkness to the right of the lowest sample ends, stepping over a lit patch of floor."""
-    rows, columns = np.arange(len(grey)), np.arange(grey.shape[1])
-    darkness = (level[:, None] - grey).cumsum(axis=1)
-    darkness[(columns < lowest[:, None]) | (x > limit)] = -np.inf
+    rows, columns = np.arange(len(grey)), np.arange(grey.shape[1], dtype=np.int8)
+    darkness = (level[:, None] - grey) @ _RUNNING_SUM
+    np.putmask(darkness, (columns < lowest[:, None].astype(np.int8)) | (x > limit), -np.inf)
     last = darkness.argmax(axis=1)
     inner, outer = level - grey[rows, last], level - grey[rows, last + 1]
     share = np.clip(inner / np.maximum(inner - outer, 1e-6), 0, 1)
@@ -114,11 +117,13 @@ def _edge(grey: Floats, x: Floats, lowest: Floats, level: Floats, limit: Floats)
 def _window(x: Floats, middle: Floats, reach: Floats) -> Floats:
     """The share of each sample that lies within `reach` of `middle`."""
     step = x[:, 1:2] - x[:, :1]
-    return np.clip((reach[:, None] - np.abs(x - middle[:, None])) / step + 0.5, 0, 1)
+    share = np.abs(_STEPS - middle[:, None] / step)
+    np.subtract(reach[:, None] / step + 0.5, share, out=share)
+    return np.clip(share, 0, 1, out=share)
 
 
 def _mean(values: Floats, weights: Floats) -> Floats:
-    return np.einsum("ij,ij->i", values, weights) / np.maximum(weights.sum(axis=1), 1e-6)
+    return np.einsum("ij,ij->i", values, weights) / np.maximum(np.einsum("ij->i", weights, dtype=values.dtype), 1e-6)
 
 
 def _median(values: Floats, chosen: Floats) -> Floats:

@@ -44,11 +44,15 @@ class Scale:
         return mapped / np.maximum(self._nearness(points), _FARTHEST)[:, None]
 
     def mm2_per_px2(self, points: Points) -> Floats:
-        return abs(np.linalg.det(self._homography)) / np.maximum(self._nearness(points), _FARTHEST) ** 3
+        return self._mm2_at_origin / np.maximum(self._nearness(points), _FARTHEST) ** 3
 
     @cached_property
     def _homography(self) -> Floats:
         return self.to_surface / (self.to_surface[2] @ (*self.origin, 1))
+
+    @cached_property
+    def _mm2_at_origin(self) -> float:
+        return abs(float(np.linalg.det(self._homography)))
 
     def _nearness(self, points: Points) -> Floats:
         """The origin's distance from the camera, over each point's."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from app.arrays import Floats, Indices, Points
 from app.measurement.centre_lines import CentreLine
-from app.polyline import distances_along
+from app.polyline import evenly_spaced, normals_to
 
 SPACING_PX = 2.0
 
@@ -41,19 +41,22 @@ class Stations:
     def normals(self, points: Points, reach_px: Floats | float) -> Points:
         ahead = np.minimum(self.index + self._count(reach_px), self.last)
         behind = np.maximum(self.index - self._count(reach_px), self.first)
-        along = points[ahead] - points[behind]
-        angle = np.arctan2(along[:, 1], along[:, 0])
-        return np.column_stack([-np.sin(angle), np.cos(angle)])
+        return normals_to(points[ahead] - points[behind])
 
     def batches(self, size: int) -> Iterator["Stations"]:
         """Of whole branches, and of about `size` stations where those are short enough."""
-        for low, high in pairwise([*np.unique(self.first[::size]), len(self.first)]):
+        for low, high in pairwise(sorted({*self.first[::size].tolist(), len(self.first)})):
             rows = slice(low, high)
             yield Stations(self.points[rows], self.mask_radii_px[rows], self.first[rows] - low, self.last[rows] - low)
 
     @cached_property
     def index(self) -> Indices:
         return np.arange(len(self.first))
+
+    @property
+    def starts(self) -> Indices:
+        """Of the branches."""
+        return np.flatnonzero(self.first == self.index)
 
     def _count(self, reach_px: Floats | float) -> Indices:
         return np.maximum(1, np.rint(np.divide(reach_px, SPACING_PX))).astype(int)
@@ -69,12 +72,7 @@ class Stations:
 
 
 def place_stations(lines: Sequence[CentreLine]) -> Stations:
-    columns = []
-    for line in lines:
-        along = distances_along(line.points)
-        wanted = np.linspace(0, along[-1], max(2, round(along[-1] / SPACING_PX) + 1))
-        columns.append([np.interp(wanted, along, each) for each in (*line.points.T, line.mask_radii_px)])
-    counts = np.array([len(x) for x, _, _ in columns])
-    x, y, radii = np.concatenate(columns, axis=1)
+    spaced = [evenly_spaced(line.points, SPACING_PX, line.mask_radii_px) for line in lines]
+    counts, rows = np.array([len(each) for each in spaced]), np.concatenate(spaced)
     ends = counts.cumsum()
-    return Stations(np.column_stack([x, y]), radii, np.repeat(ends - counts, counts), np.repeat(ends - 1, counts))
+    return Stations(rows[:, :2], rows[:, 2], np.repeat(ends - counts, counts), np.repeat(ends - 1, counts))

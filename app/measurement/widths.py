@@ -35,9 +35,8 @@ class Readings:
     light: Floats  # 1 where it is lighter than its surround
 
 
-def read_widths(pixels: Pixels, stations: Stations, floor_depth: float = FLOOR_DEPTH) -> Readings:
+def read_widths(grey: Pixels, stations: Stations, floor_depth: float = FLOOR_DEPTH) -> Readings:
     """In batches on every core, so that memory does not grow with the length of crack."""
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
         parts = list(pool.map(lambda batch: _read(grey, batch, floor_depth), stations.batches(_STATIONS_AT_ONCE)))
     return Readings(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Readings)))

@@ -13,10 +13,7 @@ _HEIGHT_MM, _AXIS_MM = 24, 18
 
 
 def write_growth(document: Document, trends: Sequence[Trend], limits_mm: Sequence[float], unit: Unit) -> None:
-    """Those that have changed first, and then the widest."""
-    followed = [each for each in trends if len(each.dates) > 1]
-    followed.sort(key=lambda each: not (each.width.has_changed or each.length.has_changed))
-    for trend in followed[:_CHARTED]:
+    for trend in trends[:_CHARTED]:
         units, half_mm = Units(unit if trend.is_in_mm else "px"), document.epw / 2
         document.need(_HEIGHT_MM + 16)
         for words in trend_words(trend, unit):
@@ -26,7 +23,7 @@ def write_growth(document: Document, trends: Sequence[Trend], limits_mm: Sequenc
         _chart(document, left, trend.dates, trend.width, units.width, limits_mm if trend.is_in_mm else ())
         _chart(document, left + half_mm, trend.dates, trend.length, units.length, ())
         document.ln(_HEIGHT_MM + 7)
-    for trend in followed[_CHARTED:]:
+    for trend in trends[_CHARTED:]:
         document.paragraph(f"Crack {trend.name}. {'. '.join(trend_words(trend, unit))}.", 8)
 
 

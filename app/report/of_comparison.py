@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from app.arrays import Pixels
-from app.comparison.wording import change_figures, reason, smallest_change
+from app.comparison.wording import change_figures, smallest_change, verdict_words
 from app.drawing.change_map import ChangeMap
-from app.drawing.painter import Pyramid
 from app.drawing.view import View
 from app.findings import findings_of
 from app.library.compared import Compared, Side
+from app.pyramid import Pyramid
 from app.report import front, photo_page, pictures
 from app.report.document import ALARM, INK, QUIET, Column, TableRow
 from app.report.method import write_method
@@ -32,7 +32,7 @@ def comparison_report(heading: Heading, result: Compared) -> bytes:
     dates = [side.taken_at.isoformat() if side.taken_at else None for side in (result.past, result.current)]
     document = front.start("Crack comparison", heading, dates, front.checking_words([past, current]))
     document.heading("Findings")
-    verdict = f"{outcome.verdict.capitalize()}. {reason(outcome, unit, result.names)}"
+    verdict = verdict_words(outcome, unit, result.names)
     document.paragraph(verdict, 11, ALARM if outcome.verdict == "active" else INK, bold=True)
     scale = scale_words(comparison.scale, Units(unit)) if comparison.scale else "No scale: sizes are in pixels"
     for sentence in filter(None, (smallest_change(outcome, unit), result.note)):

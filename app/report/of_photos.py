@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from app.drawing.painter import Pyramid
 from app.errors import HairlineError
 from app.findings import Findings
 from app.photo import read_photo
+from app.pyramid import Pyramid
 from app.report import front, photo_page
 from app.report.document import Column, Document, TableRow
 from app.report.method import write_method

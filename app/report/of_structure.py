@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from app.drawing.painter import Pyramid
 from app.drawing.pins import with_pins
 from app.errors import HairlineError
 from app.findings import findings_of
@@ -12,9 +11,10 @@ from app.library import lists
 from app.library.entries import Spot, Structure, Visit
 from app.library.history import past_of
 from app.library.library import Library
-from app.library.results import stored_inspection
-from app.library.trends import trends
+from app.library.results import stored_inspection, stored_photo
+from app.library.trends import followed
 from app.library.wording import remark_words, visit_words
+from app.pyramid import Pyramid
 from app.report import pictures
 from app.report.document import ALARM, INK, QUIET, Column, Document, TableRow
 from app.report.growth import write_growth
@@ -59,7 +59,7 @@ def _subject(library: Library, spot: Spot, visits: Sequence[Visit], heading: Hea
 
     def full_size() -> Pyramid:
         with library.reading() as store:
-            return Pyramid(stored_inspection(store, last.id).photo.pixels)
+            return Pyramid(stored_photo(store, last.id).pixels)
 
     def history(document: Document) -> None:
         if part := ", ".join(filter(None, (spot.element, spot.face))):
@@ -67,13 +67,10 @@ def _subject(library: Library, spot: Spot, visits: Sequence[Visit], heading: Hea
         for visit in reversed(visits[-_VISITS_TOLD:]):
             is_active = visit.outcome and visit.outcome.verdict == "active"
             change = visit_words(visit, past_of(visit, visits), heading.unit) if visit.outcome else "The first visit."
-            words, notes = (
-                f"{visit.remarks.taken_at.date()}: {change}",
-                visit.remarks.notes and f"\nNotes: {visit.remarks.notes}",
-            )
-            document.paragraph(words, 8.5, ALARM if is_active else INK)
+            notes = visit.remarks.notes and f"\nNotes: {visit.remarks.notes}"
+            document.paragraph(f"{visit.remarks.taken_at.date()}: {change}", 8.5, ALARM if is_active else INK)
             document.paragraph(f"{visit.photo_name}: {remark_words(visit, heading.unit)}{notes}", 7.5, QUIET)
-        write_growth(document, trends(visits), heading.scheme.limits, heading.unit)
+        write_growth(document, followed(visits), heading.scheme.limits, heading.unit)
 
     summary = replace(Summary.of(findings), taken_at=last.remarks.taken_at.isoformat())
     return Subject(
@@ -120,11 +117,7 @@ def _write_overview(
                 spot.name,
                 str(spot.visits),
                 f"{spot.last_taken_at:%Y-%m-%d}",
-                "No scale"
-                if spot.widest_mm is None
-                else Units(heading.unit).width(spot.widest_mm)
-                if spot.widest_mm
-                else "None",
+                _widest(spot, heading),
                 (spot.verdict or "one visit").capitalize(),
             ),
             ALARM if spot.verdict == "active" else INK,
@@ -132,3 +125,9 @@ def _write_overview(
         for spot in spots
     )
     document.grid(_COLUMNS, rows)
+
+
+def _widest(spot: Spot, heading: Heading) -> str:
+    if spot.widest_mm is None:
+        return "No scale"
+    return Units(heading.unit).width(spot.widest_mm) if spot.widest_mm else "None"

@@ -8,11 +8,12 @@ import numpy as np
 
 from app.arrays import Pixels
 from app.drawing import marks
-from app.drawing.painter import Painter, Pyramid
+from app.drawing.painter import Painter
 from app.drawing.view import View
 from app.encoding import as_jpeg
 from app.findings import Finding, Findings
 from app.photo import Photo
+from app.pyramid import Pyramid
 from app.wording import Units
 
 _PX_PER_MM = 7.5
@@ -65,7 +66,7 @@ def close_up(
     photo, at = findings.inspection.photo, np.array(finding.size.widest_at)
     reach = np.array([1, size_mm[1] / size_mm[0]]) * max(_CLOSE_UP_PX, 8 * finding.px.max_width) / 2
     view = _view(size_mm, _PX_PER_MM).showing(at - reach, at + reach).kept_on(photo.width_px, photo.height_px)
-    picture = full_size.show(view)
+    picture = view.on(full_size)
     marks.marker(picture, view, at, "")
     marks.scale_bar(picture, view, findings.inspection, units)
     return as_jpeg(picture, _QUALITIES[0])

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 
-from app.drawing.painter import Pyramid
 from app.findings import Findings
 from app.measurement.grades import Scheme
+from app.pyramid import Pyramid
 from app.report.document import ALARM, CAUTION, INK, Colour, Document
 from app.survey.miniature import Miniature
 from app.survey.summary import Summary

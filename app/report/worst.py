@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.findings import Finding, Findings
 from app.report import pictures
@@ -47,9 +48,9 @@ def write_worst(document: Document, subjects: Sequence[Subject], links: Mapping[
     document.ln(1)
     document.need(_CLOSE_UP_MM + 6)
     width_mm = (document.epw - _GAP_MM * (_CLOSE_UPS - 1)) / _CLOSE_UPS
-    x = document.l_margin
+    x, full_size_of = document.l_margin, lru_cache(maxsize=1)(lambda subject: subject.full_size())
     for each in worst[:_CLOSE_UPS]:
-        if full_size := each.subject.full_size():
+        if full_size := full_size_of(each.subject):
             size_mm = width_mm, _CLOSE_UP_MM
             document.picture(pictures.close_up(full_size, each.findings, each.finding, units, size_mm), x, *size_mm)
             words = f"Crack {each.name}, {units.width(each.finding.size.max_width)}"
@@ -62,14 +63,12 @@ def write_worst(document: Document, subjects: Sequence[Subject], links: Mapping[
 
 def _row(each: _Candidate, units: Units, links: Mapping[Subject, int]) -> TableRow:
     size, is_scaled = each.finding.size, each.finding.mm is not None
-    grade = (grade_words(each.finding) if is_scaled else "No scale") + (
-        ", in doubt" if each.finding.crack.doubt else ""
-    )
+    grade = grade_words(each.finding) if is_scaled else "No scale"
     cells = (
         each.subject.title,
         each.name,
         units.width(size.max_width, size.uncertainty),
         units.length(size.length),
-        grade,
+        f"{grade}, in doubt" if each.finding.crack.doubt else grade,
     )
     return TableRow(cells, colour_of(severity(each.finding)) if is_scaled else QUIET, links[each.subject])

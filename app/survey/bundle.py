@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from app.errors import HairlineError
 from app.export.drawing import cracks_dxf
-from app.survey.survey import DRAWING_SUFFIX, Done, Survey
+from app.export.names import DRAWING_SUFFIX
+from app.survey.survey import Done, Survey
 from app.text import storable
 
 

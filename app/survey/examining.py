@@ -7,7 +7,7 @@ from pathlib import Path
 from app.arrays import Mask
 from app.corrections import Correction
 from app.detection.model import Model
-from app.export.pictures import mask_png
+from app.export.mask_file import mask_png
 from app.inspection import Inspection, inspect
 from app.photo import read_photo
 from app.survey.miniature import Miniature

@@ -10,8 +10,9 @@ from pathlib import Path
 from unicodedata import normalize
 
 from app.errors import HairlineError
+from app.export.names import MASK_SUFFIX, RECORD_SUFFIX
 from app.survey.ledger import Ledger
-from app.survey.photos import MASK_SUFFIX, find_photos, sha256_of
+from app.survey.photos import find_photos, sha256_of
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def plan(inputs: Sequence[Path], ledger: Ledger) -> list[Job]:
     held = {_key(stem): stem for stem in owners}
 
     def is_free(stem: Path, photo: Path) -> bool:
-        files = [stem.as_posix() + suffix for suffix in (".json", MASK_SUFFIX)]
+        files = [stem.as_posix() + suffix for suffix in (RECORD_SUFFIX, MASK_SUFFIX)]
         if _key(stem) in held:
             path, sha256 = owners[held[_key(stem)]]
             is_own = path == realpath(photo) or (path not in present and _has(photo, sha256))

@@ -81,6 +81,13 @@ class Ledger:
             with self._errors():
                 (self.folder / name).unlink(missing_ok=True)
 
+    def set_aside(self, name: str) -> bool:
+        """As `withdraw`, for a file that cannot be made again. Says whether there was one."""
+        if is_own := lexists(self.folder / name) and self.may_write(name):
+            with self._errors():
+                (self.folder / name).replace(self.folder / f"{name}.outdated")
+        return is_own
+
     def _select(self, source: str, *values: str) -> list[sqlite3.Row]:
         if not lexists(self.folder / LEDGER):
             return []

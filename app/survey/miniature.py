@@ -7,12 +7,12 @@ from datetime import datetime
 import numpy as np
 
 from app.camera import Camera
-from app.drawing.painter import Pyramid
 from app.encoding import as_jpeg, decoded
 from app.inspection import Inspection
 from app.origin import Origin
 from app.packing import inspection_from, measures_of, packed, unpacked
 from app.photo import Photo
+from app.pyramid import Pyramid
 
 # The preview is the photo halved until a side is no longer than this.
 _PREVIEW_PX = 1600

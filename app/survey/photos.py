@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from app.errors import HairlineError, cause_of
+from app.export.names import BESIDE_SUFFIX, CHANGE_MAP, COMPARISON, MASK_SUFFIX, OVERLAY_SUFFIX
 from app.photo import PHOTO_SUFFIXES
 
-MASK_SUFFIX, OVERLAY_SUFFIX, BESIDE_SUFFIX = ".mask.png", ".overlay.png", ".side-by-side.png"
-CHANGE_MAP, COMPARISON = "change.png", "comparison.json"
 # Hidden folders, and those in which a file server or Windows keeps thumbnails and deleted files.
 _NOT_THE_USERS = (".", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 

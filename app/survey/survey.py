@@ -5,6 +5,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from os.path import isfile, realpath
@@ -16,6 +17,7 @@ from app import __version__
 from app.arrays import Mask
 from app.detection.model import Model
 from app.errors import HairlineError, cause_of
+from app.export.names import DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from app.export.record import inspection_json
 from app.export.table import Row, crack_rows
 from app.findings import Findings, findings_of
@@ -27,10 +29,9 @@ from app.survey.examining import Examiner, corrected, examine
 from app.survey.jobs import Job
 from app.survey.ledger import Ledger
 from app.survey.miniature import Miniature
-from app.survey.photos import MASK_SUFFIX, sha256_of
+from app.survey.photos import sha256_of
 from app.survey.summary import Summary
 
-DRAWING_SUFFIX = ".dxf"
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 _PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
 
@@ -48,6 +49,7 @@ class Done:
 class Failed:
     job: Job
     cause: str
+    has_outdated: bool = False  # the file held another photo before, whose results have been set aside
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,7 @@ class Survey:
         try:
             return self._update(job, examiner or partial(examine, self.finder))
         except Exception as error:  # whatever one photo does, the rest go on
-            return Failed(job, cause_of(error))
+            return Failed(job, cause_of(error), self._set_aside_outdated(job))
 
     def edit(self, done: Done, change: Callable[[Edits], Edits], is_checked: bool | None = None) -> None:
         """A check holds for this photo under this model. `update` then does what follows from the change."""
@@ -117,7 +119,7 @@ class Survey:
         found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
         terms = asdict(self.scheme), asdict(self.given_scale)
         graded_from = _digest(found_from, edits.to_bytes().hex(), *terms, job.title, job.photo.name, is_checked)
-        mask, record = job.file(MASK_SUFFIX), job.file(".json")
+        mask, record = job.file(MASK_SUFFIX), job.file(RECORD_SUFFIX)
 
         stored = ledger.row("miniatures", job.stem, made_from=found_from) if isfile(ledger.folder / mask) else None
         graded = stored and isfile(ledger.folder / record) and ledger.row("grades", job.stem, made_from=graded_from)
@@ -142,6 +144,15 @@ class Survey:
         ledger.keep("grades", job.stem, graded_from, summary.to_json(), json.dumps(crack_rows(job.title, findings)))
         ledger.write(record, inspection_json(findings, sha256, is_checked=is_checked))
         return Done(job, sha256, summary, is_checked, is_new=bool(examined))
+
+    def _set_aside_outdated(self, job: Job) -> bool:
+        """A photo that is merely out of reach keeps its results."""
+        with suppress(HairlineError):
+            owner = self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo)))
+            if owner and owner["sha256"] != sha256_of(job.photo):
+                files = map(job.file, (RECORD_SUFFIX, MASK_SUFFIX, DRAWING_SUFFIX))
+                return sum(map(self.ledger.set_aside, files)) > 0
+        return False
 
     def _findings(self, job: Job, edits: Edits, inspection: Inspection) -> Findings:
         """Under the scale that holds for this photo."""

@@ -29,7 +29,7 @@ def frame(shown: Shown, layer: Layer, view: View, sketch: Sketch) -> Pixels:
     if painter and layer != "photo":
         picture = painter.mask(view) if layer == "mask" else painter.overlay(view)
     else:
-        picture = shown.pyramid.show(view)
+        picture = view.on(shown.pyramid)
         if layer == "mask":
             picture //= 4
         elif painter:

@@ -8,11 +8,12 @@ import numpy as np
 
 from app.findings import Finding
 from app.ui.crack_list import CrackList
+from app.ui.layout import Shape
 from app.ui.opening import Opening
 from app.ui.saving import Saving
 from app.ui.scale_dialogs import ScaleDialogs
 from app.ui.settings_screen import save_card
-from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, icon_button, quiet
+from app.ui.theme import GAP, TOUCH_PX, heading, icon_button, quiet
 from app.ui.toolbar import Toolbar
 from app.ui.tools import Tool
 from app.ui.transfer import Transfer
@@ -22,8 +23,8 @@ from app.ui.welcome import welcome
 from app.ui.workspace import Workspace
 from app.wording import answer, scale_words
 
-_LOW_PX = 500
 _ROOMY_PX = 1250
+_STRETCH = ft.CrossAxisAlignment.STRETCH
 
 
 class InspectScreen:
@@ -58,29 +59,29 @@ class InspectScreen:
         self._saving = Saving(page, workspace, transfer, both)
         self._welcome = welcome(opening.select_image, take_photo, opening.try_sample)
         self._result = ft.Container(expand=True, padding=ft.Padding(GAP, 6, GAP, GAP))
-        self._shape: tuple[bool, bool, bool] | None = None
+        self._shape: Shape | None = None
         self._in_the_way: list[ft.Control] = []  # of a tool, on a small screen
         self.above = ft.Container()  # for the screen that the photo came from
         self.control = ft.Column(
             [opening.progress, self.above, self._welcome, self._result, opening.viewfinder.control],
             spacing=0,
             expand=True,
-            horizontal_alignment=ft.CrossAxisAlignment.STRETCH,
+            horizontal_alignment=_STRETCH,
         )
         workspace.listeners.append(self._show)
         self._refresh()
 
     def lay_out(self, width: float, height: float) -> None:
-        beside, phone = width >= WIDE_PX or width > 1.3 * height, width < PHONE_PX
-        low = height < _LOW_PX
+        shape = Shape.of(width, height)
+        phone = shape.is_phone
         self._viewer.panes.lay_out(stacked=phone)
-        self._toolbar.lay_out(cramped=phone or low)
+        self._toolbar.lay_out(cramped=shape.is_cramped)
         self._to_spot.visible = self._choose.visible = width >= _ROOMY_PX
         self._to_spot_small.visible = self._choose_small.visible = width < _ROOMY_PX
-        if self._shape == (beside, phone, low):
+        if self._shape == shape:
             return
-        self._shape = beside, phone, low
-        self._answer.size = 16 if phone or low else 21
+        self._shape = shape
+        self._answer.size = 16 if shape.is_cramped else 21
         words = ft.Column([self._answer, self._name], spacing=0, expand=not phone)
         buttons = ft.Row(
             [self._choose, self._choose_small, self._saving.control],
@@ -88,18 +89,10 @@ class InspectScreen:
             tight=not phone,
             alignment=ft.MainAxisAlignment.SPACE_BETWEEN,
         )
-        stretch = ft.CrossAxisAlignment.STRETCH
-        pictures = ft.Column(
-            [self._toolbar.control, self._viewer.panes.control], spacing=4, expand=5, horizontal_alignment=stretch
-        )
-        figures = ft.Column([self._scale, self._list.control], spacing=6, horizontal_alignment=stretch)
-        figures.width, figures.expand = (LIST_PX, None) if beside else (None, 3)
+        figures = ft.Column([self._scale, self._list.control], spacing=6, horizontal_alignment=_STRETCH)
         head: list[ft.Control] = [buttons, words] if phone else [ft.Row([words, buttons])]
-        self._in_the_way = [figures, head[0]] if phone or low else []
-        body: list[ft.Control] = [pictures, figures]
-        if beside:
-            body = [ft.Row(body, spacing=GAP, expand=True, vertical_alignment=stretch)]
-        self._result.content = ft.Column([*head, *body], spacing=8, horizontal_alignment=stretch, key=str(self._shape))
+        self._in_the_way = [figures, head[0]] if shape.is_cramped else []
+        self._result.content = shape.page(head, self._toolbar.control, self._viewer.panes.control, figures)
         self._refresh()
 
     async def on_shortcut(self, key: str, *, shift: bool) -> None:
@@ -114,12 +107,13 @@ class InspectScreen:
         """Out of the camera, or puts the tool down. Says whether there was either."""
         if self.opening.viewfinder.cancel():
             return True
-        if has_tool := bool(self._viewer.tool.hint):
-            self._put_tool_down()
+        has_tool = bool(self._viewer.tool.hint)
+        self._put_tool_down()
         return has_tool
 
     def _put_tool_down(self) -> None:
-        self._toolbar.use(Tool(self._workspace))
+        if self._viewer.tool.hint:
+            self._toolbar.use(Tool(self._workspace))
 
     def _select(self, finding: Finding | None) -> None:
         if finding:

@@ -1,5 +1,6 @@
 """The ways in which a photo comes onto the Inspect screen."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,8 +18,8 @@ from app.ui.transfer import Transfer
 from app.ui.viewfinder import Viewfinder
 from app.ui.workspace import Workspace
 
-# Where there is no GPU, each frame takes a core from the model.
-_ADVANCE_SECONDS = 0.7
+# Where there is no GPU, each frame takes both cores from the photo. Most photos are on screen before any is needed.
+_UNTOLD_SECONDS, _ADVANCE_SECONDS = 0.5, 0.7
 
 
 class Opening:
@@ -64,6 +65,8 @@ class Opening:
                     await self._open(Path(name), name, content)
 
     async def try_sample(self) -> None:
+        if self.is_busy:
+            return
         with errors_shown(self._page, "Cannot open the sample"), self._busy():
             await self._open(SAMPLE_PHOTO, SAMPLE_PHOTO.name)
 
@@ -99,16 +102,15 @@ class Opening:
 
     @contextmanager
     def _busy(self) -> Iterator[None]:
-        def set_busy(busy: bool) -> None:
-            self.is_busy, self._next_advance = busy, time.monotonic() + _ADVANCE_SECONDS
-            self.progress.value, self.progress.opacity = (0.04, 1) if busy else (0, 0)
-            self._on_change()
-
-        set_busy(True)
+        self.is_busy, self._next_advance = True, time.monotonic() + _ADVANCE_SECONDS
+        self.progress.value, self.progress.opacity = 0.04, 1
+        telling = asyncio.get_running_loop().call_later(_UNTOLD_SECONDS, self._on_change)
         try:
             yield
         finally:
-            set_busy(False)
+            telling.cancel()
+            self.is_busy, self.progress.value, self.progress.opacity = False, 0, 0
+            self._on_change()
 
     def _advance(self, share: float) -> None:
         # Measuring follows the model, and takes about a fifth of the whole.

@@ -11,9 +11,9 @@ import flet as ft
 import numpy as np
 
 from app.arrays import Pixels, Points
-from app.drawing.painter import BACKDROP
-from app.drawing.view import View
+from app.drawing.view import BACKDROP, View
 from app.photo import Photo
+from app.ui.layout import in_line
 from app.ui.redraw import Redraw
 from app.ui.theme import RADIUS
 
@@ -66,14 +66,8 @@ class Panes:
         self.lay_out(stacked=False)
 
     def lay_out(self, *, stacked: bool) -> None:
-        stretch = ft.CrossAxisAlignment.STRETCH
         if not isinstance(self.control.content, ft.Column if stacked else ft.Row):
-            panes: list[ft.Control] = list(self._panes)
-            self.control.content = (
-                ft.Column(panes, spacing=6, horizontal_alignment=stretch)
-                if stacked
-                else ft.Row(panes, spacing=6, vertical_alignment=stretch)
-            )
+            self.control.content = in_line(self._panes, stacked=stacked)
 
     def show_second(self, is_shown: bool) -> None:
         self._panes[1].visible = is_shown

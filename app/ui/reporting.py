@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import flet as ft
 
+from app.export.names import REPORT
 from app.library import lists
 from app.library.compared import Compared
 from app.library.entries import Structure
 from app.measurement.grades import Scheme
+from app.ui.desk import Desk
 from app.ui.forms import ask
-from app.ui.library.desk import Desk
 from app.ui.messages import errors_shown
 from app.ui.theme import tick
 from app.ui.transfer import Transfer, save_file
@@ -45,7 +46,7 @@ async def save_report(
 
     if report := await ask(page, "Make a report", [what, who, *more], "Save the report", work):
         words = "".join(each if each.isalnum() else " " for each in what.value[:_NAME_LETTERS]).split()
-        name = "-".join([*words, "report.pdf"])
+        name = "-".join([*words, REPORT])
         await save_file(page, transfer, name, lambda: report)
         with errors_shown(page, "Your name was not kept"):
             await workspace.change_settings(inspector=who.value.strip())

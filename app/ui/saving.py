@@ -7,11 +7,12 @@ from pathlib import PurePath
 import flet as ft
 
 from app.export.drawing import cracks_dxf
-from app.export.pictures import mask_png, overlay_png, side_by_side_png
+from app.export.mask_file import mask_png
+from app.export.names import BESIDE_SUFFIX, DRAWING_SUFFIX, MASK_SUFFIX, OVERLAY_SUFFIX, RECORD_SUFFIX
+from app.export.pictures import overlay_png, side_by_side_png
 from app.export.record import inspection_json
 from app.export.table import crack_rows, cracks_csv
 from app.findings import Findings
-from app.survey.photos import BESIDE_SUFFIX, MASK_SUFFIX, OVERLAY_SUFFIX
 from app.ui.reporting import save_photo_report
 from app.ui.theme import TOUCH_PX, menu
 from app.ui.transfer import Transfer, save_file
@@ -24,8 +25,8 @@ _OTHERS: dict[str, tuple[str, Export]] = {
     "Overlay picture": (OVERLAY_SUFFIX, overlay_png),
     "Side-by-side picture": (BESIDE_SUFFIX, lambda findings, _: side_by_side_png(findings.inspection)),
     "Crack table (CSV)": (".csv", lambda findings, _: cracks_csv(crack_rows(findings.inspection.photo.name, findings))),
-    "Centre lines for CAD (DXF)": (".dxf", lambda findings, _: cracks_dxf(findings)),
-    "All measures (JSON)": (".json", lambda findings, _: inspection_json(findings)),
+    "Centre lines for CAD (DXF)": (DRAWING_SUFFIX, lambda findings, _: cracks_dxf(findings)),
+    "All measures (JSON)": (RECORD_SUFFIX, lambda findings, _: inspection_json(findings)),
 }
 
 

@@ -46,7 +46,7 @@ class ScaleDialogs:
             self._way("Distance to the surface", lens, ft.Icons.SOCIAL_DISTANCE, by_distance if has_lens else None),
             self._way("Size of one pixel", "Type it, if you know it.", ft.Icons.KEYBOARD_OUTLINED, by_typing),
         ]
-        if own and own is not inspection.scale:
+        if own and not (inspection.scale and inspection.scale.source == own.source):
             words = "The card in this photo" if inspection.cards else "The drone's rangefinder"
             ways.insert(
                 0, self._way(words, "Found by itself.", ft.Icons.QR_CODE_2, lambda: self._workspace.set_scale(own))

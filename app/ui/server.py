@@ -21,8 +21,9 @@ from starlette.websockets import WebSocketClose
 from app.bundled import ASSETS
 from app.errors import HairlineError
 from app.library.library import Library
+from app.photo import MAX_FILE_BYTES
+from app.ui.browser_transfer import BrowserTransfer
 from app.ui.shell import Shell
-from app.ui.transfer import MAX_UPLOAD_BYTES, BrowserTransfer
 
 _HOST = "127.0.0.1"
 _CAMERA_BYTES = 128 * 1024**2
@@ -71,7 +72,7 @@ def _app(library: Library, survey: Path | None, uploads: Path, downloads: Path) 
         app_name="Hairline",
         no_cdn=True,
         upload_dir=str(uploads),
-        max_upload_size=MAX_UPLOAD_BYTES,
+        max_upload_size=MAX_FILE_BYTES,
         secret_key=secrets.token_hex(),
     )
     app: ASGIApp = flet_fastapi.FastAPI(openapi_url=None)

@@ -100,9 +100,16 @@ class SettingsScreen:
             self._limit.error = f"{sentence(str(error))} The last limit still holds."
         else:
             self._limit.error = None
-            await self._change(own_limit_mm=limit_mm)
+            # Leaving the field must not turn the limit into the rounded figure that it shows.
+            if self._limit.value != self._written_limit:
+                await self._change(own_limit_mm=limit_mm)
         self._say_limits()
         self._page.update()
+
+    @property
+    def _written_limit(self) -> str:
+        settings = self._workspace.settings
+        return f"{settings.own_limit_mm / Units(settings.unit).step:.3g}"
 
     def _fill(self) -> None:
         settings = self._workspace.settings
@@ -111,7 +118,7 @@ class SettingsScreen:
         for name, dropdown in self._choices.items():
             dropdown.value = getattr(settings, name)
         self._limit.visible = settings.scheme_name == OWN_LIMIT
-        self._limit.value = f"{settings.own_limit_mm / Units(settings.unit).step:.3g}"
+        self._limit.value = self._written_limit
         self._limit.suffix, self._limit.error = settings.unit, None
         self._say_limits()
 

@@ -10,21 +10,22 @@ from app.inspection import Inspection
 from app.library import lists
 from app.library.entries import Spot, Visit
 from app.library.library import Library, Store
-from app.library.results import stored_inspection
+from app.library.results import original_of, stored_inspection, stored_photo
 from app.photo import read_original
 from app.settings import load_settings
 from app.ui.back import BackButton
 from app.ui.compare.screen import CompareScreen
+from app.ui.desk import Desk, Ways
 from app.ui.drafting import Drafting
 from app.ui.inspect_screen import InspectScreen
-from app.ui.library.desk import Desk, Ways
+from app.ui.layout import WIDE_PX
 from app.ui.library.screen import LibraryScreen
 from app.ui.library.to_spot import save_to_spot
 from app.ui.messages import errors_shown, open_dialog
 from app.ui.settings_screen import SettingsScreen
 from app.ui.survey.checking import Checking
 from app.ui.survey.screen import SurveyScreen
-from app.ui.theme import WIDE_PX, apply_theme
+from app.ui.theme import apply_theme
 from app.ui.transfer import Transfer
 from app.ui.workspace import Workspace
 
@@ -158,7 +159,7 @@ class Shell:
 
     async def _inspect_visit(self, visit: Visit) -> None:
         def load(store: Store) -> tuple[Spot, Inspection, bytes]:
-            original = read_original(store.photos.path(store.live("visits", visit.id)["photo"]))
+            original = read_original(original_of(store, visit.id))
             return lists.spot(store, visit.spot_id), stored_inspection(store, visit.id), original
 
         with errors_shown(self._page, f"Cannot open {visit.photo_name}"):
@@ -178,11 +179,7 @@ class Shell:
     async def _retake(self, spot: Spot) -> None:
         def last_photo(store: Store) -> bytes | None:
             visits = lists.visits(store, spot.id, 1)
-            return (
-                shrunk_jpeg(store.photos.read(store.live("visits", visits[0].id)["photo"]).pixels, _LAST_VISIT_PX)
-                if visits
-                else None
-            )
+            return shrunk_jpeg(stored_photo(store, visits[0].id).pixels, _LAST_VISIT_PX) if visits else None
 
         self._desk.last_spot = spot
         self._go("Inspect", "Library")

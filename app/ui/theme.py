@@ -7,11 +7,6 @@ import flet as ft
 TOUCH_PX = 48
 GAP = 12
 RADIUS = 12
-# In an upright window narrower than this, the rail gives way to a bottom bar and the list goes below the photo.
-WIDE_PX = 900
-
-PHONE_PX = 600
-LIST_PX = 330
 
 _SEED = "#0B6E8A"
 
@@ -21,6 +16,8 @@ def apply_theme(page: ft.Page) -> None:
         padding=ft.Padding.symmetric(horizontal=18),
         shape=ft.RoundedRectangleBorder(radius=RADIUS),
         text_style=ft.TextStyle(size=15, weight=ft.FontWeight.W_500),
+        # Fading every button in and out would be a dozen frames for each photo.
+        animation_duration=0,
     )
     page.theme, page.dark_theme = (
         ft.Theme(
@@ -30,6 +27,7 @@ def apply_theme(page: ft.Page) -> None:
             filled_button_theme=ft.FilledButtonTheme(button),
             outlined_button_theme=ft.OutlinedButtonTheme(button),
             text_button_theme=ft.TextButtonTheme(button),
+            icon_button_theme=ft.IconButtonTheme(ft.ButtonStyle(animation_duration=0)),
         )
         for _ in range(2)
     )

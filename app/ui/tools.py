@@ -8,6 +8,7 @@ from app.arrays import Points
 from app.corrections import Region, Stroke, removal_of, traced
 from app.measurement.scale import SHORTEST_TAPPED_PX
 from app.ui.frames import Sketch
+from app.ui.probe import probe_at
 from app.ui.workspace import Workspace
 
 _TAP_REACH_PT = 20
@@ -30,7 +31,7 @@ class Tool:
         return Sketch()
 
     async def finish(self, path: Points, pt_px: float) -> None:
-        probe = self._workspace.probe(path[-1], _TAP_REACH_PT * pt_px)
+        probe = probe_at(self._workspace.findings, path[-1], _TAP_REACH_PT * pt_px)
         self._workspace.select(probe.finding if probe else None, probe)
 
 
@@ -38,7 +39,7 @@ class Remover(Tool):
     hint = "Tap a false crack to remove it."
 
     async def finish(self, path: Points, pt_px: float) -> None:
-        if probe := self._workspace.probe(path[-1], _TAP_REACH_PT * pt_px):
+        if probe := probe_at(self._workspace.findings, path[-1], _TAP_REACH_PT * pt_px):
             await self._workspace.correct(lambda now: removal_of(probe.finding.crack, now.mask))
 
 

@@ -1,12 +1,10 @@
-"""How photos come in and results go out: through the device's own dialogs, or a browser's."""
+"""How photos come in and results go out, through the device's own dialogs."""
 
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from urllib.parse import urlencode
-from uuid import uuid4
 
 import flet as ft
 
@@ -14,9 +12,6 @@ from app.errors import HairlineError
 from app.export.files import write_whole
 from app.photo import PHOTO_SUFFIXES
 from app.ui.messages import errors_shown, tell
-
-MAX_UPLOAD_BYTES = 2 * 1024**3
-_UPLOAD_SECONDS = 300
 
 
 class Transfer:
@@ -76,50 +71,6 @@ class Transfer:
         if chosen := await self._picker.save_file(file_name=name):
             await asyncio.to_thread(write, Path(chosen))
         return chosen is not None
-
-
-class BrowserTransfer(Transfer):
-    """Over HTTP, because Flet's own channel drops large files and is slow."""
-
-    def __init__(self, page: ft.Page, uploads: Path, downloads: Path) -> None:
-        super().__init__()
-        self._page, self._uploads, self._downloads = page, uploads, downloads
-        self._launcher = ft.UrlLauncher()
-
-    async def choose_folder(self) -> Path | list[ft.FilePickerFile]:
-        # assets/python.js turns a dialog for this suffix into one for a folder.
-        return await self.choose_many("Select Folder", (".whole-folder",))
-
-    @asynccontextmanager
-    async def fetch(self, file: ft.FilePickerFile) -> AsyncIterator[Path]:
-        if not 0 < file.size <= MAX_UPLOAD_BYTES:
-            raise HairlineError("the file is larger than 2 GB" if file.size else "the file is empty")
-        path = self._uploads / uuid4().hex
-        events: asyncio.Queue[ft.FilePickerUploadEvent] = asyncio.Queue()
-        self._picker.on_upload = lambda event: events.put_nowait(event)
-        self._picker.update()
-        url = self._page.get_upload_url(path.name, _UPLOAD_SECONDS)
-        try:
-            await self._picker.upload([ft.FilePickerUploadFile(url, id=file.id, name=file.name)])
-            async with asyncio.timeout(_UPLOAD_SECONDS):
-                # The browser says "all sent" before the server has written it.
-                while not (path.exists() and path.stat().st_size == file.size):
-                    if not events.empty() and events.get_nowait().error:
-                        raise HairlineError("the browser could not hand the file over")
-                    await asyncio.sleep(0.005)
-            yield path
-        except TimeoutError as error:
-            raise HairlineError("the browser did not hand the file over") from error
-        finally:
-            path.unlink(missing_ok=True)
-
-    async def save(self, name: str, write: Callable[[Path], object]) -> bool:
-        path = self._downloads / uuid4().hex
-        await asyncio.to_thread(write, path)
-        await self._launcher.launch_url(
-            f"/download/{path.name}?{urlencode({'name': name})}", web_only_window_name="_self"
-        )
-        return True
 
 
 async def save_file(page: ft.Page, transfer: Transfer, name: str, make: Callable[[], bytes]) -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 import flet as ft
 import flet_camera as fc
 
-from app.camera import tagged
 from app.errors import HairlineError
+from app.ui.snapshot import tagged
 from app.ui.theme import GAP, TOUCH_PX
 
 _GHOST_OPACITY = 0.35

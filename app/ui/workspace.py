@@ -7,31 +7,21 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from app.arrays import Points
 from app.corrections import Correction
 from app.detection.model import Model, load_model
 from app.drafts import Work
-from app.drawing.painter import Painter, Pyramid
+from app.drawing.painter import Painter
 from app.findings import Finding, Findings, findings_of
 from app.inspection import Inspection, inspect
 from app.measurement.grades import Scheme
 from app.measurement.scale import Scale
 from app.photo import Photo, read_original, read_photo
+from app.pyramid import Pyramid
 from app.settings import Settings, load_settings, save_settings
+from app.ui.probe import Probe
 from app.wording import Units
 
 _cached_model = lru_cache(maxsize=2)(load_model)
-
-
-@dataclass(frozen=True, eq=False)
-class Probe:
-    """A tapped point of a crack."""
-
-    finding: Finding
-    point: Points
-    width: float | None  # None where it could not be measured
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +50,12 @@ class Workspace:
         self._turn = asyncio.Lock()
 
     @property
+    def findings(self) -> Findings | None:
+        return self.shown.findings if self.shown else None
+
+    @property
     def inspection(self) -> Inspection | None:
-        return self.shown.findings.inspection if self.shown and self.shown.findings else None
+        return self.findings.inspection if self.findings else None
 
     @property
     def can_undo(self) -> bool:
@@ -160,21 +154,9 @@ class Workspace:
         if self.shown:
             self._show(replace(self.shown, selected=finding, probe=probe))
 
-    def probe(self, point: Points, reach_px: float) -> Probe | None:
-        """The nearest point of any crack whose edge lies within reach."""
-        nearest = None
-        for finding in self.shown.findings.cracks if self.shown and self.shown.findings else ():
-            for branch, widths in zip(finding.crack.branches, finding.size.widths, strict=True):
-                distances = np.hypot(*(branch.points - point).T)
-                index = distances.argmin()
-                if (gap_px := distances[index] - branch.widths_px[index] / 2) < reach_px:
-                    width = float(widths[index]) if branch.measurable[index] else None
-                    nearest, reach_px = Probe(finding, branch.points[index], width), gap_px
-        return nearest
-
     async def _present(self, make: Callable[[], Inspection]) -> None:
         scheme = (self.shown and self.shown.scheme) or self.settings.scheme
-        findings = await asyncio.to_thread(lambda: findings_of(make(), scheme))
+        findings = await asyncio.to_thread(lambda: findings_of(make(), scheme, self.findings))
         if self.shown is None:  # closed meanwhile
             return
         units = Units.of(findings, self.settings.unit)

@@ -38,8 +38,8 @@ def _stages(path: Path) -> str:
     photo = timed(lambda: read_photo(path))
     probability = timed(lambda: find_probability(model, photo.pixels))
     mask = timed(lambda: find_mask(probability, model.description.threshold))
-    timed(lambda: find_cards(photo.pixels))
+    timed(lambda: find_cards(photo))
     inspection = inspect(photo, mask)
-    _, findings = timed(lambda: (measure_cracks(photo.pixels, mask), findings_of(inspection, UNSCALED)))
+    _, findings = timed(lambda: (measure_cracks(photo, mask), findings_of(inspection, UNSCALED)))
     timed(lambda: (Examined.of(inspection).miniature.measures(), inspection_json(findings)))
     return f"{len(findings.cracks)} | {findings.total_length:.0f} | {' | '.join(cells)}"

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from app.arrays import Floats, Mask, Pixels
-from app.measurement.card import draw_card
-from training.data.rendering import mottle
+from app.drawing.card import draw_card
+from training.data.rendering import darken, mottle, wobble
 
 _SUBPIXEL_BITS = 4
 _INKS = ((20, 20, 22), (35, 35, 40), (60, 55, 50), (25, 45, 130), (150, 30, 35), (200, 90, 40), (30, 100, 70))
@@ -37,6 +37,33 @@ def add_look_alike(rng: np.random.Generator, pixels: Pixels, label: Mask) -> Pix
     paint = np.empty_like(pixels)
     paint[:] = np.clip(ink, 0, 255)
     return cv2.blendLinear(paint, pixels, alpha, 1 - alpha)
+
+
+def add_edge(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """Where a beam, a ledge or a frame meets the wall: straight but chipped, with another light beyond it."""
+    size, angle = pixels.shape[0], rng.integers(4) * np.pi / 2 + rng.normal(0, 0.25)
+    y, x = np.mgrid[:size, :size] - rng.uniform(0.2, 0.8, (2, 1, 1)) * size
+    along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+    at = (along + 2 * size).astype(int)
+    chips = [rng.uniform(0, 0.9) * wobble(rng, 4 * size, rng.uniform(3, 25))[at] for _ in range(2)]
+    gap_px, softness_px = np.exp(rng.uniform(0, np.log(14))), np.exp(rng.uniform(0, np.log(8)))
+    past_lip = np.clip(across + chips[0] + 0.5, 0, 1)
+    in_gap = past_lip * np.clip((gap_px - across + chips[1]) / softness_px + 1, 0, 1) * rng.uniform(0.3, 0.9)
+    beyond = past_lip * rng.uniform(0.3, 0.75)
+    shade = cv2.GaussianBlur((1 - (1 - in_gap) * (1 - beyond)).astype(np.float32), (0, 0), rng.uniform(0.4, 1.2))
+    return darken(pixels, shade)
+
+
+def add_graffiti(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """A sweep of dark spray paint: even in width, misty at its rim, and grainy where the wall is."""
+    canvas = np.zeros(pixels.shape[:2], np.uint8)
+    (_wire if rng.random() < 0.6 else _scribble)(rng, canvas)
+    width_px = int(np.exp(rng.uniform(np.log(3), np.log(30))))
+    nozzle = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width_px, width_px))
+    mist = cv2.GaussianBlur(cv2.dilate(canvas, nozzle), (0, 0), 0.6 + width_px * rng.uniform(0.12, 0.35)) / 255
+    grain = rng.uniform(0.05, 0.3) * mottle(rng, canvas.shape, rng.uniform(1, 4))
+    flow = 0.12 * mottle(rng, canvas.shape, 40)
+    return darken(pixels, (np.clip(mist * (1.1 + grain + flow), 0, 1) * rng.uniform(0.55, 0.9)).astype(np.float32))
 
 
 def _line(canvas: Mask, points: Floats, thickness_px: int) -> None:

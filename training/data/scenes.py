@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from app.arrays import Floats, Mask, Pixels
-from app.measurement.card import draw_card
+from app.drawing.card import draw_card
 from training.data.rendering import Stroke, cover, darken, mottle
 
 

@@ -37,10 +37,8 @@ def crack_shape(rng: np.random.Generator, size_px: int) -> Mask:
     if rng.random() < _EMPTY:
         return shape
     width_px = np.exp(rng.uniform(*np.log(_WIDTHS_PX)))
-    middle, (along, aside) = (
-        rng.uniform(0.2, 0.8, 2) * size_px,
-        size_px * np.exp(2j * np.pi * rng.random((2, 1))).view(float),
-    )
+    middle = rng.uniform(0.2, 0.8, 2) * size_px
+    along, aside = size_px * np.exp(2j * np.pi * rng.random((2, 1))).view(float)
     strokes = [crack_stroke(rng, tuple(middle - along), tuple(middle + along), width_px)]
     if rng.random() < _BRANCHED:
         strokes.append(crack_stroke(rng, tuple(middle), tuple(middle + aside), max(1, width_px / 2)))

@@ -54,9 +54,8 @@ def rotated(rng: np.random.Generator, pixels: Pixels, label: Mask, size_px: int)
         cv2.warpAffine(each, warp, tuple(inner), borderMode=cv2.BORDER_REPLICATE) for each in (pixels, label)
     )
     pixels, label = _mirrored(rng, *squeezed(pixels, label, size_px))
-    changed = pixels * np.exp(rng.normal(0, 0.1) + rng.normal(0, 0.04, 3)) + rng.normal(
-        0, rng.uniform(0, 5), pixels.shape
-    )
+    gain = np.exp(rng.normal(0, 0.1) + rng.normal(0, 0.04, 3))
+    changed = pixels * gain + rng.normal(0, rng.uniform(0, 5), pixels.shape)
     return np.clip(changed + 0.5, 0, 255).astype(np.uint8), label
 
 

@@ -11,11 +11,12 @@ from typing import get_args
 import flet as ft
 
 from app.arrays import Points
-from app.comparison.wording import reason
+from app.comparison.wording import verdict_words
 from app.drawing.change_map import ChangeMap
 from app.errors import HairlineError
 from app.export.change_picture import change_png
 from app.export.comparison_record import comparison_record
+from app.export.names import CHANGE_MAP, COMPARISON
 from app.inspection import inspect
 from app.library import lists
 from app.library.compared import Compared, Side, compared
@@ -28,13 +29,12 @@ from app.ui.compare.change_list import change_rows
 from app.ui.compare.start import start_page
 from app.ui.compare.tapping import Tapping
 from app.ui.compare.views import Mode, Views
-from app.ui.library.desk import Desk
+from app.ui.desk import Desk
+from app.ui.layout import Shape
 from app.ui.messages import errors_shown
 from app.ui.reporting import save_comparison_report
-from app.ui.theme import GAP, LIST_PX, PHONE_PX, TOUCH_PX, WIDE_PX, heading, icon_button, menu, quiet
+from app.ui.theme import GAP, TOUCH_PX, heading, icon_button, menu, quiet
 from app.ui.transfer import save_file
-
-_STRETCH = ft.CrossAxisAlignment.STRETCH
 
 
 class CompareScreen:
@@ -44,14 +44,13 @@ class CompareScreen:
         self._result: Compared | None = None
         self._tapping: Tapping | None = None
         self._doing: str | None = None
-        self._is_beside, self._is_phone = True, False
+        self._shape = Shape()
         self.control = ft.Container(expand=True, padding=GAP)
 
     def lay_out(self, width: float, height: float) -> None:
-        shape = width >= WIDE_PX or width > 1.3 * height, width < PHONE_PX
-        if shape != (self._is_beside, self._is_phone):
-            self._is_beside, self._is_phone = shape
-            self._views.panes.lay_out(stacked=self._is_phone)
+        if (shape := Shape.of(width, height)) != self._shape:
+            self._shape = shape
+            self._views.panes.lay_out(stacked=self._shape.is_phone)
             self.refresh()
 
     async def open_visits(self, past: Visit, current: Visit) -> None:
@@ -69,7 +68,7 @@ class CompareScreen:
         if self._doing:
             self.control.content = ft.Container(quiet(self._doing, 18), alignment=ft.Alignment.CENTER)
         elif self._tapping:
-            self.control.content = self._tapping.page(stacked=self._is_phone)
+            self.control.content = self._tapping.page(stacked=self._shape.is_phone)
         elif self._result:
             self.control.content = self._result_page(self._result)
         else:
@@ -121,14 +120,13 @@ class CompareScreen:
     async def _take(self, index: int, side: Side) -> None:
         self._sides[index] = side
         past, current = self._sides
-        with self._busy("Comparing the photos…"):
+        with errors_shown(self._desk.page, "Cannot compare these photos"), self._busy("Comparing the photos…"):
             if past and current:
                 self._present(await asyncio.to_thread(compared, past, current))
 
     def _result_page(self, result: Compared) -> ft.Control:
         unit, is_aligned = self._desk.unit, result.comparison.alignment is not None
-        words = f"{result.outcome.verdict.capitalize()}. {reason(result.outcome, unit, result.names)}"
-        verdict = heading(words, 16 if self._is_phone else 21)
+        verdict = heading(verdict_words(result.outcome, unit, result.names), 16 if self._shape.is_phone else 21)
         verdict.color = ft.Colors.ERROR if result.outcome.verdict == "active" else None
         titles = quiet(f"Past: {result.past.title}. Current: {result.current.title}.")
         titles.max_lines, titles.overflow = 2, ft.TextOverflow.ELLIPSIS
@@ -138,13 +136,9 @@ class CompareScreen:
             "Swap past and current": partial(self._swap, result),
             "Tap matching points": partial(self._start_tapping, result),
             "Report (PDF)": partial(save_comparison_report, self._desk, result),
-            "Save the change map": partial(
-                save, "change.png", lambda: change_png(result.comparison, unit, result.names)
-            ),
+            "Save the change map": partial(save, CHANGE_MAP, lambda: change_png(result.comparison, unit, result.names)),
             "Save the figures (JSON)": partial(
-                save,
-                "comparison.json",
-                lambda: json.dumps(comparison_record(result.outcome, result.names)).encode(),
+                save, COMPARISON, lambda: json.dumps(comparison_record(result.outcome, result.names)).encode()
             ),
         }
         head = ft.Row([ft.Column([verdict, titles], spacing=0, expand=True), menu("More actions", actions)])
@@ -165,13 +159,8 @@ class CompareScreen:
         ]
         whole = icon_button("Whole photo", ft.Icons.FIT_SCREEN, self._views.panes.fit)
         tools = ft.Row([*modes, ft.Container(expand=True), whole], spacing=4)
-        pictures = ft.Column([tools, self._views.panes.control], spacing=4, expand=5, horizontal_alignment=_STRETCH)
         figures = ft.ListView(change_rows(result, unit, self._views.panes.bring_into_view), spacing=6)
-        figures.width, figures.expand = (LIST_PX, None) if self._is_beside else (None, 3)
-        body: list[ft.Control] = [pictures, figures]
-        if self._is_beside:
-            body = [ft.Row(body, spacing=GAP, expand=True, vertical_alignment=_STRETCH)]
-        return ft.Column([head, *body], spacing=8, horizontal_alignment=_STRETCH)
+        return self._shape.page([head], tools, self._views.panes.control, figures)
 
     async def _set_mode(self, mode: Mode) -> None:
         self._views.set_mode(mode)
@@ -182,7 +171,7 @@ class CompareScreen:
         self._show()
 
     async def _swap(self, result: Compared) -> None:
-        with self._busy("Comparing the photos…"):
+        with errors_shown(self._desk.page, "Cannot compare these photos"), self._busy("Comparing the photos…"):
             self._present(
                 await asyncio.to_thread(compared, Side(result.current.inspection), Side(result.past.inspection))
             )

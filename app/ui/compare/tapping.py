@@ -9,9 +9,10 @@ import numpy as np
 from app.arrays import Pixels, Points
 from app.comparison.homography import FEWEST_TAPS
 from app.drawing import marks
-from app.drawing.painter import Pyramid
 from app.drawing.view import View
 from app.photo import Photo
+from app.pyramid import Pyramid
+from app.ui.layout import in_line
 from app.ui.panes import Panes
 from app.ui.theme import TOUCH_PX
 
@@ -27,7 +28,7 @@ class Tapped:
 
     def pictures(self, view: View, path: Points | None) -> Sequence[Callable[[], Pixels]]:
         def draw() -> Pixels:
-            picture = self._pyramid.show(view)
+            picture = view.on(self._pyramid)
             marks.label(picture, view, np.full(2, 10 * view.density), self._title)
             for number, point in enumerate(self.points, start=1):
                 marks.marker(picture, view, point, str(number), marks.SELECTED)
@@ -55,13 +56,7 @@ class Tapping:
         self._refresh()
 
     def page(self, *, stacked: bool) -> ft.Control:
-        panes: list[ft.Control] = [side.panes.control for side in self._sides]
-        stretch = ft.CrossAxisAlignment.STRETCH
-        both = (
-            ft.Column(panes, spacing=6, expand=True, horizontal_alignment=stretch)
-            if stacked
-            else ft.Row(panes, spacing=6, expand=True, vertical_alignment=stretch)
-        )
+        both = in_line([side.panes.control for side in self._sides], stacked=stacked)
         undo = ft.TextButton("Undo", height=TOUCH_PX, on_click=self._undo)
         cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=partial(self._on_done, None))
         return ft.Column([self._hint, both, ft.Row([cancel, undo, self._align], alignment=ft.MainAxisAlignment.END)])

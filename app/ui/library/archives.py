@@ -7,7 +7,7 @@ from datetime import date
 from app.library.archive import SUFFIX, export_archive, import_archive
 from app.library.entries import Structure
 from app.library.wording import merged_words
-from app.ui.library.desk import Desk
+from app.ui.desk import Desk
 from app.ui.messages import errors_shown, tell
 
 

@@ -3,11 +3,12 @@
 import flet as ft
 
 from app.library import lists
-from app.library.entries import TAGS, Remarks, Spot, checked_name, folded
+from app.library.entries import TAGS, Remarks, Spot
 from app.library.library import Store
 from app.library.places import structure_id_of
+from app.library.titles import checked_name, folded
 from app.typed import GAUGE_MM, parse_date, parse_temperature_c
-from app.ui.library.desk import Desk
+from app.ui.desk import Desk
 from app.ui.theme import tick
 from app.wording import Unit, Units
 

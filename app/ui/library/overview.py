@@ -7,11 +7,11 @@ import flet as ft
 import numpy as np
 
 from app.arrays import Pixels, Points
-from app.drawing.painter import Pyramid
 from app.drawing.pins import with_pins
 from app.drawing.view import View
 from app.library.entries import Spot
 from app.photo import Photo
+from app.pyramid import Pyramid
 from app.ui.panes import Panes
 
 _REACH_PT = 24

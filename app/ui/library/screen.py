@@ -3,8 +3,8 @@
 import flet as ft
 
 from app.errors import HairlineError
+from app.ui.desk import Desk
 from app.ui.library.bin_page import BinPage
-from app.ui.library.desk import Desk
 from app.ui.library.home_page import HomePage
 from app.ui.library.page import Page, Routes
 from app.ui.library.spot_page import SpotPage

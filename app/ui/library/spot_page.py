@@ -10,10 +10,10 @@ from app.library import lists, places, saving
 from app.library.entries import Spot, Visit
 from app.library.history import past_of
 from app.library.library import Store
-from app.library.trends import Trend, trends
+from app.library.trends import Trend, followed
 from app.library.wording import remark_words, trend_words, visit_words
+from app.ui.desk import Desk
 from app.ui.forms import ask
-from app.ui.library.desk import Desk
 from app.ui.library.fields import RemarkFields, SpotFields
 from app.ui.library.page import Action, Page, Routes, verdict_badge
 from app.ui.library.trend_chart import trend_chart
@@ -59,9 +59,7 @@ class SpotPage(Page):
         return [head, *rows[:1], *self._charts(visits), *add, *rows[1:], *self._more(len(rows))]
 
     def _charts(self, visits: Sequence[Visit]) -> list[ft.Control]:
-        charted = [trend for trend in trends(visits) if len(trend.dates) > 1]
-        charted.sort(key=lambda trend: not (trend.width.has_changed or trend.length.has_changed))
-        if not charted:
+        if not (charted := followed(visits)):
             return []
         shown = next((trend for trend in charted if trend.name == self._crack), charted[0])
 

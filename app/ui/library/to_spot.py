@@ -6,8 +6,8 @@ from app.library.library import Store
 from app.library.photos import stored_name
 from app.library.places import ensure_spot
 from app.library.saving import first_remarks, save_visit
+from app.ui.desk import Desk
 from app.ui.forms import ask
-from app.ui.library.desk import Desk
 from app.ui.library.fields import RemarkFields, SpotFields
 from app.ui.messages import errors_shown
 from app.ui.theme import caution
@@ -24,10 +24,8 @@ async def save_to_spot(desk: Desk) -> Visit | None:
             lambda store: lists.visit_of_photo(store, stored_name(shown.original, photo.name), likely_id)
         )
         spot = await desk.read(lambda store: lists.spot(store, known.spot_id)) if known else desk.last_spot
-        place, remarks = (
-            SpotFields(desk, spot),
-            RemarkFields(known.remarks if known else first_remarks(photo), desk.unit),
-        )
+        place = SpotFields(desk, spot)
+        remarks = RemarkFields(known.remarks if known else first_remarks(photo), desk.unit)
         await place.suggest()
         notes = []
         if known and spot:

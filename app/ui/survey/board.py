@@ -10,7 +10,7 @@ from app.survey.jobs import Job
 from app.survey.summary import NO_SCALE, standings
 from app.survey.survey import Done
 from app.text import storable
-from app.ui.library.desk import Desk
+from app.ui.desk import Desk
 from app.ui.library.page import Action
 from app.ui.messages import errors_shown
 from app.ui.redraw import Redraw

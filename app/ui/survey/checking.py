@@ -11,8 +11,8 @@ from app.inspection import Inspection
 from app.photo import read_original
 from app.survey.jobs import Job
 from app.survey.survey import Done
+from app.ui.desk import Desk
 from app.ui.inspect_screen import InspectScreen
-from app.ui.library.desk import Desk
 from app.ui.messages import errors_shown
 from app.ui.survey.state import OpenSurvey
 from app.ui.theme import icon_button, quiet, tick

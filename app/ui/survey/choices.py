@@ -16,8 +16,8 @@ from app.measurement.scale import GivenScale
 from app.photo import read_original
 from app.survey.survey import Done
 from app.typed import DISTANCE_M, MM_PER_PX
+from app.ui.desk import Desk
 from app.ui.forms import ask
-from app.ui.library.desk import Desk
 from app.ui.library.fields import SpotFields
 from app.ui.messages import tell
 from app.ui.survey.state import OpenSurvey

@@ -6,7 +6,7 @@ from functools import partial
 from app.errors import HairlineError
 from app.survey.bundle import drawings_zip
 from app.survey.tables import CRACKS, PHOTOS, PLACES, tables_of
-from app.ui.library.desk import Desk
+from app.ui.desk import Desk
 from app.ui.reporting import save_report
 from app.ui.survey.state import OpenSurvey
 from app.ui.transfer import save_file

@@ -10,14 +10,14 @@ from pathlib import Path
 import flet as ft
 
 from app.errors import HairlineError
-from app.library.entries import checked_name
+from app.library.titles import checked_name
 from app.survey import shelf
 from app.survey.brief import Brief
 from app.survey.ledger import Ledger
 from app.survey.photos import is_taken
 from app.survey.survey import Survey
+from app.ui.desk import Desk
 from app.ui.forms import ask
-from app.ui.library.desk import Desk
 from app.ui.library.page import Action
 from app.ui.messages import confirmed, errors_shown, tell
 from app.ui.survey.board import Board

@@ -1,4 +1,4 @@
-"""What the library's pages and the Compare screen work with."""
+"""What the Compare, Library and Survey screens work with."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
