@@ -108,18 +108,19 @@ class Schedule(_Table):
 class Crops(_Table):
     method: Literal["mixed", "jitter", "rotations"] = "mixed"  # ours, the first paper's, the second's
     size_px: PositiveInt
-    # These three are shares of the crops that hold no crack.
+    # These five are shares of the crops that hold no crack.
     masonry: Share = 0
     rendered_cracks: Share = 0
     transplanted_cracks: Share = 0
+    short_cracks: Share = 0
+    edges_and_paint: Share = 0
     grit: Share = 0
     look_alikes: Share = 0
     mine_at: tuple[PositiveInt, ...] = ()  # steps at which large photos are searched for the generator's mistakes
 
     @model_validator(mode="after")
     def _only_mixed_crops_are_added_to(self) -> Self:
-        added = self.masonry, self.rendered_cracks, self.transplanted_cracks, self.grit, self.look_alikes, self.mine_at
-        if self.method != "mixed" and any(added):
+        if self.method != "mixed" and any(self.model_dump(exclude={"method", "size_px"}).values()):
             raise ValueError(f'method = "{self.method}" takes only size_px')
         return self
 

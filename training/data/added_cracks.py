@@ -9,6 +9,8 @@ from training.data.rendering import Stroke, cover, crack_stroke, darken, mottle
 # A crack along a joint, a bar or a board runs almost straight. Only its ragged edges tell it from a ruled line.
 _NEARLY_STRAIGHT = (0.01, 0.06)
 _TAPER_PX = 40
+# A mark that is shorter, or stouter, may as well be a pore.
+_SHORT_PX, _SLENDERNESS = (45, 190), 20
 _WIDEST_TRANSPLANT_PX = 25
 
 
@@ -25,7 +27,26 @@ def add_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
     widths_px = stroke.widths_px ** (1.6 if is_straight else 1) / width_px ** (0.6 if is_straight else 0)
     if ends_here:
         widths_px = widths_px * np.clip(np.arange(len(widths_px))[::-1] / _TAPER_PX, 0.5, 1)
-    coverage, label = cover(pixels.shape, Stroke(stroke.points, widths_px))
+    return _drawn(rng, pixels, Stroke(stroke.points, widths_px), width_px)
+
+
+def add_short_cracks(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
+    """Draws a few cracks that end at both ends, as shrinkage leaves them. The labelled sets have next to none."""
+    label = np.zeros(pixels.shape[:2], np.uint8)
+    for _ in range(rng.integers(1, 5)):
+        length_px = np.exp(rng.uniform(*np.log(_SHORT_PX)))
+        width_px = np.exp(rng.uniform(np.log(0.8), np.log(length_px / _SLENDERNESS)))
+        middle, angle = rng.uniform(0.1, 0.9, 2) * pixels.shape[0], rng.uniform(0, np.pi)
+        reach = np.array([np.cos(angle), np.sin(angle)]) * length_px / 2
+        stroke = crack_stroke(rng, tuple(middle - reach), tuple(middle + reach), width_px)
+        taper = np.sin(np.linspace(0.2, np.pi - 0.2, len(stroke.points))) ** rng.uniform(0, 0.6)
+        pixels, added = _drawn(rng, pixels, Stroke(stroke.points, stroke.widths_px * taper), width_px)
+        label |= added
+    return pixels, label
+
+
+def _drawn(rng: np.random.Generator, pixels: Pixels, stroke: Stroke, width_px: float) -> tuple[Pixels, Mask]:
+    coverage, label = cover(pixels.shape, stroke)
     # A smooth wall shows a much fainter crack than a rough one does.
     faintest = np.clip(3.5 * _grain(pixels) + 0.12 + 0.03 * width_px, 0.2, 0.5)
     uneven = rng.uniform(0, 0.3 if width_px < 6 else 0.15) * mottle(rng, pixels.shape, rng.uniform(3, 9) + width_px / 2)

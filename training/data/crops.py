@@ -8,12 +8,12 @@ import numpy as np
 
 from app.arrays import Floats, Mask, Pixels, Points
 from app.pyramid import halved
-from training.data.added_cracks import add_crack, transplant
+from training.data.added_cracks import add_crack, add_short_cracks, transplant
 from training.data.batches import Batch, Batches, group_by_source
 from training.data.conditions import add_grit, vary_conditions
 from training.data.folders import LabelledPhoto
 from training.data.labels import darkness, tighten
-from training.data.look_alikes import add_look_alike
+from training.data.look_alikes import add_edge, add_graffiti, add_look_alike
 from training.data.masonry import lay_masonry
 from training.recipe import Recipe, Source
 
@@ -75,6 +75,11 @@ class CropBatches(Batches):
             donor_source, donor, _ = self._photos[rng.choice(len(self._photos), p=self._chances)]
             pixels, added = transplant(rng, *_cut(rng, donor_source, donor, crops.size_px), pixels)
             label = label | added
+        elif crops.short_cracks and rng.random() < crops.short_cracks * room:
+            pixels, added = add_short_cracks(rng, pixels)
+            label = label | added
+        if crops.edges_and_paint and not label.any() and rng.random() < crops.edges_and_paint:
+            pixels = add_edge(rng, pixels) if rng.random() < 0.6 else add_graffiti(rng, pixels)
         if rng.random() < crops.look_alikes:
             pixels = add_look_alike(rng, pixels, label)
         target = label.astype(np.float32) / 255
