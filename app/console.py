@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from app.errors import HairlineError, cause_of
+from app.errors import DiskError, HairlineError, cause_of
 
 DONE, SOME_FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
 
@@ -26,7 +26,7 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
         status: int = options.command(options)
     except HairlineError as error:
         complain(f"{parser.prog}: {error}")
-        return WRONG_USAGE
+        return SOME_FAILED if isinstance(error, DiskError) else WRONG_USAGE
     except KeyboardInterrupt:
         complain(f"{parser.prog}: stopped.{' The same command goes on from here.' * ('resumes' in options)}")
         return INTERRUPTED

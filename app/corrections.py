@@ -7,9 +7,13 @@ import numpy as np
 
 from app.arrays import Floats, Mask, Pixels, Points
 from app.measurement.crack import Crack
-from app.pieces import corner_of, pieces_at
+from app.pieces import Box, corner_of, pieces_at
 from app.polyline import evenly_spaced, smooth_normals, step_lengths
 from app.sampling import sample
+
+_NEIGHBOURS = np.argwhere(np.ones((3, 3))) - 1
+# Chosen on the `val` photos of CrackSight, at full sensitivity.
+_RIM_PX, _STUB_PX = 12, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +24,18 @@ class Removal:
 
     def apply(self, mask: Mask) -> None:
         cv2.fillPoly(mask, self.outlines, 0)
-        # A higher sensitivity fattens the crack, and would leave its rim behind.
-        cv2.polylines(mask, self.outlines, True, 0, 3)
+        beside = np.clip(np.concatenate(self.outlines) + _NEIGHBOURS, 0, np.subtract(mask.shape[::-1], 1))
+        if len(seeds := beside[mask[beside[..., 1], beside[..., 0]] > 0]):
+            self._clear_rim(mask, *pieces_at(mask, seeds.tolist()))
+
+    def _clear_rim(self, mask: Mask, rest: Mask, box: Box) -> None:
+        """A higher sensitivity fattens the crack and gives it stubs. Only what leads far away from it is another."""
+        mask[box] ^= rest
+        cv2.polylines(rest, [outline - corner_of(box) for outline in self.outlines], True, 0, 2 * _RIM_PX)
+        for outline in cv2.findContours(rest, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            if max(cv2.boundingRect(outline)[2:]) < _STUB_PX:
+                cv2.fillPoly(rest, [outline], 0)
+        mask[box] |= rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +75,7 @@ Correction = Removal | Stroke | Region | Sensitivity
 
 def removal_of(crack: Crack, mask: Mask) -> Removal:
     own, box = pieces_at(mask, [crack.seed])
-    return Removal(tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner_of(box))[0]))
+    return Removal(tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner_of(box))[0]))
 
 
 def traced(pixels: Pixels, drawn: Points, reach_px: float) -> Stroke:

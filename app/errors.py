@@ -5,6 +5,10 @@ class HairlineError(Exception):
     """Something that the user can put right. The message is one plain line that names the cause."""
 
 
+class DiskError(HairlineError):
+    """The command was right, but a file could not be written."""
+
+
 def cause_of(error: Exception) -> str:
     """One line for any error, so that no traceback reaches a user."""
     if isinstance(error, HairlineError):

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.inspection import Inspection
 from app.measurement.crack import Crack
-from app.measurement.cracks import BLURRED, FAINT, FINEST_WIDTH_PX
+from app.measurement.cracks import BLURRED, FAINT, FINEST_WIDTH_PX, TOO_SHORT
 from app.measurement.grades import NOT_GRADED, UNSCALED, Grade, Scheme
 from app.measurement.size import Size, size_of
 
@@ -39,7 +39,7 @@ class Findings:
 
     @property
     def widest(self) -> Finding | None:
-        return max(self.cracks, key=lambda finding: finding.size.max_width, default=None)
+        return max(self.cracks, key=lambda each: (each.crack.doubt != TOO_SHORT, each.size.max_width), default=None)
 
     @property
     def area_m2(self) -> float | None:
@@ -88,6 +88,7 @@ def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None
         mm = old.mm if old and is_same_scale else size_of(crack, scale) if scale else None
         is_too_far = scale is not None and not all(scale.reaches(branch.points).all() for branch in crack.branches)
         size = mm or px
-        grade = NOT_GRADED if is_too_far or crack.doubt == FAINT else scheme.grade(size.max_width, size.uncertainty)
+        is_unknown = is_too_far or crack.doubt in (FAINT, TOO_SHORT)
+        grade = NOT_GRADED if is_unknown else scheme.grade(size.max_width, size.uncertainty)
         findings.append(Finding(replace(crack, doubt=_TOO_FAR) if is_too_far else crack, px, mm, grade))
     return Findings(inspection, scheme, tuple(findings))

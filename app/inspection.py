@@ -96,7 +96,8 @@ class Inspection:
         mask = self.detection.mask_at(_sensitivity(corrections)).copy()
         for card in self.cards:
             cv2.fillConvexPoly(mask, np.rint(card.outline).astype(np.int32), 0)
-        for correction in corrections:
+        # A region comes last, or a crack that was traced outside it would count against its area.
+        for correction in sorted(corrections, key=lambda each: isinstance(each, Region)):
             if not isinstance(correction, Sensitivity):
                 correction.apply(mask)
         return mask

@@ -1,6 +1,7 @@
 """A file to upright pixels."""
 
 import io
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,18 +13,21 @@ from typing import IO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
-from app.arrays import Floats, Mask, Pixels
+from app.arrays import Floats, Pixels
 from app.camera import Camera, read_camera
 from app.errors import HairlineError, cause_of
+from app.misreads import refuse_misreads
 from app.origin import Origin, read_origin
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".mpo", ".heic", ".heif")
+PHOTO_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
+    *(".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".heic", ".heif", ".hif"),
+)
 MAX_MEGAPIXELS = 250
 MAX_FILE_BYTES = 2 * 1024**3
 _STRIP_PX = 16
-_FILL_GREY, _JPEG_END = 128, b"\xff\xd9"
 
 # Pillow's own limit lies below a 200 MP phone camera; ours is checked in its place.
 Image.MAX_IMAGE_PIXELS = None
@@ -62,18 +66,12 @@ def read_original(path: Path) -> bytes:
         raise HairlineError(cause_of(error)) from error
 
 
-def read_mask(path: Path) -> Mask:
-    """White is crack. So is 1 in a mask that holds only 0 and 1."""
-    grey = read_photo(path).grey
-    return cv2.threshold(grey, 0 if grey.max() == 1 else 127, 255, cv2.THRESH_BINARY)[1]
-
-
 def read_photo(path: Path, content: bytes | None = None) -> Photo:
     """From `content`, where the file has been read already."""
     with opened(path if content is None else io.BytesIO(content)) as image:
+        _drop_broken_tags(image)
         camera, origin = read_camera(image), read_origin(image)
-        if image.format in ("JPEG", "MPO") and _ends_in_grey(image) and _is_cut_short(content or path.read_bytes()):
-            raise EOFError
+        refuse_misreads(image)
         # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
         image.info.pop("exif", None)
         ImageOps.exif_transpose(image, in_place=True)
@@ -81,10 +79,11 @@ def read_photo(path: Path, content: bytes | None = None) -> Photo:
 
 
 @contextmanager
-def opened(file: Path | IO[bytes]) -> Iterator[Image.Image]:
+def opened(file: Path | IO[bytes]) -> Iterator[ImageFile.ImageFile]:
     """Only its header is read so far, and its size is within the limit."""
     try:
-        with Image.open(file, formats=_FORMATS) as image:
+        # Given a path, Pillow would map a raw TIFF into memory, and scramble one that lies on its side.
+        with file.open("rb") if isinstance(file, Path) else file as stream, Image.open(stream, "r", _FORMATS) as image:
             if image.width * image.height > MAX_MEGAPIXELS * 1e6:
                 raise HairlineError(f"{image.width} x {image.height} px is over the limit of {MAX_MEGAPIXELS} MP")
             yield image
@@ -96,16 +95,11 @@ def opened(file: Path | IO[bytes]) -> Iterator[Image.Image]:
         raise HairlineError(cause.lower()) from error
 
 
-def _ends_in_grey(image: Image.Image) -> bool:
-    """A recovery tool gives a cut JPEG a proper end, and the decoder then fills what is missing with this grey."""
-    return bool((np.asarray(image.crop((0, image.height - 1, image.width, image.height))) == _FILL_GREY).all())
-
-
-def _is_cut_short(jpeg: bytes) -> bool:
-    """Only then does the decoder have a use for more data."""
-    data, end, _ = jpeg.rpartition(_JPEG_END)
-    as_it_is, with_more = (Image.open(io.BytesIO(data + more + end)).tobytes() for more in (b"", b"U" * 4096))
-    return as_it_is != with_more
+def _drop_broken_tags(image: Image.Image) -> None:
+    try:
+        Image.Exif().load(image.info.get("exif", b""))
+    except (SyntaxError, struct.error):
+        del image.info["exif"]
 
 
 def _in_bytes(grey: Floats) -> Pixels:

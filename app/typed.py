@@ -7,19 +7,30 @@ from datetime import datetime, timedelta
 
 from app.errors import HairlineError
 
-MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, '"': 25.4, "ft": 304.8}
+MM_PER_UNIT = {"\u03bcm": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
 
+_SPELLINGS = {
+    "\u03bcm": "[\u03bcu]m|microns?",
+    "mm": "mm|millimet(re|er)s?",
+    "cm": "cm|centimet(re|er)s?",
+    "m": "m|met(re|er)s?",
+    "in": 'in\\.?|inch(es)?|["\u201d]|\u2032\u2032',
+    "ft": "ft\\.?|foot|feet",
+}
 _LENGTH = re.compile(
+    r"((?P<whole>\d{1,3})[ -]+(?=\d+/\d))?"
     r"(?P<number>[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?)(/(?P<parts>[1-9]\d{0,2}))?"
-    r"\s*(?P<unit>mm|cm|m|in|\"|ft)?(/px)?"
+    rf"\s*(?P<unit>{'|'.join(_SPELLINGS.values())})?(\s*(/|per)\s*(px|pixel))?"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_TEMPERATURE = re.compile(r"([-+]?\d+(?:[.,]\d{1,2})?)\s*°?\s*([cf]?)")
+_TEMPERATURE = re.compile(r"([-+]?\d+(?:[.,]\d{1,2})?)\s*[°o]?\s*([cf]?)")
 _DATE = re.compile(r"(\d{1,4})([-./])\s*(\d{1,2})\2\s*(\d{1,4})(?:[ t,]+(\d{1,2}):(\d\d)(?::(\d\d))?)?")
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().lower().replace("\u2212", "-")
+    # Or one and a half would become eleven halves.
+    text = re.sub("(?=[¼-¾⅐-⅞])", " ", text)
+    return unicodedata.normalize("NFKC", text).strip().lower().replace("\u2212", "-").replace("\u2044", "/")
 
 
 def parse_temperature_c(text: str) -> float:
@@ -81,11 +92,19 @@ class Quantity:
         """The value in this quantity's unit. A number without a unit is in `typed_in`, or in that one."""
         match = _LENGTH.fullmatch(_plain(text))
         if not match:
-            raise HairlineError(f"{self.name} must be a number, such as 0.25, not '{text.strip()}'")
-        value = float(match["number"].replace(",", ".")) / int(match["parts"] or 1)
-        if (unit := match["unit"] or typed_in or self.unit) != self.unit:
+            raise HairlineError(f"{self.name} must be a number, such as 0.25, 12 cm or 1/8 in, not '{text.strip()}'")
+        value = int(match["whole"] or 0) + float(match["number"].replace(",", ".")) / int(match["parts"] or 1)
+        named = (unit for unit, spellings in _SPELLINGS.items() if re.fullmatch(spellings, match["unit"] or ""))
+        if (unit := next(named, typed_in or self.unit)) != self.unit:
             value *= MM_PER_UNIT[unit] / MM_PER_UNIT[self.unit]
-        if _THOUSANDS.fullmatch(match["number"]) and self.allows(value) and self.allows(1000 * value):
+        # Who measures in inches never parts thousands with a point.
+        is_decimal = unit in ("in", "ft") and "." in match["number"]
+        if (
+            not is_decimal
+            and _THOUSANDS.fullmatch(match["number"])
+            and self.allows(value)
+            and self.allows(1000 * value)
+        ):
             whole, part = re.split("[.,]", match["number"])
             decimal = f"{whole}.{part[:2] if part[2] == '0' else part + '0'}"
             raise HairlineError(

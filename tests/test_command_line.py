@@ -1,4 +1,5 @@
 import csv
+import errno
 import json
 import os
 import subprocess
@@ -208,3 +209,20 @@ def test_an_unforeseen_fault_in_one_photo_is_one_line_and_the_rest_is_done(tmp_p
         == "odd.jpg: a fault in Hairline; please report it: ZeroDivisionError: division by zero\n"
     )
     assert [row["photo"] for row in table(tmp_path)] == ["pier.jpg"]
+
+
+@pytest.mark.parametrize("command", ["inspect pier.jpg --out out", "card --out out/card.png"])
+def test_a_folder_that_cannot_be_written_is_named_and_is_no_wrong_usage(tmp_path, capsys, monkeypatch, command):
+    def refuse(path, *_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(type(tmp_path), "mkdir", refuse)
+    assert hairline(command) == 1
+    assert "read-only file system" in capsys.readouterr().err
+
+
+def test_an_export_replaces_no_file_that_is_none(tmp_path):
+    photo = (tmp_path / "pier.jpg").read_bytes()
+    hairline("inspect pier.jpg --out out --spot a/b --library library")
+    statuses = [hairline(f"library export --library library --out {name}") for name in ("backup", "backup", "pier.jpg")]
+    assert (statuses, (tmp_path / "pier.jpg").read_bytes()) == ([0, 0, 2], photo)

@@ -3,6 +3,7 @@ import json
 from dataclasses import replace
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -48,6 +49,27 @@ def test_removing_a_ring_spares_the_crack_inside_it():
     pixels, mask = wall([ring, even_stroke([(160, 260), (360, 260)], 3)])
     both = inspect(Photo("", pixels), mask)
     assert lengths(both.with_corrections([removal_of(both.cracks[0], mask)])) == pytest.approx([200], abs=3)
+
+
+def test_a_removed_crack_leaves_no_rim_or_stub_when_it_fattens_but_a_neighbour_that_joins_it_stays(two_cracks):
+    fatter = cv2.dilate(two_cracks.mask, np.ones((9, 9)))
+    for x, end in ((100, 120), (200, 110), (300, 20)):
+        cv2.line(fatter, (x, 150), (x, end), 255, 3)
+    removal_of(two_cracks.cracks[0], two_cracks.mask).apply(fatter)
+    assert lengths(inspect(two_cracks.photo, fatter)) == pytest.approx([300, 115], abs=12)
+
+
+def test_a_speck_is_neither_graded_nor_the_widest(two_cracks):
+    pixels = cv2.circle(two_cracks.photo.pixels.copy(), (250, 250), 12, (10, 10, 10), -1)
+    mask = cv2.line(two_cracks.mask.copy(), (248, 250), (252, 250), 255, 3)
+    findings = findings_of(inspect(Photo("", pixels), mask).with_scale(typed_scale(1)), own_scheme(10))
+    assert [each.grade.name for each in findings.cracks] == ["Within the limit"] * 2 + ["Not graded"]
+    assert findings.widest.size.max_width == pytest.approx(4, abs=0.3)
+
+
+def test_a_crack_traced_outside_the_region_does_not_count(two_cracks):
+    corrections = [Region(np.array([(0, 0), (500, 250)])), Stroke(np.array([(100, 350), (400, 350)]), 3, is_crack=True)]
+    assert lengths(two_cracks.with_corrections(corrections)) == pytest.approx([400], abs=4)
 
 
 def test_erasing_across_a_crack_parts_it(two_cracks):

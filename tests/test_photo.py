@@ -11,7 +11,8 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 from app.errors import HairlineError
-from app.photo import read_mask, read_photo
+from app.given_mask import read_mask
+from app.photo import read_photo
 from tests.walls import gps_tags, line, save, wall
 
 Image.register_save("HEIF", pillow_heif.as_plugin._save_heif)
@@ -29,13 +30,15 @@ AS_STORED = {
 }
 
 
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "L"])
 @pytest.mark.parametrize("suffix", ["png", "tif"])
 @pytest.mark.parametrize("orientation", AS_STORED)
-def test_every_orientation_comes_out_upright(tmp_path, orientation, suffix):
+def test_every_orientation_comes_out_upright(tmp_path, orientation, suffix, mode):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    path = save(tmp_path / f"Brücke 橋.{suffix}", AS_STORED[orientation](UPRIGHT), exif=exif)
-    assert np.array_equal(read_photo(path).pixels, UPRIGHT)
+    image = Image.fromarray(UPRIGHT).convert(mode)
+    path = save(tmp_path / f"Brücke 橋.{suffix}", AS_STORED[orientation](np.asarray(image)), exif=exif)
+    assert np.array_equal(read_photo(path).pixels, image.convert("RGB"))
 
 
 @pytest.mark.parametrize(
@@ -108,14 +111,37 @@ def test_a_truncated_photo_is_refused(tmp_path, suffix, share):
         read_photo(path)
 
 
-@pytest.mark.parametrize("mode", ["RGB", "L"])
-@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 1}])
-@pytest.mark.parametrize("share", [0.3, 0.9])
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 1}, {"progressive": True}])
+@pytest.mark.parametrize("share", [0.2, 0.3])
 def test_a_truncated_jpeg_is_refused_though_it_was_given_an_end(tmp_path, mode, options, share):
     Image.fromarray(UPRIGHT).convert(mode).save(path := tmp_path / "a.jpg", **options)
+    assert read_photo(path).pixels.shape == UPRIGHT.shape
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)] + b"\xff\xd9")
     with pytest.raises(HairlineError, match="truncated"):
         read_photo(path)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "MPO", "AVIF", "HEIF", "WEBP", "PNG"])
+def test_a_photo_that_ends_in_zeros_is_refused_only_if_they_stand_for_its_data(tmp_path, kind):
+    more = {"save_all": True, "append_images": [Image.new("RGB", (160, 120))]} if kind == "MPO" else {}
+    whole = save(path := tmp_path / "a.jpg", UPRIGHT, format=kind, quality=95, **more).read_bytes()
+    path.write_bytes(whole + bytes(5000))
+    assert read_photo(path).pixels.shape == UPRIGHT.shape
+    path.write_bytes(whole[: len(whole) // 3].ljust(len(whole), b"\0"))
+    with pytest.raises(HairlineError, match=r"truncated|not a photo"):
+        read_photo(path)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+@pytest.mark.parametrize("tags", [b"Exif\0\0II*\0", b"Exif\0\0garbagegarbage"])
+def test_tags_that_are_no_tags_do_not_spoil_a_photo(tmp_path, suffix, tags):
+    assert read_photo(save(tmp_path / f"a.{suffix}", UPRIGHT, exif=tags)).pixels.shape == UPRIGHT.shape
+
+
+def test_a_tiff_that_would_be_misread_is_refused(tmp_path):
+    with pytest.raises(HairlineError, match="32-bit TIFF"):
+        read_photo(save(tmp_path / "a.tif", UPRIGHT[..., 0].astype(np.int32) << 23))
 
 
 def test_a_whole_jpeg_with_a_grey_foot_is_read(tmp_path):
@@ -132,7 +158,8 @@ def test_an_oversized_photo_is_refused_from_its_header(tmp_path):
         read_photo(tmp_path / "a.png")
 
 
-@pytest.mark.parametrize("white", [1, 255])
-def test_a_mask_may_hold_ones_or_white(tmp_path, white):
+@pytest.mark.parametrize("crack", [1, 255, (128, 0, 0), (0, 0, 255), (0, 0, 0, 255), (255, 255, 255, 128)])
+def test_a_masks_cracks_may_have_any_colour_on_black_or_on_nothing(tmp_path, crack):
     mask = np.eye(20, dtype=np.uint8)
-    assert np.array_equal(read_mask(save(tmp_path / "m.png", mask * white)), mask * 255)
+    path = save(tmp_path / "m.png", np.multiply.outer(mask, np.array(crack, np.uint8)))
+    assert np.array_equal(read_mask(path), mask * 255)

@@ -1,13 +1,18 @@
+import asyncio
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
+from uuid import UUID, uuid4
 
 import httpx
 import pytest
+from fastapi import Request
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from app.ui.uploads import BROKEN_OFF, Uploads
 from tests.browser import served
 
 
@@ -53,3 +58,28 @@ def test_with_no_display_it_serves_the_browser_and_cleans_up(tmp_path):
         assert "default-src 'self'" in get(address).headers["Content-Security-Policy"]
         assert list(tmp_path.glob("hairline-*"))
     assert not list(tmp_path.glob("hairline-*"))
+
+
+def test_a_file_that_was_not_asked_for_is_not_taken(url):
+    assert httpx.put(f"{url}/upload/{uuid4()}", content=b"photo", trust_env=False).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("messages", "cause"),
+    [([b"ph", b"oto"], None), ([b"ph"], BROKEN_OFF), ([b"ph", None], BROKEN_OFF), ([b"photograph"], BROKEN_OFF)],
+)
+def test_an_upload_counts_only_when_whole_and_is_cleared_either_way(tmp_path, messages, cause):
+    async def next_message():
+        body = messages.pop(0)
+        return {"type": "http.request" if body else "http.disconnect", "body": body, "more_body": bool(messages)}
+
+    async def upload():
+        uploads = Uploads(tmp_path)
+        with uploads.awaiting(5) as awaited:
+            await uploads.receive(UUID(awaited.path.name), Request({"type": "http"}, next_message))
+            assert await awaited.outcome == cause
+            assert cause or awaited.path.read_bytes() == b"photo"
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, upload()).result()
+    assert not list(tmp_path.iterdir())

@@ -24,6 +24,23 @@ def test_a_typed_unit_wins_over_the_fields(text, unit, mm):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "1 1/2 in",
+        "1-1/2 inches",
+        "1½\u201d",
+        "1 ½\u2033",
+        "1.500 in",
+        "0.125 feet",
+        "38100 \u00b5m",
+        "38,1 mm per pixel",
+    ],
+)
+def test_an_inch_and_a_half_however_it_is_typed(text):
+    assert KNOWN_LENGTH_MM.parse(text) == pytest.approx(38.1)
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("0", "more than zero"),
@@ -82,7 +99,8 @@ def test_an_impossible_date_is_named(text, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "celsius"), [("-3,5", -3.5), ("\u22123.5 °C", -3.5), ("+20\u2103", 20), ("41 F", 5), ("0", 0)]
+    ("text", "celsius"),
+    [("-3,5", -3.5), ("\u22123.5 °C", -3.5), ("+20\u2103", 20), ("20 \u00baC", 20), ("41 F", 5), ("0", 0)],
 )
 def test_a_temperature_however_it_is_typed(text, celsius):
     assert parse_temperature_c(text) == celsius

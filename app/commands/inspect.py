@@ -7,7 +7,6 @@ from functools import partial
 from os.path import realpath
 from pathlib import Path
 
-from app.arrays import Mask
 from app.commands import reporting, spot_options
 from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
 from app.console import DONE, SOME_FAILED, add_model_options, complain
@@ -16,9 +15,9 @@ from app.detection.model import Model, shipped_models
 from app.errors import HairlineError
 from app.export.drawing import cracks_dxf
 from app.export.names import DRAWING_SUFFIX, REPORT
+from app.given_mask import read_mask
 from app.inspection import Inspection
 from app.measurement.scale import GivenScale
-from app.photo import read_mask
 from app.survey.brief import Brief
 from app.survey.cluster import cluster
 from app.survey.examining import Examined, corrected
@@ -56,9 +55,9 @@ def _inspect(options: argparse.Namespace) -> int:
     if options.mask and (len(jobs) > 1 or options.scheduler):
         raise HairlineError("--mask goes with one photo, on this machine")
     try:
-        mask = _given_mask(options.mask) if options.mask else None
+        mask = read_mask(options.mask) if options.mask else None
     except HairlineError as error:
-        complain(error)
+        complain(f"{options.mask}: {error}")
         return SOME_FAILED
     finder = chosen_model(options) if mask is None else mask
     survey = Survey(ledger, finder, reporting.scheme_of(options), GivenScale(options.mm_per_px, options.distance_m))
@@ -143,13 +142,3 @@ def _write_totals(survey: Survey, done: list[Done], failed: list[Failed], option
         write_result(ledger, REPORT, survey_report(reporting.heading_of(options, title), survey, done, failed))
     elif ledger.row("files", REPORT) and (ledger.folder / REPORT).exists():
         print(f"{REPORT} is from an earlier run. Add --report to renew it.")
-
-
-def _given_mask(path: Path) -> Mask:
-    try:
-        mask = read_mask(path)
-    except HairlineError as error:
-        raise HairlineError(f"{path}: {error}") from error
-    if mask.mean() > 127:
-        raise HairlineError(f"{path}: mostly white, but white must be the crack; invert it")
-    return mask

@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from zipfile import is_zipfile
 
 from app.commands import reporting
 from app.commands.options import Commands, add_library_option
@@ -75,6 +76,8 @@ def _list(options: argparse.Namespace) -> int:
 
 
 def _export(options: argparse.Namespace) -> int:
+    if options.out.is_file() and options.out.stat().st_size and not is_zipfile(options.out):
+        raise HairlineError(f"{options.out}: --out must be a new file, or an earlier export")
     library = Library(options.library)
     with library.reading() as store:
         structure_id = lists.structure_called(store, options.structure).id if options.structure else None

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.encoding import as_png
 from app.errors import HairlineError
-from app.export.files import write_whole
+from app.export.files import whole_folder, write_whole
 from app.inspection import Inspection
 from app.library import lists
 from app.library.library import Library
@@ -31,8 +31,13 @@ def export_data_set(library: Library, out: Path) -> dict[str, int]:
         ]
     if not any(spots):
         raise HairlineError("the library has no visit that was corrected or marked as checked")
+    with whole_folder(out) as folder:
+        return _write_all(library, list(filter(None, spots)), folder)
+
+
+def _write_all(library: Library, spots: list[list[int]], out: Path) -> dict[str, int]:
     counts = {"train": 0, "val": 0}
-    for index, visit_ids in enumerate(filter(None, spots)):
+    for index, visit_ids in enumerate(spots):
         split = "val" if index % _ONE_SPOT_IN == 1 else "train"
         for visit_id in visit_ids:
             # A transaction each, so that saves need not wait for the whole export.

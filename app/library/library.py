@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app.errors import HairlineError, cause_of
+from app.errors import DiskError, HairlineError, cause_of
 from app.library.photos import PhotoStore
 from app.library.schema import APPLICATION_ID, FORMAT, TABLES
 from app.settings import data_folder
@@ -98,9 +98,9 @@ class Library:
         try:
             yield
         except OSError as error:
-            raise HairlineError(f"the library in {self.folder} cannot be used: {cause_of(error)}") from error
+            raise DiskError(f"the library in {self.folder} cannot be used: {cause_of(error)}") from error
         except sqlite3.DatabaseError as error:
-            raise HairlineError(f"the library in {self.folder} cannot be used: {error}") from error
+            raise DiskError(f"the library in {self.folder} cannot be used: {error}") from error
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

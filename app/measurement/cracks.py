@@ -19,10 +19,12 @@ FINEST_WIDTH_PX = 0.5
 LIGHT = "Lighter than its surround, so this is the width of the light line."
 FAINT = "Too faint against the surface to measure. Step closer."
 BLURRED = "Blurred or filled, so its edges are unclear. Hold still and focus on it."
+TOO_SHORT = "Too short to have a width. It may be a pore, or a speck of the mask."
 TOO_FINE = "Finer than this photo can measure. Step closer."
 
 # The deepest dip that a surface's grain makes by itself is about this many grains deep.
 _VISIBLE_GRAINS = 2.5
+_SHORTEST_PX = 12
 
 
 def measure_cracks(photo: Photo, mask: Mask) -> tuple[Crack, ...]:
@@ -108,6 +110,8 @@ def _usable(line: CentreLine, rows: Indices, readings: Readings) -> Indices:
 
 
 def _doubt(readings: Readings, rows: Indices) -> str | None:
+    if len(rows) * SPACING_PX < _SHORTEST_PX:
+        return TOO_SHORT
     if readings.light[rows].mean() > 0.5:
         return LIGHT
     if median(readings.visibility[rows]) < _VISIBLE_GRAINS:

@@ -1,5 +1,6 @@
 """Opens the app in a window, or in the browser where no window can open."""
 
+import logging
 import shutil
 import signal
 import sys
@@ -10,12 +11,23 @@ from flet.utils import is_embedded, is_linux_server
 
 from app.bundled import ASSETS
 from app.console import complain
+from app.errors import cause_of
 from app.library.library import Library
 from app.ui.shell import Shell
 from app.ui.transfer import Transfer
 
 
+class _OneLine(logging.Handler):
+    """Flet, uvicorn and asyncio log what nothing else has caught, with its traceback."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, Exception):
+            complain(f"hairline: {cause_of(error)}")
+
+
 def open_app(library: Library, *, web: bool = False, port: int = 0, survey: Path | None = None) -> None:
+    logging.basicConfig(handlers=[_OneLine()])
     if is_embedded():
         _run_window(library, survey)
         return

@@ -1,6 +1,5 @@
 """Serves the app to this computer's own browser, and to nothing else."""
 
-import secrets
 import socket
 import tempfile
 import webbrowser
@@ -21,9 +20,9 @@ from starlette.websockets import WebSocketClose
 from app.bundled import ASSETS
 from app.errors import HairlineError
 from app.library.library import Library
-from app.photo import MAX_FILE_BYTES
 from app.ui.browser_transfer import BrowserTransfer
 from app.ui.shell import Shell
+from app.ui.uploads import Uploads
 
 _HOST = "127.0.0.1"
 _CAMERA_BYTES = 128 * 1024**2
@@ -40,7 +39,7 @@ def serve(library: Library, port: int, survey: Path | None, *, open_browser: boo
     # Without this, each small message to the page would wait for the last one's receipt.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, tempfile.TemporaryDirectory(prefix="hairline-") as folder:
-        app = _own_origin_only(_app(library, survey, Path(folder, "uploads"), Path(folder, "downloads")), port)
+        app = _own_origin_only(_app(library, survey, Uploads(Path(folder, "uploads")), Path(folder, "downloads")), port)
         url = f"http://{_HOST}:{port}"
         print(f"Hairline is at {url} (Ctrl+C stops it)", flush=True)
         if open_browser:
@@ -48,6 +47,7 @@ def serve(library: Library, port: int, survey: Path | None, *, open_browser: boo
         # The pictures that it sends are compressed already.
         config = uvicorn.Config(
             app,
+            log_config=None,
             log_level="warning",
             ws_per_message_deflate=False,
             ws_max_size=_CAMERA_BYTES,
@@ -56,9 +56,9 @@ def serve(library: Library, port: int, survey: Path | None, *, open_browser: boo
         uvicorn.Server(config).run([listener])
 
 
-def _app(library: Library, survey: Path | None, uploads: Path, downloads: Path) -> ASGIApp:
+def _app(library: Library, survey: Path | None, uploads: Uploads, downloads: Path) -> ASGIApp:
     async def start(page: ft.Page) -> None:
-        await Shell(page, BrowserTransfer(page, uploads, downloads), library).start(survey)
+        await Shell(page, BrowserTransfer(uploads, downloads), library).start(survey)
 
     def download(key: UUID, name: str) -> FileResponse:
         path = downloads / key.hex
@@ -66,17 +66,10 @@ def _app(library: Library, survey: Path | None, uploads: Path, downloads: Path) 
             raise HTTPException(404)
         return FileResponse(path, filename=name, background=BackgroundTask(path.unlink, missing_ok=True))
 
-    pages = flet_fastapi.app(
-        start,
-        assets_dir=str(ASSETS),
-        app_name="Hairline",
-        no_cdn=True,
-        upload_dir=str(uploads),
-        max_upload_size=MAX_FILE_BYTES,
-        secret_key=secrets.token_hex(),
-    )
+    pages = flet_fastapi.app(start, assets_dir=str(ASSETS), app_name="Hairline", no_cdn=True)
     app: ASGIApp = flet_fastapi.FastAPI(openapi_url=None)
     app.get("/download/{key}")(download)  # type: ignore[attr-defined]
+    app.put(uploads.ROUTE)(uploads.receive)  # type: ignore[attr-defined]
     app.mount("/", pages)  # type: ignore[attr-defined]
     return app
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from app.arrays import Mask, Pixels
 from app.errors import HairlineError
+from app.given_mask import Colour, as_label
 from app.photo import PHOTO_SUFFIXES, read_photo
-from training.data.mask_files import Colour, as_label, background_of
+from training.data.mask_files import background_of
 from training.data.pairs import halves
 
 SPLITS = ("train", "val", "test")

@@ -44,7 +44,7 @@ class CompareScreen:
         self._result: Compared | None = None
         self._tapping: Tapping | None = None
         self._doing: str | None = None
-        self._shape = Shape()
+        self._shape, self._unit = Shape(), desk.unit
         self.control = ft.Container(expand=True, padding=GAP)
 
     def lay_out(self, width: float, height: float) -> None:
@@ -65,6 +65,8 @@ class CompareScreen:
             self._present(await asyncio.to_thread(compared, first, second, taps))
 
     def refresh(self) -> None:
+        if self._unit != self._desk.unit:
+            self._draw()
         if self._doing:
             self.control.content = ft.Container(quiet(self._doing, 18), alignment=ft.Alignment.CENTER)
         elif self._tapping:
@@ -98,12 +100,14 @@ class CompareScreen:
 
     def _present(self, result: Compared | None) -> None:
         self._result, self._tapping, self._sides = result, None, [None, None]
+        self._draw()
+
+    def _draw(self) -> None:
+        result, self._unit = self._result, self._desk.unit
         if result is None:
             self._views.show(None, None)
         else:
-            self._views.show(
-                result.current.inspection.photo, ChangeMap(result.comparison, self._desk.unit, result.names)
-            )
+            self._views.show(result.current.inspection.photo, ChangeMap(result.comparison, self._unit, result.names))
 
     async def _choose(self, index: int) -> None:
         desk = self._desk
