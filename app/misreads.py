@@ -24,7 +24,7 @@ def refuse_misreads(image: ImageFile.ImageFile) -> None:
         content = image.fp.read()
         if content.endswith(_PADDING):
             # A copy that broke off leaves zeros, and a decoder takes them for data. A few may be data.
-            Image.open(io.BytesIO(content.rstrip(b"\0") + bytes(16))).load()
+            type(image)(io.BytesIO(content.rstrip(b"\0") + bytes(16))).load()
         if image.format in ("JPEG", "MPO") and _was_given_an_end(image, content):
             raise EOFError
 

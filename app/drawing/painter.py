@@ -1,7 +1,7 @@
 """Draws any view of a photo, its mask or its overlay, without touching the pixels outside it."""
 
 from collections.abc import Mapping
-from functools import cache, cached_property, partial
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -12,7 +12,7 @@ from app.drawing import marks
 from app.drawing.overlay import Overlay
 from app.drawing.view import View
 from app.findings import Findings
-from app.pyramid import Pyramid, shrunk_mask
+from app.pyramid import Pyramid
 from app.wording import Units
 
 # The longest cracks; more numbers would hide the photo.
@@ -22,10 +22,9 @@ _NUMBERED = 30
 class Painter:
     def __init__(self, photo: Pyramid, findings: Findings, units: Units) -> None:
         self._photo, self._findings, self._units = photo, findings, units
-        self._mask = cache(partial(shrunk_mask, findings.inspection.mask))
 
     def mask(self, view: View) -> Pixels:
-        return cv2.cvtColor(view.of(self._mask(view.halvings)), cv2.COLOR_GRAY2RGB)
+        return cv2.cvtColor(view.on_mask(self._findings.inspection.mask), cv2.COLOR_GRAY2RGB)
 
     def overlay(self, view: View) -> Pixels:
         picture = view.on(self._photo)

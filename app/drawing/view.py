@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from app.arrays import Pixels, Points
-from app.pyramid import Pyramid
+from app.arrays import Indices, Mask, Pixels, Points
+from app.pyramid import Pyramid, shrunk_mask
 
 BACKDROP = (36, 36, 36)
 _MOST_ZOOM = 24.0
@@ -59,16 +59,27 @@ class View:
     def on(self, pyramid: Pyramid) -> Pixels:
         return self.of(pyramid.level(self.halvings))
 
+    def on_mask(self, mask: Mask) -> Mask:
+        """A mask changes with each correction, so only what is in view is shrunk."""
+        step = 2**self.halvings
+        (x, y), (right, bottom) = self._corners(-(-np.array(mask.shape) // step))
+        part = mask[y * step : (bottom + 1) * step, x * step : (right + 1) * step]
+        return self._placed(shrunk_mask(part, self.halvings), (x, y), BACKDROP)
+
     def of(self, halved: Pixels, backdrop: tuple[int, ...] = BACKDROP) -> Pixels:
         """This view of a picture that was halved `halvings` times."""
+        (x, y), (right, bottom) = self._corners(np.array(halved.shape[:2]))
+        return self._placed(halved[y : bottom + 1, x : right + 1], (x, y), backdrop)
+
+    def _corners(self, halved_shape: Indices) -> Indices:
+        """Of the part in view. OpenCV warps no picture as long as a panorama."""
+        corners = self.to_photo(np.array([(0, 0), self.size])) / 2**self.halvings + [[-2], [2]]
+        return np.clip(corners, 0, halved_shape[::-1] - 1).astype(int)
+
+    def _placed(self, part: Pixels, corner: tuple[int, int], backdrop: tuple[int, ...]) -> Pixels:
         step = 2**self.halvings
-        # Only the part in view, because OpenCV warps no picture as long as a panorama.
-        corners = self.to_photo(np.array([(0, 0), self.size])) / step + [[-2], [2]]
-        (x, y), (right, bottom) = np.clip(corners, 0, np.subtract(halved.shape[1::-1], 1)).astype(int)
-        left, top = self.to_picture(np.array([x, y]) * step + (step - 1) / 2)
+        left, top = self.to_picture(np.array(corner) * step + (step - 1) / 2)
         placing = np.array([[self.zoom * step, 0, left], [0, self.zoom * step, top]])
         # Close up, the inspector should see the very pixels that were measured.
         method = cv2.INTER_NEAREST if self.zoom > 5 * self.density else cv2.INTER_LINEAR
-        return cv2.warpAffine(
-            halved[y : bottom + 1, x : right + 1], placing, self.size, flags=method, borderValue=backdrop
-        )
+        return cv2.warpAffine(part, placing, self.size, flags=method, borderValue=backdrop)

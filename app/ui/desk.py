@@ -14,6 +14,7 @@ from app.ui.workspace import Workspace
 from app.wording import Unit
 
 T = TypeVar("T")
+Action = Callable[[], Awaitable[None]]
 
 
 @dataclass(frozen=True)

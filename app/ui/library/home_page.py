@@ -5,9 +5,9 @@ from functools import partial
 import flet as ft
 
 from app.library import lists
-from app.ui.desk import Desk
+from app.ui.desk import Action, Desk
 from app.ui.library import archives
-from app.ui.library.page import Action, Page, Routes
+from app.ui.library.page import Page, Routes
 from app.ui.theme import card, heading, menu, quiet
 
 _EMPTY = (

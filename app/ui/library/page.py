@@ -11,11 +11,9 @@ from app.library import bin
 from app.library.entries import Spot
 from app.library.lists import PAGE
 from app.library.wording import spot_words
-from app.ui.desk import Desk
+from app.ui.desk import Action, Desk
 from app.ui.messages import errors_shown, offer_undo
 from app.ui.theme import TOUCH_PX, badge, card, heading, icon_button, menu, quiet
-
-Action = Callable[[], Awaitable[None]]
 
 _VERDICTS = {
     "active": (ft.Icons.TRENDING_UP, ft.Colors.ERROR),

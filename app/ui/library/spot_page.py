@@ -12,10 +12,10 @@ from app.library.history import past_of
 from app.library.library import Store
 from app.library.trends import Trend, followed
 from app.library.wording import remark_words, trend_words, visit_words
-from app.ui.desk import Desk
+from app.ui.desk import Action, Desk
 from app.ui.forms import ask
 from app.ui.library.fields import RemarkFields, SpotFields
-from app.ui.library.page import Action, Page, Routes, verdict_badge
+from app.ui.library.page import Page, Routes, verdict_badge
 from app.ui.library.trend_chart import trend_chart
 from app.ui.theme import TOUCH_PX, card, heading, menu, panel, quiet
 from app.ui.viewfinder import has_camera

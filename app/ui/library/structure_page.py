@@ -10,11 +10,11 @@ from app.errors import HairlineError
 from app.library import lists, places
 from app.library.entries import Spot, Structure
 from app.photo import read_original, read_photo
-from app.ui.desk import Desk
+from app.ui.desk import Action, Desk
 from app.ui.forms import ask
 from app.ui.library import archives
 from app.ui.library.overview import Overview
-from app.ui.library.page import Action, Page, Routes
+from app.ui.library.page import Page, Routes
 from app.ui.messages import confirmed, errors_shown, sentence
 from app.ui.reporting import save_structure_report
 from app.ui.theme import TOUCH_PX, caution, quiet

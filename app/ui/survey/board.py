@@ -10,8 +10,7 @@ from app.survey.jobs import Job
 from app.survey.summary import NO_SCALE, standings
 from app.survey.survey import Done
 from app.text import storable
-from app.ui.desk import Desk
-from app.ui.library.page import Action
+from app.ui.desk import Action, Desk
 from app.ui.messages import errors_shown
 from app.ui.redraw import Redraw
 from app.ui.survey import choices
@@ -107,6 +106,7 @@ class Board:
                 heading(f"Not inspected: {counted(len(failed), 'photo')}", 16),
                 quiet("Put them back or mend them, and open the survey again."),
                 *(caution(storable(f"{each.job.title}: {each.cause}")) for each in failed[:_FAULTS]),
+                *([quiet("The photo table in the menu names them all.")] if failed[_FAULTS:] else []),
             ]
         self._fill_choice()
 

@@ -16,9 +16,8 @@ from app.survey.brief import Brief
 from app.survey.ledger import Ledger
 from app.survey.photos import is_taken
 from app.survey.survey import Survey
-from app.ui.desk import Desk
+from app.ui.desk import Action, Desk
 from app.ui.forms import ask
-from app.ui.library.page import Action
 from app.ui.messages import confirmed, errors_shown, tell
 from app.ui.survey.board import Board
 from app.ui.survey.checking import Checking

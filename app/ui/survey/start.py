@@ -9,7 +9,7 @@ import flet as ft
 from app.survey.brief import Brief
 from app.survey.shelf import is_on_shelf, started_on
 from app.text import storable
-from app.ui.library.page import Action
+from app.ui.desk import Action
 from app.ui.theme import TOUCH_PX, heading, quiet, reading_column
 
 
