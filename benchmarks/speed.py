@@ -11,7 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timing.commands import Commands
+from benchmarks.timing.commands import Commands, time_cold_start
 
 
 def _call(part: str, function: str, *arguments: Any) -> Any:
@@ -29,16 +29,17 @@ def main(given: list[Path], folder: Path) -> None:
     other_stand, usual = photos.pop("12 MP, from another stand"), "12 MP, 3 cracks"
     photos |= {path.name: path for path in given}
     commands = Commands(folder, _apart("paper_generator", "best_rate", folder))
-    seconds = commands.photos(photos)
+    commands.photos(photos)
     for count in (2, 20):
         commands.survey("rendered ones of 16 MP", [photos["16 MP, 3 cracks"]], count)
     if given:
         commands.survey("given ones", given, 21)
     commands.features(photos[usual], other_stand)
     _apart("paper_generator", "best_rate", folder)
+    time_cold_start(photos["0.2 MP, 3 cracks"])
     _apart("stages", "time_stages", photos)
     on_screen = {name: photos[name] for name in (usual, "12 MP, 500 short cracks", "24 MP, 3 cracks", "200 MP")}
-    _apart("screen", "time_screen", on_screen, photos[usual], seconds[usual])
+    _apart("screen", "time_screen", on_screen, photos[usual])
     _apart("training_steps", "time_training", folder)
 
 

@@ -4,14 +4,38 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 from app.photo import opened
 
 _ROUNDS = 3
+
+
+def timed(*arguments: str | Path) -> tuple[float, float]:
+    """The seconds and the peak MB of Python with these arguments."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{arguments} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def inspect_seconds(photo: Path) -> float:
+    with tempfile.TemporaryDirectory() as out:
+        return timed("-m", "app", "inspect", photo, "--out", out)[0]
+
+
+def time_cold_start(photo: Path) -> None:
+    """In turns, because the machine's speed drifts."""
+    pairs = [(timed("-c", "import cv2, onnxruntime")[0], inspect_seconds(photo)) for _ in range(15)]
+    bare, ours = map(median, zip(*pairs, strict=True))
+    print(f"\nCold start: {ours:.2f} s, {ours / bare:.2f} times the {bare:.2f} s of `import cv2, onnxruntime`")
 
 
 class Commands:
@@ -21,34 +45,21 @@ class Commands:
 
     def python(
         self, name: str, *arguments: str | Path, photos: Sequence[Path] = (), rounds: int = _ROUNDS, anew: bool = True
-    ) -> float:
-        """Prints and gives the median. Unless `anew` is off, each round starts with no earlier results."""
+    ) -> None:
+        """Prints the median. Unless `anew` is off, each round starts with no earlier results."""
         timings = []
         for _ in range(rounds):
             if anew:
                 shutil.rmtree(self._folder / "out", ignore_errors=True)
-            start = time.perf_counter()
-            process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                raise SystemExit(f"{name} failed")
-            timings.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
+            timings.append(timed(*arguments))
         seconds, peak = sorted(timings)[rounds // 2]
         rate = f"{sum(map(_megapixels, photos)) / seconds / self._paper_rate:.1f}" if photos else ""
         print(f"| {name} | {seconds:.2f} | {rate} | {peak:.0f} |", flush=True)
-        return seconds
 
-    def photos(self, photos: Mapping[str, Path]) -> dict[str, float]:
-        self.python("`import cv2, onnxruntime`", "-c", "import cv2, onnxruntime", rounds=7)
-        return {
-            name: self.python(
-                f"`inspect`: {name}",
-                *self._inspect(path),
-                photos=[path],
-                rounds=1 if _megapixels(path) > 50 else _ROUNDS,
-            )
-            for name, path in photos.items()
-        }
+    def photos(self, photos: Mapping[str, Path]) -> None:
+        for name, path in photos.items():
+            rounds = 1 if _megapixels(path) > 50 else _ROUNDS
+            self.python(f"`inspect`: {name}", *self._inspect(path), photos=[path], rounds=rounds)
 
     def survey(self, kind: str, photos: Sequence[Path], count: int) -> None:
         folder = self._folder / f"{count} {kind}"

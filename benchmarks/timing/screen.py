@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 from app.corrections import Sensitivity, Stroke, removal_of
 from app.drawing.view import View
@@ -14,15 +15,17 @@ from app.measurement.scale import typed_scale
 from app.settings import Settings
 from app.ui.frames import Sketch, frame
 from app.ui.workspace import Workspace
+from benchmarks.timing.commands import inspect_seconds
 from tests.browser import App, chromium, served
 
 _ACTIONS = ("Open", "Zoom or pan", "New scale", "Remove", "Undo", "Erase", "Sensitivity")
 
 
-def time_screen(photos: Mapping[str, Path], usual: Path, command_seconds: float) -> None:
-    photo, answer = sorted(_in_browser(usual) for _ in range(3))[1]
+def time_screen(photos: Mapping[str, Path], usual: Path) -> None:
+    rounds = [(*_in_browser(usual), inspect_seconds(usual)) for _ in range(5)]
+    photo, answer, command = map(median, zip(*rounds, strict=True))
     print(f"\nSelect Image, 12 MP: the photo in {photo:.2f} s, the answer in {answer:.2f} s,", end=" ")
-    print(f"{answer / command_seconds:.1f} times the command's")
+    print(f"{answer / command:.2f} times the command's {command:.2f} s")
     print(f"\n| Seconds, without the browser | {' | '.join(_ACTIONS)} |\n{'|---' * (len(_ACTIONS) + 1)}|")
     for name, path in photos.items():
         print(f"| {name} | {' | '.join(f'{each:.3f}' for each in asyncio.run(_actions(path)))} |", flush=True)
