@@ -121,6 +121,6 @@ def _make(
         bool(validation),
         job.out,
     )
-    description = replace(run.description, steps=run.train())
+    description = replace(run.description, steps=run.train() + (job.start.description.steps if job.start else 0))
     if fabric.is_global_zero:
         finish(run, description, validation, job.start)
