@@ -65,6 +65,15 @@ def test_widening_is_measured_on_fine_and_wide_cracks(width_px, wider_px):
     assert change.widening.px == pytest.approx(wider_px, rel=0.25)
 
 
+def test_a_short_crack_must_widen_by_more_than_a_long_one():
+    long = jagged((90, 250), (630, 290), 3)
+    doubts_px = [
+        compare(visit([crack], stand(8, 0.95, 10)), visit([crack])).changes[0].widening.uncertainty_px
+        for crack in (long, part(long, 0.4, 0.56))
+    ]
+    assert 1.4 < doubts_px[1] / doubts_px[0] < 2.2
+
+
 @pytest.mark.parametrize("was_cracked", [True, False])
 def test_a_crack_whose_sides_have_moved_apart_is_active(was_cracked):
     crack, wall = jagged((-20, 250), (740, 290), 2), surface(grain=3)

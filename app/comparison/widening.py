@@ -53,7 +53,9 @@ def widening(crack: Sighting, zoom: float, restless: float) -> Widening | None:
     rows = _measured(crack)
     if len(rows) < _FEWEST_PX:
         return None
-    whole = _widening(crack, rows, zoom, restless, caution=1)
+    # A short crack has as few stretches to even out its errors as a part has.
+    caution = float(np.clip(np.sqrt(_PART_PX / len(rows)), 1, _CAUTION_WITH_PARTS))
+    whole = _widening(crack, rows, zoom, restless, caution)
     parts = [
         _widening(crack, rows[start : start + _PART_PX], zoom, restless, _CAUTION_WITH_PARTS)
         for start in range(0, len(rows) - _PART_PX, _PART_PX // 4)
