@@ -10,6 +10,8 @@ from app.pyramid import Pyramid, halved
 _COARSE_SHARE_OF_TIME = 0.4
 # A quarter of a thumbnail shows nothing, so a smaller picture is enlarged first. Chosen on `val`.
 _SMALLEST_PX = 320
+# Of 255. Sound concrete reaches this all over, and a short, fine crack leaves little more. Chosen on `val`.
+_NOISE = 1
 
 
 def find_probability(model: Model, pixels: Pixels, progress: Progress = lambda _: None) -> Probability:
@@ -28,8 +30,7 @@ def find_probability(model: Model, pixels: Pixels, progress: Progress = lambda _
         model,
         [pixels],
         lambda done: progress(1 - (1 - _COARSE_SHARE_OF_TIME) * (1 - done)),
-        # The least trace counts: a short, fine crack leaves no more than that.
-        blend,
+        None if blend is None else cv2.threshold(blend, _NOISE, 1, cv2.THRESH_BINARY)[1],
     )
     return _blended(full, full_weight, blend)
 
