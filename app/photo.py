@@ -13,7 +13,7 @@ from typing import IO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, JpegImagePlugin, UnidentifiedImageError
 
 from app.arrays import Floats, Pixels
 from app.camera import Camera, read_camera
@@ -31,6 +31,8 @@ _STRIP_PX = 16
 
 # Pillow's own limit lies below a 200 MP phone camera; ours is checked in its place.
 Image.MAX_IMAGE_PIXELS = None
+# It would refuse a whole JPEG for a broken tag of print resolution, which nothing here needs.
+JpegImagePlugin.JpegImageFile._read_dpi_from_exif = lambda self: None  # type: ignore[method-assign]
 _FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF"]
 # Phones lack this library, and are asked for a JPEG. It is slow to import, so it waits for its first file.
 if find_spec("pillow_heif"):
@@ -100,6 +102,12 @@ def _drop_broken_tags(image: Image.Image) -> None:
         Image.Exif().load(image.info.get("exif", b""))
     except (SyntaxError, struct.error):
         del image.info["exif"]
+    tags = image.getexif()
+    for tag in list(tags):
+        try:
+            tags[tag]
+        except LookupError:  # as when its value lies past the end
+            del tags[tag]
 
 
 def _in_bytes(grey: Floats) -> Pixels:

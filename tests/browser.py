@@ -62,6 +62,11 @@ class App:
         self.page.reload()
         self.page.locator("flt-semantics-placeholder").dispatch_event("click")
 
+    def back(self):
+        """Once the app has made itself a page to go back from."""
+        self.page.wait_for_url("**/work")
+        self.page.go_back()
+
     def misfits(self):
         """The controls that have no name, are too small to touch, or stick out at a side."""
         self.page.wait_for_timeout(600)

@@ -133,4 +133,4 @@ def test_an_own_model_is_added_and_used_and_another_file_is_refused(app, photo):
     app.click("Inspect")
     app.select_image(photo)
     app.sees("2 cracks,")
-    assert re.fullmatch(r"default-[0-9a-f]{6}\.onnx", measures(app)["model"])
+    assert re.fullmatch(r"default-second-pass-[0-9a-f]{6}\.onnx", measures(app)["model"])

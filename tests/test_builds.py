@@ -136,7 +136,7 @@ def test_a_phone_can_import_every_module_but_the_web_servers(bundle, phone_pytho
         "sys.modules.update(dict.fromkeys(['flet_web', 'flet_desktop', 'fastapi', 'uvicorn', 'starlette'])); "
         "import app, importlib, pkgutil; "
         "names = {each.name for each in pkgutil.walk_packages(app.__path__, 'app.')}; "
-        "names -= {'app.ui.server', 'app.__main__'}; "
+        "names -= {'app.ui.server', 'app.ui.uploads', 'app.ui.browser_transfer', 'app.__main__'}; "
         "list(map(importlib.import_module, names)); print(sys.modules['onnxruntime'].__version__, app.__file__)"
     )
     result = subprocess.run(

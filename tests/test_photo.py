@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pillow_heif
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from PIL.ExifTags import IFD, Base
@@ -92,6 +92,9 @@ def test_deep_grey_is_scaled_and_not_clipped(tmp_path, white, kind):
 
 @settings(max_examples=300)
 @given(st.dictionaries(st.integers(6, 110), st.integers(0, 12) | st.integers(0, 255), max_size=4))
+@example({44: 1})
+@example({32: 1})
+@example({56: 1})
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_broken_tags_do_not_spoil_a_photo(tmp_path_factory, damage):
     exif = Image.Exif()

@@ -34,7 +34,7 @@ def test_a_refused_camera_says_what_to_do_and_back_closes_that(browser, url):
     app = App(browser, url, 390, 844)
     app.click("Take Photo")
     app.sees("Hairline may not use the camera. Allow it")
-    app.page.go_back()
+    app.back()
     app.sees("Try a sample")
     app.page.close()
 
@@ -48,7 +48,7 @@ def test_corrections_outlast_a_turn_and_the_end_of_the_app_but_stay_in_their_tab
         app.click("Correct")
         app.drag(SIZE, LOWER.points[100])
         app.sees("1 crack,")
-        app.page.go_back()
+        app.back()
         app.page.set_viewport_size({"width": 844, "height": 390})
         app.sees("1 correction made")
         assert app.misfits() == []
@@ -96,7 +96,7 @@ def test_a_folder_is_surveyed_scaled_corrected_reported_and_saved(browser, url, 
     app.click("Checked")
     app.page.keyboard.press("PageDown")
     app.sees("2 of 3")
-    app.page.go_back()
+    app.back()
     app.sees("2 cracks in 2 of 3 photos")
     app.sees("Within the limit: 2")
     app.click("Checked: 1")

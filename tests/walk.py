@@ -69,9 +69,9 @@ def walk(app, later, *, by_camera):
     app.sees("Active. Crack")
     yield "comparison"
 
-    app.page.go_back()
+    app.back()
     app.sees("Active since 2020-06-01")
-    app.page.go_back()
+    app.back()
     app.sees("to pin spots on")
     yield "structure"
     app.click("More actions")
