@@ -18,12 +18,15 @@ from app.arrays import Pixels
 from app.detection.description import Description
 from app.detection.model import Model, model_from
 from app.export.files import write_whole
+from training.networks.compact_unet import CompactUNet
 from training.networks.guided_filter import GuidedFilter
 from training.networks.layers import Generator, as_network_input
+from training.networks.quick_forms import quicken
 from training.recipe import Detection
 
 # The newest that onnxruntime on phones is known to take.
 _OPSET = 17
+_IN_INT8 = ["Conv", "Add", "Relu", "MaxPool", "Resize", "DepthToSpace", "Transpose", "Reshape", "Gather"]
 
 
 class BytesToBytes(nn.Module):
@@ -50,11 +53,13 @@ class BytesToBytes(nn.Module):
 def as_onnx(generator: Generator, detection: Detection, refine: GuidedFilter | None = None) -> onnx.ModelProto:
     example = torch.zeros(1, 2 * generator.size_multiple, 2 * generator.size_multiple, 3, dtype=torch.uint8)
     sizes = {1: "height", 2: "width"}
-    graph = io.BytesIO()
+    network, graph = BytesToBytes(generator, detection.resize_px, refine), io.BytesIO()
+    if isinstance(network.generator, CompactUNet):
+        quicken(network.generator)
     with warnings.catch_warnings(action="ignore"):
         # The newer exporter starts at opset 18, and writes source paths into the file.
         torch.onnx.export(
-            BytesToBytes(generator, detection.resize_px, refine),
+            network,
             (example,),
             graph,  # type: ignore[arg-type]
             input_names=["photo"],
@@ -76,7 +81,7 @@ def in_int8(model: onnx.ModelProto, batches: Iterable[Pixels]) -> onnx.ModelProt
             exact,
             quantised,
             SimpleNamespace(get_next=lambda: next(feeds, None)),
-            op_types_to_quantize=["Conv", "Add", "Relu", "Resize", "DepthToSpace", "MaxPool"],
+            op_types_to_quantize=_IN_INT8,
             # The filter works on differences too small for 8 bits.
             nodes_to_exclude=[node.name for node in model.graph.node if node.name.startswith("/refine/")],
             per_channel=True,

@@ -41,6 +41,7 @@ class CompactUNet(Generator):
         )
         upward = list(pairwise(reversed(channels[1:])))
         self.narrowings = nn.ModuleList(convolution(wide, narrow, 1) for wide, narrow in upward)
+        self.doubling = nn.Upsample(scale_factor=2.0)
         self.merges = nn.ModuleList(_Residual(narrow) for _, narrow in upward)
         self.head = logits_from(channels[1], HEAD_STRIDE**2)
 
@@ -52,5 +53,5 @@ class CompactUNet(Generator):
             skips.append(features)
         skips.pop()
         for narrowing, merge in zip(self.narrowings, self.merges, strict=True):
-            features = merge(functional.interpolate(narrowing(features), scale_factor=2.0) + skips.pop())
+            features = merge(self.doubling(narrowing(features)) + skips.pop())
         return functional.pixel_shuffle(self.head(features), HEAD_STRIDE)
