@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from app.arrays import Mask, Points
+from app.arrays import Indices, Mask, Points
 
 Box = tuple[slice, slice]
 
@@ -33,6 +33,28 @@ def pieces_at(mask: Mask, seeds: Iterable[tuple[int, int]]) -> tuple[Mask, Box]:
             corners += [(left, top), (left + width, top + height)]
     box = _with_rim(np.array(corners or [(0, 0)]))
     return filled[1:-1, 1:-1][box].copy(), box
+
+
+def piece_numbers(area: Indices, width: int) -> Indices:
+    """For a mask's pixels, given by their rising flat indices, a number that is the same within a connected piece.
+
+    It joins runs of pixels, where OpenCV would fill four bytes for each pixel of the photo.
+    """
+    # A spare column keeps the end of one row from the start of the next.
+    spread, stride = area + area // width, width + 1
+    is_first = np.diff(spread, prepend=-2) > 1
+    first, last = spread[is_first], spread[np.roll(is_first, -1)]
+    low = last.searchsorted(first + stride - 1)
+    below = first.searchsorted(last + stride + 1, "right") - low
+    roots = np.arange(len(first))
+    pairs = np.stack([roots.repeat(below), np.arange(below.sum()) + (low + below - below.cumsum()).repeat(below)])
+    while pairs.size:
+        np.minimum.at(roots, pairs.max(axis=0), pairs.min(axis=0))
+        while not np.array_equal(roots, further := roots[roots]):
+            roots = further
+        pairs = roots[pairs]
+        pairs = pairs[:, pairs[0] != pairs[1]]
+    return (roots == np.arange(len(roots))).cumsum()[roots][is_first.cumsum() - 1] - 1
 
 
 def beside_changes(mask: Mask, before: Mask) -> list[tuple[int, int]]:

@@ -51,9 +51,14 @@ def thin(mask: Mask) -> Skeleton:
             codes |= cells.take(suspects + offset).view(np.uint8) << bit
         removed = suspects.compress(_REMOVABLE[rule].take(codes))
         cells[removed] = False
-        touched = (removed + ring[:, None]).ravel()
-        touched = touched.compress(cells.take(touched))
-        suspects = _distinct(np.concatenate([touched, earlier.compress(cells.take(earlier))]))
+        # Each is hidden once it is listed, which is quicker than sorting out the repeats.
+        found = []
+        for near in removed + ring[:, None]:
+            found.append(near.compress(cells.take(near)))
+            cells[found[-1]] = False
+        touched = np.concatenate(found)
+        suspects = np.concatenate([touched, earlier.compress(cells.take(earlier))])
+        cells[touched] = True
         earlier, rule = touched, 1 - rule
 
     line = area[cells[area]]
@@ -65,9 +70,3 @@ def thin(mask: Mask) -> Skeleton:
     neighbours[joined] = np.searchsorted(line, around[joined])
     points = np.column_stack([line % stride, line // stride]) - 1
     return Skeleton(points, -np.sort(-neighbours, axis=1))
-
-
-def _distinct(values: Indices) -> Indices:
-    """Several times faster than `np.unique`, which hashes."""
-    values.sort()
-    return np.concatenate([values[:1], values[1:].compress(values[1:] != values[:-1])])

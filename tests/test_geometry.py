@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 from app.measurement.cracks import measure_cracks
 from app.measurement.size import size_of
 from app.photo import Photo
+from app.pieces import piece_numbers
 from app.skeleton import thin
 from tests.walls import jagged, line, only_crack, wall
 from training.data.scenes import even_stroke
@@ -95,6 +96,15 @@ def test_thinning_keeps_every_piece_and_every_hole(mask):
     assert cv2.connectedComponents(thinned)[0] == cv2.connectedComponents(mask)[0]
     holes = [cv2.connectedComponents(255 - np.pad(each, 1), connectivity=4)[0] for each in (thinned, mask)]
     assert holes[0] == holes[1]
+
+
+@given(blots | arrays(bool, st.tuples(st.integers(1, 30), st.integers(1, 30)), fill=st.nothing()))
+def test_pieces_are_those_that_opencv_finds(mask):
+    count, labels = cv2.connectedComponents(mask.astype(np.uint8))
+    area = np.flatnonzero(mask)
+    numbers = piece_numbers(area, mask.shape[1]).tolist()
+    assert set(numbers) == set(range(count - 1))
+    assert len(set(zip(numbers, labels.take(area), strict=True))) == count - 1
 
 
 @given(blots, st.integers(0, 255))

@@ -1,12 +1,14 @@
 """From probability to mask: faint stretches followed, small gaps bridged, specks dropped."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from app.arrays import Indices, Mask, Points, Probability
 from app.detection.joints import erase_joints
+from app.pieces import piece_numbers
 from app.skeleton import Skeleton, thin
 
 # All chosen on the `val` sets. A crack is followed down to this share of the threshold,
@@ -21,7 +23,12 @@ _SHORTEST = (16, 0.006)
 _SURE_PIECE_PX = 3
 _FAINT_END_PX = 20
 
-Pixel = tuple[int, int]
+
+class _Gap(NamedTuple):
+    length_px: float
+    tip: tuple[int, int]
+    landing: tuple[int, int]
+    pieces: tuple[int, int]
 
 
 def find_mask(probability: Probability, threshold: float) -> Mask:
@@ -30,32 +37,31 @@ def find_mask(probability: Probability, threshold: float) -> Mask:
     # Cracks cover a hundredth of a photo, so the work is on lists of pixels, and large arrays are reused.
     mask = cv2.threshold(probability, _FAINT * level, 1, cv2.THRESH_BINARY)[1]
     erase_joints(mask)
-    count, pieces = cv2.connectedComponents(mask)
     area, skeleton = np.flatnonzero(mask.view(bool)), thin(mask)
-    peaks = cv2.dilate(probability, np.ones((_CREST_PX, _CREST_PX), np.uint8)).take(area)
-    sure = area[probability.take(area) >= np.maximum(level, _CREST * peaks)]
-    x, y = skeleton.points.T
-    owners, sure_owners, beliefs = pieces[y, x].astype(int), pieces.take(sure).astype(int), probability[y, x]
-    mask.ravel()[area] = pieces.ravel()[area] = 0
+    pieces = piece_numbers(area, mask.shape[1])
+    peaks = cv2.dilate(probability, np.ones((_CREST_PX, _CREST_PX), np.uint8), dst=mask).take(area)
+    is_crest = probability.take(area) >= np.maximum(level, _CREST * peaks)
+    line = skeleton.points @ (1, mask.shape[1])
+    owners, beliefs, count = pieces[area.searchsorted(line)], probability.take(line), pieces.max(initial=0) + 1
+    mask.fill(0)
 
     # Only a piece that is sure somewhere may be bridged, or specks would chain into cracks.
     sure_px = np.bincount(owners, beliefs >= level, count)
-    is_sure = sure_px >= _SURE_PIECE_PX
-    tips = skeleton.points[(skeleton.degrees == 1) & is_sure[owners]]
-    pieces[y, x] = owners * is_sure[owners]
-    cracks, bridges = _bridged(pieces, count, _gaps(pieces, tips, round(gap_px)))
+    is_sure = (sure_px >= _SURE_PIECE_PX)[owners]
+    mask.put(line, is_sure)
+    tips = skeleton.points[(skeleton.degrees == 1) & is_sure]
+    cracks, bridges = _bridged(count, _gaps(mask, line, owners, tips, round(gap_px)))
     is_long = np.bincount(cracks, sure_px, count) >= shortest_px
     is_plain = np.bincount(cracks[owners], beliefs - _SURE * level, count) >= _EVIDENCE * level
     kept = (is_long & is_plain)[cracks]
 
     # The faint parts give only their line, so that they join a crack without fattening it.
-    drawn = kept[owners] & _without_faint_ends(skeleton, beliefs >= level, bridges)
-    mask[y[drawn], x[drawn]] = 255
-    for tip, landing in bridges:
-        if kept[pieces[tip[::-1]]]:
-            cv2.line(mask, tip, landing, 255)
+    mask.put(line, 255 * (kept[owners] & _without_faint_ends(skeleton, beliefs >= level, bridges)))
+    for bridge in bridges:
+        if kept[bridge.pieces[0]]:
+            cv2.line(mask, bridge.tip, bridge.landing, 255)
     cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)), dst=mask)
-    mask.ravel()[sure[kept[sure_owners]]] = 255
+    mask.put(area[is_crest & kept[pieces]], 255)
     _clear_crumbs(mask)
     return mask
 
@@ -68,9 +74,9 @@ def _clear_crumbs(mask: Mask) -> None:
             cv2.fillPoly(mask, [outline], 255 * is_hole)
 
 
-def _without_faint_ends(skeleton: Skeleton, is_sure: Indices, bridges: list[tuple[Pixel, Pixel]]) -> Indices:
+def _without_faint_ends(skeleton: Skeleton, is_sure: Indices, bridges: list[_Gap]) -> Indices:
     """Which points remain when the faint ends, most of them mere fringe, are cut back."""
-    ends = {complex(*point) for bridge in bridges for point in bridge}
+    ends = {complex(*point) for bridge in bridges for point in (bridge.tip, bridge.landing)}
     loose = np.flatnonzero(~is_sure & ~np.isin(skeleton.points @ (1, 1j), list(ends)))
     # The last entry stands for a neighbour that is not there.
     remains = np.append(np.ones(len(is_sure), bool), False)
@@ -79,36 +85,35 @@ def _without_faint_ends(skeleton: Skeleton, is_sure: Indices, bridges: list[tupl
     return remains[:-1]
 
 
-def _bridged(
-    pieces: Indices, count: int, gaps: Iterable[tuple[float, Pixel, Pixel]]
-) -> tuple[Indices, list[tuple[Pixel, Pixel]]]:
+def _bridged(count: int, gaps: Iterable[_Gap]) -> tuple[Indices, list[_Gap]]:
     """Each piece's crack, and the bridges that make them: shortest first, and none that closes a ring."""
     parents, bridges = np.arange(count), []
-    for _, tip, landing in sorted(gaps):
-        first, second = (_root(parents, pieces[point[::-1]]) for point in (tip, landing))
+    for gap in sorted(gaps):
+        first, second = (_root(parents, piece) for piece in gap.pieces)
         if first != second:
             parents[first] = second
-            bridges.append((tip, landing))
+            bridges.append(gap)
     return np.array([_root(parents, piece) for piece in range(count)]), bridges
 
 
-def _gaps(lines: Indices, tips: Points, gap_px: int) -> Iterator[tuple[float, Pixel, Pixel]]:
-    """From each tip to the nearest line of another piece that lies ahead of it."""
-    for x, y in tips.tolist():
+def _gaps(lines: Mask, line: Indices, owners: Indices, tips: Points, gap_px: int) -> Iterator[_Gap]:
+    """From each tip to the nearest line of another piece that lies ahead of it. `line` holds flat indices."""
+    width = lines.shape[1]
+    for (x, y), piece in zip(tips.tolist(), owners[line.searchsorted(tips @ (1, width))].tolist(), strict=True):
         left, top = max(0, x - gap_px), max(0, y - gap_px)
-        window = lines[top : y + gap_px + 1, left : x + gap_px + 1]
-        rows, columns = np.nonzero(window > 0)
-        own = window[rows, columns] == lines[y, x]
+        rows, columns = np.nonzero(lines[top : y + gap_px + 1, left : x + gap_px + 1].view(bool))
+        near = owners[line.searchsorted(rows * width + columns + (top * width + left))]
+        own = near == piece
         if own.all():
             continue
         offsets = np.column_stack([columns + left - x, rows + top - y])
         heading = -offsets[own].mean(axis=0)
-        others = offsets[~own]
-        distances = np.hypot(*others.T)
-        ahead = (others @ heading >= 0.5 * distances * np.hypot(*heading)) & (distances <= gap_px)
+        distances = np.hypot(*offsets.T)
+        ahead = ~own & (offsets @ heading >= 0.5 * distances * np.hypot(*heading)) & (distances <= gap_px)
         if ahead.any():
             nearest = np.where(ahead, distances, np.inf).argmin()
-            yield distances[nearest], (x, y), (x + int(others[nearest, 0]), y + int(others[nearest, 1]))
+            right, down = offsets[nearest].tolist()
+            yield _Gap(distances[nearest], (x, y), (x + right, y + down), (piece, near[nearest]))
 
 
 def _root(parents: Indices, piece: int) -> int:
