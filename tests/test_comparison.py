@@ -125,6 +125,14 @@ def test_new_writing_is_not_growth_though_it_was_taken_for_a_crack(ink, loops):
     assert (comparison.verdict, len(comparison.current.cracks)) == ("dormant", 2)
 
 
+def test_a_word_that_the_mask_holds_whole_is_not_called_growth():
+    garland = [(200 + 15 * step, 400 + 8 * (step % 2)) for step in range(15)]
+    word = [even_stroke(garland, 3), *(even_stroke([(x, y), (x + 8, y - 45)], 3) for x, y in garland[2:-1:2])]
+    current = visit([UPPER, *word])
+    assert len(current.cracks) == 2
+    assert compare(visit([UPPER], ASKEW), current).verdict == "inconclusive"
+
+
 def test_a_date_at_the_old_tip_does_not_hide_growth():
     def write(scene):
         return cv2.putText(scene.copy(), "12.6.27", (440, 160), cv2.FONT_HERSHEY_SIMPLEX, 1.3, (30, 50, 140), 2)

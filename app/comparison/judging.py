@@ -6,7 +6,7 @@ import numpy as np
 
 from app.arrays import Pixels, Points
 from app.comparison.growth import Run, long_enough, touching
-from app.comparison.writing import has_company, is_writing
+from app.comparison.writing import has_company, is_in_a_tangle, is_writing
 from app.measurement.crack import Crack
 
 _AT_A_TIP_PX = 14
@@ -26,6 +26,7 @@ def judge(
         is_written = is_writing(group, pixels, width_px)
         # Inspectors write the date at a tip, so writing nearby says nothing against what starts there.
         is_trusted = not is_written and (goes_on or not has_company(group))
+        is_trusted &= not is_in_a_tangle(group, runs, coarseness)
         # A short hook is more often a piece of a letter.
         if sum(run.length_px for run in group) < _HOOK_PX * coarseness or has_company(group):
             is_trusted &= _keeps_course(group)

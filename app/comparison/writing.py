@@ -18,6 +18,8 @@ _MOST_TINT = 0.1
 _SWEEP_PX = 60
 _LEAST_HEADWAY = 0.72
 _MOST_SWEEP = np.radians(125)
+# Chosen on benchmarks/growth.py, with other seeds than its own.
+_FEWEST_STROKES, _STROKE_PX = 4, 70
 
 
 def is_writing(runs: Sequence[Run], pixels: Pixels, width_px: float) -> bool:
@@ -27,6 +29,17 @@ def is_writing(runs: Sequence[Run], pixels: Pixels, width_px: float) -> bool:
 
 def has_company(runs: Sequence[Run]) -> bool:
     return _mostly(runs, [run.company_px > _MOST_COMPANY_PX for run in runs])
+
+
+def is_in_a_tangle(group: Sequence[Run], runs: Sequence[Run], coarseness: float) -> bool:
+    """A word that the mask holds whole falls into many short strokes, none of which sweeps. So may crazing."""
+    own = np.concatenate([run.points[[0, -1]] for run in group]) @ (1, 1j)
+    lengths_px = [
+        run.length_px
+        for run in runs
+        if run.is_absent and np.abs(own[:, None] - run.points[[0, -1]] @ (1, 1j)).min() < _STROKE_PX * coarseness
+    ]
+    return len(lengths_px) >= _FEWEST_STROKES and bool(np.mean(lengths_px) < _STROKE_PX * coarseness)
 
 
 def _mostly(runs: Sequence[Run], holds: list[bool]) -> bool:
