@@ -53,7 +53,8 @@ def serve(library: Library, port: int, survey: Path | None, *, open_browser: boo
             ws_max_size=_CAMERA_BYTES,
             timeout_graceful_shutdown=2,
         )
-        uvicorn.Server(config).run([listener])
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
 
 
 def _app(library: Library, survey: Path | None, uploads: Uploads, downloads: Path) -> ASGIApp:
