@@ -26,7 +26,7 @@ def judge(
         is_written = is_writing(group, pixels, width_px)
         # Inspectors write the date at a tip, so writing nearby says nothing against what starts there.
         is_trusted = not is_written and (goes_on or not has_company(group))
-        is_trusted &= not is_in_a_tangle(group, runs, coarseness)
+        is_trusted = is_trusted and not is_in_a_tangle(group, runs, coarseness)
         # A short hook is more often a piece of a letter.
         if sum(run.length_px for run in group) < _HOOK_PX * coarseness or has_company(group):
             is_trusted &= _keeps_course(group)
