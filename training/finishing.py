@@ -9,7 +9,7 @@ from app import __version__
 from app.detection.description import Description
 from app.detection.model import load_model
 from training.data.folders import LabelledPhoto
-from training.data.terms import holds_non_commercial
+from training.data.terms import forbids_commercial_use, origin_of
 from training.evaluation.scoring import best_threshold, score
 from training.evaluation.tables import score_table
 from training.export import as_model, as_onnx, in_int8, save
@@ -26,7 +26,7 @@ _CALIBRATION_BATCHES = 8
 def describe(
     name: str, recipe: Recipe, generator: Generator, photos: Sequence[LabelledPhoto], start: Start | None
 ) -> Description:
-    detection, sets = recipe.detection, {photo.set_name for photo in photos}
+    detection, sets = recipe.detection, set(map(origin_of, photos))
     return Description(
         summary=recipe.description,
         tile_px=detection.tile_px,
@@ -37,7 +37,7 @@ def describe(
         recipe=name,
         steps=0,
         data=sorted(sets.union(start.description.data if start else ())),
-        non_commercial=holds_non_commercial(sets) or bool(start and start.description.non_commercial),
+        non_commercial=any(map(forbids_commercial_use, photos)) or bool(start and start.description.non_commercial),
         commit=_commit(),
     )
 

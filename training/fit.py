@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 
 from lightning_fabric import Fabric
@@ -11,6 +12,7 @@ from app.errors import HairlineError
 from training.data.batches import group_by_source, split_off_sound
 from training.data.folders import LabelledPhoto, check_labelled, find_labelled, find_unlabelled
 from training.data.supply import training_batches
+from training.data.terms import forbids_commercial_use
 from training.devices import launch
 from training.finishing import describe, finish
 from training.labelling import with_labels_in, write_labels
@@ -88,6 +90,8 @@ def _split(job: _Job, data: Sequence[Path]) -> tuple[list[LabelledPhoto], list[L
     recipe = job.recipe
     photos = find_labelled(data, "train") if recipe.reads_labels else find_unlabelled(data)
     validation = find_labelled(data, "val", or_unsplit=False)
+    if recipe.commercial_only:
+        photos, validation = _allowing_commercial_use(photos, validation)
     if not photos:
         needed = "images/ and masks/, or train/ with both" if recipe.reads_labels else "images/, or train/images/"
         raise HairlineError(f"--data holds no photos to train on: it needs {needed}")
@@ -102,6 +106,17 @@ def _split(job: _Job, data: Sequence[Path]) -> tuple[list[LabelledPhoto], list[L
     if not check_labelled(photos) and recipe.reads_labels:
         raise HairlineError("no mask in --data marks a crack: a crack must differ in colour from the background")
     return photos, validation
+
+
+def _allowing_commercial_use(
+    photos: list[LabelledPhoto], validation: list[LabelledPhoto]
+) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
+    if barred := sorted({photo.set_name for photo in photos + validation if forbids_commercial_use(photo)}):
+        reason = f"the terms forbid commercial use of photos in {', '.join(barred)}"
+        if photos and all(map(forbids_commercial_use, photos)):
+            raise HairlineError(f"this recipe may learn from none of --data: {reason}. The recipe research takes them")
+        print(f"Leaving some out: {reason}")
+    return list(filterfalse(forbids_commercial_use, photos)), list(filterfalse(forbids_commercial_use, validation))
 
 
 def _make(

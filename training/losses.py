@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from app.arrays import Floats
+from app.skeleton import thin
 from training.recipe import Losses
 
 
@@ -15,7 +16,7 @@ def mask_terms(wanted: Losses, logits: Tensor, labels: Tensor, weights: Tensor) 
     outputs = torch.split(logits.contiguous(), 1, dim=1)
     return {
         loss.__name__: torch.stack([loss(output, labels, weights) for output in outputs]).sum()
-        for loss in (cross_entropy, balanced_cross_entropy, dice, l1, boundary)
+        for loss in (cross_entropy, balanced_cross_entropy, dice, l1, boundary, centre_line)
         if getattr(wanted, loss.__name__)
     }
 
@@ -50,6 +51,19 @@ def boundary(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
     """Of Kervadec et al.: the probability, integrated over the signed distance from the label's edge."""
     distances = np.stack([_signed_distance(label[0]) for label in labels.cpu().numpy()])
     return (logits.sigmoid() * torch.from_numpy(distances[:, None]).to(logits.device) * weights).mean()
+
+
+def centre_line(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
+    """The skeleton recall loss of Kirchhoff et al.: the share of the labels' centre lines that is missed.
+
+    It counts a crack by its length, as line F1 does, where the other losses count it by its area.
+    """
+    width = labels.shape[-1]
+    # One tall picture of all the crops is thinned much faster than each by itself.
+    stacked = (labels > 0.5).reshape(-1, width).to(torch.uint8).cpu().numpy()
+    line = torch.from_numpy(thin(stacked).points @ (1, width)).to(logits.device)
+    on_line = weights.flatten()[line]
+    return 1 - ((logits.flatten()[line].sigmoid() * on_line).sum() + 1) / (on_line.sum() + 1)
 
 
 def _signed_distance(label: Floats) -> Floats:

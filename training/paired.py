@@ -26,7 +26,9 @@ class Paired(Method):
             return terms
 
         judge = self._discriminator.network
-        photos, real, made = self._seen(photos), self._seen(labels) * 2 - 1, self._seen(logits)[:, :1].sigmoid() * 2 - 1
+        photos, real = self._seen(photos), self._seen(labels) * 2 - 1
+        # Where the label is unknown the two masks are made alike, so that the discriminator teaches nothing there.
+        made = (self._seen(logits)[:, :1].sigmoid() * 2 - 1).where(self._seen(weights) > 0, real)
         with self._fabric.no_backward_sync(judge):
             terms["adversarial"] = losses.adversarial(judge(photos, made), real=True)
             self._descend([self._generator], losses.total(wanted, terms), pace)

@@ -70,6 +70,7 @@ class Losses(_Table):
     dice: NonNegativeFloat = 0
     l1: NonNegativeFloat = 0
     boundary: NonNegativeFloat = 0
+    centre_line: NonNegativeFloat = 0
     adversarial: NonNegativeFloat = 0
     photo_cycle: NonNegativeFloat = 0
 
@@ -108,15 +109,19 @@ class Schedule(_Table):
 class Crops(_Table):
     method: Literal["mixed", "jitter", "rotations"] = "mixed"  # ours, the first paper's, the second's
     size_px: PositiveInt
-    # These five are shares of the crops that hold no crack.
+    # These seven are shares of the crops that hold no crack.
     masonry: Share = 0
     rendered_cracks: Share = 0
     transplanted_cracks: Share = 0
     short_cracks: Share = 0
+    crack_patterns: Share = 0
+    filled_cracks: Share = 0
     edges_and_paint: Share = 0
     grit: Share = 0
     look_alikes: Share = 0
-    mine_at: tuple[PositiveInt, ...] = ()  # steps at which large photos are searched for the generator's mistakes
+    mine_at: tuple[
+        PositiveInt, ...
+    ] = ()  # steps at which large or cluttered photos are searched for the generator's mistakes
 
     @model_validator(mode="after")
     def _only_mixed_crops_are_added_to(self) -> Self:
@@ -145,6 +150,8 @@ class Source(_Table):
     labels: Literal["tight", "loose"] = "tight"
     zoom: tuple[PositiveFloat, PositiveFloat] = (0.6, 1.5)
     on_crack: Share = 0.7
+    cluttered: bool = False  # these hold real look-alikes: none is rendered over them, and all are mined
+    donor: bool = True  # its cracks may be transplanted
     sound: bool = False  # tells a recipe that reads no label that these photos show no crack
 
 
@@ -152,6 +159,7 @@ class Recipe(_Table):
     description: str
     seed: int = 1
     start_from: str | None = None  # a shipped model's name, or a finished run's folder
+    commercial_only: bool = False  # leaves out the photos whose terms forbid commercial use, on `val` too
     labeller: str | None = None  # a recipe that is trained first, and whose masks are then the labels
     generator: GeneratorPlan
     discriminator: Discriminator | None = None

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from app.arrays import Mask, Pixels
-from training.data.rendering import Stroke, cover, crack_stroke, darken, mottle
+from app.arrays import Floats, Mask, Pixels
+from training.data.rendering import Stroke, cover, crack_stroke, darken, mottle, painted
 
 # A crack along a joint, a bar or a board runs almost straight. Only its ragged edges tell it from a ruled line.
 _NEARLY_STRAIGHT = (0.01, 0.06)
@@ -12,6 +12,9 @@ _TAPER_PX = 40
 # A mark that is shorter, or stouter, may as well be a pore.
 _SHORT_PX, _SLENDERNESS = (45, 190), 20
 _WIDEST_TRANSPLANT_PX = 25
+# The colours in the crack, and of the stain beside it.
+_LIME = ((232, 230, 222), (215, 212, 202))
+_RUST = ((105, 55, 28), (175, 110, 55))
 
 
 def add_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
@@ -23,11 +26,47 @@ def add_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
     reach = np.array([np.cos(angle), np.sin(angle)]) * size
     ends_here, is_straight = width_px < 6 and rng.random() < 0.25, rng.random() < 0.25
     ends = tuple(middle - reach), tuple(middle + reach * (0.15 if ends_here else 1))
-    stroke = crack_stroke(rng, *ends, width_px, _NEARLY_STRAIGHT) if is_straight else crack_stroke(rng, *ends, width_px)
-    widths_px = stroke.widths_px ** (1.6 if is_straight else 1) / width_px ** (0.6 if is_straight else 0)
+    stroke = (straight_stroke if is_straight else crack_stroke)(rng, *ends, width_px)
+    widths_px = stroke.widths_px
     if ends_here:
         widths_px = widths_px * np.clip(np.arange(len(widths_px))[::-1] / _TAPER_PX, 0.5, 1)
     return _drawn(rng, pixels, Stroke(stroke.points, widths_px), width_px)
+
+
+def straight_stroke(
+    rng: np.random.Generator, start: tuple[float, float], end: tuple[float, float], width_px: float
+) -> Stroke:
+    """A crack that hardly bends. Its width varies more than another's."""
+    stroke = crack_stroke(rng, start, end, width_px, _NEARLY_STRAIGHT)
+    return Stroke(stroke.points, width_px * (stroke.widths_px / width_px) ** rng.uniform(0.8, 1.6))
+
+
+def add_filled_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
+    """Draws a crack through which water has carried lime or rust, which fills it and stains its lips."""
+    size, width_px = pixels.shape[0], np.exp(rng.uniform(np.log(1.2), np.log(9)))
+    middle, angle = rng.uniform(0.2, 0.8, 2) * size, rng.uniform(0, 2 * np.pi)
+    reach = np.array([np.cos(angle), np.sin(angle)]) * size
+    stroke = crack_stroke(rng, tuple(middle - reach), tuple(middle + reach), width_px)
+    coverage, label = cover(pixels.shape, stroke)
+    is_lime = rng.random() < 0.6
+    if is_lime:
+        # Lime shows only on a wall that is darker than it.
+        pixels = cv2.convertScaleAbs(pixels, alpha=min(1, rng.uniform(120, 175) / (cv2.mean(pixels)[1] + 1)))
+    fill, stain = np.array(_LIME if is_lime else _RUST) * np.exp(rng.normal(0, 0.03, 3) + rng.normal(0, 0.06))
+
+    halo = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(1, 4) + width_px * rng.uniform(0.3, 1.5))
+    # Some of it runs down the wall, whichever way is down in a turned crop.
+    runs = cv2.blur(np.roll(halo, rng.integers(0, 12), axis=0), (1, 25))
+    runs *= np.clip(cv2.resize(mottle(rng, (1, size), 6)[:1], (size, size)), 0, 2)
+    patchy = np.clip(1 + rng.uniform(0.2, 0.7) * mottle(rng, label.shape, rng.uniform(6, 30)), 0, 2)
+    spread = (halo + runs * rng.uniform(0, 1)) * patchy / (halo.max() + 1e-6)
+    pixels = painted(pixels, stain, spread * rng.uniform(0, 0.7))
+    crust = rng.uniform(0.6, 1) * (1 + 0.2 * mottle(rng, label.shape, 4 + width_px))
+    pixels = painted(pixels, fill, cv2.GaussianBlur(coverage, (0, 0), rng.uniform(0.4, 1.0)) * crust)
+    if is_lime and width_px > 3 and rng.random() < 0.4:
+        opening = cover(pixels.shape, Stroke(stroke.points, stroke.widths_px * rng.uniform(0.15, 0.3)))[0]
+        pixels = darken(pixels, opening * np.clip(0.5 + 0.4 * mottle(rng, label.shape, 25), 0, 0.9))
+    return pixels, label
 
 
 def add_short_cracks(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
@@ -47,12 +86,16 @@ def add_short_cracks(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, 
 
 def _drawn(rng: np.random.Generator, pixels: Pixels, stroke: Stroke, width_px: float) -> tuple[Pixels, Mask]:
     coverage, label = cover(pixels.shape, stroke)
+    return darken(pixels, crack_shade(rng, pixels, coverage, width_px)), label
+
+
+def crack_shade(rng: np.random.Generator, pixels: Pixels, coverage: Floats, width_px: float) -> Floats:
+    """The share of each pixel's light that cracks of this coverage take: uneven, and enough to show on this wall."""
     # A smooth wall shows a much fainter crack than a rough one does.
     faintest = np.clip(3.5 * _grain(pixels) + 0.12 + 0.03 * width_px, 0.2, 0.5)
     uneven = rng.uniform(0, 0.3 if width_px < 6 else 0.15) * mottle(rng, pixels.shape, rng.uniform(3, 9) + width_px / 2)
     depth = np.clip(rng.uniform(faintest, 0.9) * (1 + uneven), 0, 1)
-    shade = cv2.GaussianBlur(coverage * depth.astype(np.float32), (0, 0), rng.uniform(0.3, 0.9))
-    return darken(pixels, shade), label
+    return cv2.GaussianBlur(coverage * depth.astype(np.float32), (0, 0), rng.uniform(0.3, 0.9))
 
 
 def transplant(rng: np.random.Generator, donor: Pixels, label: Mask, pixels: Pixels) -> tuple[Pixels, Mask]:

@@ -29,6 +29,7 @@ class LabelledPhoto:
     photo: Path
     label: Path | None  # the photo's own path if it is a pair image; with none, the label is empty
     background: Colour = (0, 0, 0)
+    unknown: Path | None = None  # a mask that is white where nobody looked for cracks
 
     def read(self) -> tuple[Pixels, Mask]:
         try:
@@ -38,10 +39,25 @@ class LabelledPhoto:
             pixels, mask = halves(pixels) if self.label == self.photo else (pixels, _pixels(self.label))
         except HairlineError as error:
             raise HairlineError(f"{self.photo} or its mask: {error}") from error
-        if mask.shape != pixels.shape:
-            sizes = (f"{each.shape[1]} x {each.shape[0]} px" for each in (mask, pixels))
-            raise HairlineError(f"{self.label} is {next(sizes)}, but its upright photo is {next(sizes)}")
+        _check_size(self.label, mask, pixels)
         return pixels, as_label(mask, self.background)
+
+    def read_unknown(self, label: Mask) -> Mask:
+        """White where the label says nothing: neither crack nor sound."""
+        if self.unknown is None:
+            return np.zeros_like(label)
+        try:
+            mask = _pixels(self.unknown)
+        except HairlineError as error:
+            raise HairlineError(f"{self.unknown}: {error}") from error
+        _check_size(self.unknown, mask, label)
+        return as_label(mask, (0, 0, 0)) & ~label
+
+
+def _check_size(path: Path, mask: Pixels, photo: Pixels) -> None:
+    if mask.shape[:2] != photo.shape[:2]:
+        sizes = (f"{each.shape[1]} x {each.shape[0]} px" for each in (mask, photo))
+        raise HairlineError(f"{path} is {next(sizes)}, but its upright photo is {next(sizes)}")
 
 
 def find_labelled(roots: Sequence[Path], split: str, *, or_unsplit: bool = True) -> list[LabelledPhoto]:
@@ -79,7 +95,9 @@ def check_labelled(photos: Sequence[LabelledPhoto]) -> bool:
     faults, has_cracks = [], False
     for photo in photos:
         try:
-            has_cracks |= bool(photo.read()[1].any())
+            label = photo.read()[1]
+            photo.read_unknown(label)
+            has_cracks |= bool(label.any())
         except HairlineError as error:
             faults.append(str(error))
     if faults:
@@ -110,8 +128,14 @@ def _match_up(folder: Path) -> list[LabelledPhoto]:
     if named := [f"{kind}: {_some(names, ', ')}" for kind, names in faults.items() if names]:
         raise HairlineError(f"{folder} has {'; '.join(named)}")
     background = background_of([folder / "masks" / name for name in masks], _pixels)
+    unknown = {_MASK_ENDING.sub("", _key(name)): folder / "unknown" / name for name in _images_in(folder / "unknown")}
     return [
-        replace(photo, label=folder / "masks" / labels[_key(photo.name)], background=background)
+        replace(
+            photo,
+            label=folder / "masks" / labels[_key(photo.name)],
+            background=background,
+            unknown=unknown.get(_MASK_ENDING.sub("", _key(photo.name))),
+        )
         for photo in _photos_in(folder, "images")
     ]
 

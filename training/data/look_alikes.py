@@ -8,10 +8,13 @@ import numpy as np
 
 from app.arrays import Floats, Mask, Pixels
 from app.drawing.card import draw_card
-from training.data.rendering import darken, mottle, wobble
+from training.data.rendering import darken, mottle, painted, wobble
 
 _SUBPIXEL_BITS = 4
-_INKS = ((20, 20, 22), (35, 35, 40), (60, 55, 50), (25, 45, 130), (150, 30, 35), (200, 90, 40), (30, 100, 70))
+_DARK_INKS = ((20, 20, 22), (35, 35, 40), (60, 55, 50), (25, 45, 130), (150, 30, 35), (200, 90, 40), (30, 100, 70))
+# Chalk and white cable, which are not lime.
+_INKS = (*_DARK_INKS, (238, 238, 235), (235, 225, 150))
+_RUN_OFF = ((225, 222, 212), (160, 95, 45))
 
 
 def add_look_alike(rng: np.random.Generator, pixels: Pixels, label: Mask) -> Pixels:
@@ -28,15 +31,14 @@ def add_look_alike(rng: np.random.Generator, pixels: Pixels, label: Mask) -> Pix
         opacity = np.clip(soft * (1 + rng.uniform(0, 0.5) * mottle(rng, label.shape, 3)), 0, 1)
     elif draw in (_streaks, _hollow):
         ink = np.array(cv2.mean(pixels)[:3]) * rng.uniform(0.05, 0.5) * np.exp(rng.normal(0, 0.15, 3))
+        if draw is _streaks and rng.random() < 0.35:
+            ink = np.array(_RUN_OFF[rng.integers(len(_RUN_OFF))])
         opacity = cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.6, 2.5)) / np.float32(255)
     else:
         ink = np.array(_INKS[rng.integers(len(_INKS))])
         opacity = cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.4, 1.3)) / np.float32(255)
     strength = rng.uniform(0.5, 1.0) + 0.1 * mottle(rng, label.shape, 25)
-    alpha = (opacity * np.clip(strength, 0, 1) * (label == 0)).astype(np.float32)
-    paint = np.empty_like(pixels)
-    paint[:] = np.clip(ink, 0, 255)
-    return cv2.blendLinear(paint, pixels, alpha, 1 - alpha)
+    return painted(pixels, ink, opacity * np.clip(strength, 0, 1) * (label == 0))
 
 
 def add_edge(rng: np.random.Generator, pixels: Pixels) -> Pixels:

@@ -15,11 +15,15 @@ def lay_masonry(rng: np.random.Generator, surface: Pixels, course_px: float, *, 
     pattern = (_bond, _bond, _bond, _herringbone, _flagstones)[rng.integers(5)]
     units = pattern(rng, shape, course_px)
     joint_px = max(1.2, course_px * np.exp(rng.uniform(np.log(0.025), np.log(0.25))))
+    # Flagstones of one colour with fine, dark joints would be a mesh of cracks.
+    is_paving = pattern is _flagstones
+    joint_px = max(joint_px, 0.1 * course_px * is_paving)
     chipped = rng.uniform(0, 0.15) * joint_px * mottle(rng, shape, 3 + joint_px)
     face = np.clip(_from_edges(units) + chipped - joint_px / 2 + 1, 0, 1).astype(np.float32)
 
     clay = np.array(_CLAYS[rng.integers(len(_CLAYS))] if rng.random() < 0.7 else cv2.mean(surface)[:3])
-    fired = clay * np.exp(rng.uniform(0, 0.2) * (rng.normal(size=(251, 1)) + rng.normal(0, 0.25, (251, 3))))
+    variety = rng.uniform(0.12 * is_paving, 0.2)
+    fired = clay * np.exp(variety * (rng.normal(size=(251, 1)) + rng.normal(0, 0.25, (251, 3))))
     is_dark = not cracked and rng.random() < 0.55
     mortar = clay * rng.uniform(0.15, 0.7) if is_dark else clay if rng.random() < 0.3 else rng.uniform(120, 225)
     colours = cv2.blendLinear(

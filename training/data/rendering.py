@@ -75,6 +75,13 @@ def darken(pixels: Pixels, shade: Floats) -> Pixels:
     return cv2.multiply(pixels, cv2.merge([1 - shade] * 3), dtype=cv2.CV_8U)
 
 
+def painted(pixels: Pixels, colour: Floats, opacity: Floats) -> Pixels:
+    """Lays one colour over the pixels, as thickly as `opacity` says for each."""
+    alpha, paint = np.clip(opacity, 0, 1).astype(np.float32), np.empty_like(pixels)
+    paint[:] = np.clip(colour, 0, 255)
+    return cv2.blendLinear(paint, pixels, alpha, 1 - alpha)
+
+
 def mottle(rng: np.random.Generator, shape: tuple[int, ...], span_px: float) -> Floats:
     """Smooth noise of about unit spread with blotches of about `span_px`."""
     knots = rng.standard_normal((int(shape[0] / span_px) + 2, int(shape[1] / span_px) + 2), np.float32)
