@@ -1,5 +1,6 @@
 """What an inspector can change in a mask. Each correction draws on the mask in place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from app.arrays import Floats, Mask, Pixels, Points
 from app.measurement.crack import Crack
-from app.pieces import Box, corner_of, pieces_at
+from app.pieces import Box, corner_of, outlines_at, pieces_at
 from app.polyline import evenly_spaced, smooth_normals, step_lengths
 from app.sampling import sample
 
@@ -36,6 +37,16 @@ class Removal:
             if max(cv2.boundingRect(outline)[2:]) < _STUB_PX:
                 cv2.fillPoly(rest, [outline], 0)
         mask[box] |= rest
+
+
+@dataclass(frozen=True, eq=False)
+class Acceptance:
+    """The inspector's word that these pixels are a crack, whatever the model's confidence or the sensitivity."""
+
+    outlines: tuple[Points, ...]
+
+    def apply(self, mask: Mask) -> None:
+        cv2.fillPoly(mask, self.outlines, 255)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +81,22 @@ class Sensitivity:
     level: float
 
 
-Correction = Removal | Stroke | Region | Sensitivity
+Correction = Removal | Acceptance | Stroke | Region | Sensitivity
 
 
-def removal_of(crack: Crack, mask: Mask) -> Removal:
-    own, box = pieces_at(mask, [crack.seed])
-    return Removal(tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner_of(box))[0]))
+def answer_on(crack: Crack, mask: Mask, *, is_crack: bool) -> Acceptance | Removal:
+    """What the inspector says of a counted or a suspected crack."""
+    return (Acceptance if is_crack else Removal)(crack.outlines or outlines_at(mask, crack.seed))
+
+
+def confirmed_pixels(corrections: Sequence[Correction], mask: Mask) -> list[tuple[int, int]]:
+    """Pixels that the inspector accepted or traced, and that are still in the mask: some in each piece."""
+    lines = [each.points for each in corrections if isinstance(each, Stroke) and each.is_crack]
+    lines += [outline[:, 0] for each in corrections if isinstance(each, Acceptance) for outline in each.outlines]
+    if not lines:
+        return []
+    points = np.clip(np.rint(np.concatenate(lines)).astype(int), 0, np.subtract(mask.shape[::-1], 1))
+    return list(map(tuple, points[mask[points[:, 1], points[:, 0]] > 0].tolist()))
 
 
 def traced(pixels: Pixels, drawn: Points, reach_px: float) -> Stroke:

@@ -49,7 +49,7 @@ class Draft:
             for name, content in {_PHOTO: work.original, **detection_images(inspection.detection)}.items():
                 write_whole(folder / name, content)
         about = inspection.photo.name, inspection.detection.model
-        measures = measures_of(replace(inspection, cracks=()))
+        measures = measures_of(replace(inspection, cracks=(), suspected=()))
         write_whole(folder / _STATE, packed([_FORMAT, about, work.is_only_copy, measures]))
         self._written = inspection
 

@@ -1,5 +1,6 @@
 """An inspection's figures and grades, as the screen and every export give them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from app.inspection import Inspection
 from app.measurement.crack import Crack
 from app.measurement.cracks import BLURRED, FAINT, FINEST_WIDTH_PX, TOO_SHORT
-from app.measurement.grades import NOT_GRADED, UNSCALED, Grade, Scheme
+from app.measurement.grades import NOT_GRADED, SUSPECTED, UNSCALED, Grade, Scheme
 from app.measurement.size import Size, size_of
 
 _TOO_FAR = "Too far behind the card for its scale to hold."
@@ -26,12 +27,17 @@ class Finding:
         """In millimetres where there is a scale, else in pixels."""
         return self.mm or self.px
 
+    @property
+    def is_suspected(self) -> bool:
+        return self.grade == SUSPECTED
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     inspection: Inspection
     scheme: Scheme  # UNSCALED where there is no scale
     cracks: tuple[Finding, ...]
+    suspected: tuple[Finding, ...]  # none of them has a grade
 
     @property
     def total_length(self) -> float:
@@ -40,6 +46,10 @@ class Findings:
     @property
     def widest(self) -> Finding | None:
         return max(self.cracks, key=lambda each: (each.crack.doubt != TOO_SHORT, each.size.max_width), default=None)
+
+    @property
+    def widest_suspected(self) -> Finding | None:
+        return max(self.suspected, key=lambda each: each.size.max_width, default=None)
 
     @property
     def area_m2(self) -> float | None:
@@ -75,20 +85,33 @@ class Findings:
         return None
 
 
+def severity(finding: Finding) -> tuple[int, int, float]:
+    """Above the first limit, a sure grade comes before a borderline one. Below it, what might be over comes first."""
+    grade = finding.grade
+    is_open = grade == NOT_GRADED or (grade.borderline and not grade.rank)
+    return grade.rank, int(is_open or (grade.rank > 0 and not grade.borderline)), finding.size.max_width
+
+
+def widest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -finding.size.max_width)
+
+
 def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None = None) -> Findings:
     """What `earlier` has sized already is not sized again."""
     scale = inspection.scale
     scheme = scheme if scale else UNSCALED
-    known = {each.crack.branches: each for each in earlier.cracks} if earlier else {}
+    known = {each.crack.branches: each for each in earlier.cracks + earlier.suspected} if earlier else {}
     is_same_scale = earlier is not None and earlier.inspection.scale is scale
-    findings = []
-    for crack in inspection.cracks:
+
+    def finding_of(crack: Crack) -> Finding:
         old = known.get(crack.branches)
         px = old.px if old else size_of(crack, None)
         mm = old.mm if old and is_same_scale else size_of(crack, scale) if scale else None
-        is_too_far = scale is not None and not all(scale.reaches(branch.points).all() for branch in crack.branches)
+        is_too_far = scale is not None and not scale.reaches(crack.points).all()
         size = mm or px
         is_unknown = is_too_far or crack.doubt in (FAINT, TOO_SHORT)
         grade = NOT_GRADED if is_unknown else scheme.grade(size.max_width, size.uncertainty)
-        findings.append(Finding(replace(crack, doubt=_TOO_FAR) if is_too_far else crack, px, mm, grade))
-    return Findings(inspection, scheme, tuple(findings))
+        return Finding(replace(crack, doubt=_TOO_FAR) if is_too_far else crack, px, mm, grade)
+
+    suspected = tuple(replace(finding_of(crack), grade=SUSPECTED) for crack in inspection.suspected)
+    return Findings(inspection, scheme, tuple(map(finding_of, inspection.cracks)), suspected)

@@ -1,13 +1,15 @@
 """The one way from a photo to its cracks, for the app, the command line and the scores alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
-from app.arrays import Mask, Points, Probability
-from app.corrections import Correction, Region, Sensitivity
+from app.arrays import Floats, Mask, Points, Probability
+from app.corrections import Correction, Region, Sensitivity, confirmed_pixels
+from app.detection.confidence import Calibration, evidence_along
+from app.detection.description import Description
 from app.detection.mask import find_mask
 from app.detection.model import Model
 from app.detection.probability import find_probability
@@ -15,35 +17,44 @@ from app.detection.tiles import Progress
 from app.errors import HairlineError
 from app.measurement.card import Card, find_cards
 from app.measurement.crack import Crack
-from app.measurement.cracks import measure_cracks, remeasure_cracks
+from app.measurement.cracks import measure_cracks, numbered, remeasure_cracks
 from app.measurement.scale import Scale, scale_from_rangefinder
 from app.photo import Photo
-from app.pieces import pieces_at
+from app.pieces import holds, outlines_at, pieces_at
 
 # Full sensitivity divides the model's threshold by this; none multiplies it by its root.
 _SENSITIVITY_RANGE = 3.0
-_SUSPICIOUS = 1.0
+_FULL_SENSITIVITY = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """What corrections start from."""
+    """What corrections start from. Its mask holds the suspected cracks too."""
 
     model: str | None  # None where the mask was given
     probability: Probability
-    threshold: float
+    threshold: float | None  # None where only the mask is left of the model's answer
     mask: Mask
+    calibration: Calibration = field(default_factory=Calibration)
     _last: dict[float, Mask] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, name: str, probability: Probability, description: Description) -> "Detection":
+        threshold = description.threshold
+        return cls(name, probability, threshold, find_mask(probability, threshold), description.calibration)
 
     def mask_at(self, sensitivity: float) -> Mask:
         """The last one is kept, because every later correction starts from it."""
-        if not sensitivity:
+        if not sensitivity or self.threshold is None:
             return self.mask
         if (mask := self._last.get(sensitivity)) is None:
             factor = _SENSITIVITY_RANGE ** (-sensitivity if sensitivity > 0 else -sensitivity / 2)
             self._last.clear()
             mask = self._last[sensitivity] = find_mask(self.probability, min(0.95, self.threshold * factor))
         return mask
+
+    def evidence_for(self, crack: Crack) -> Floats:
+        return evidence_along(self.probability, crack.points, crack.length_px, self.threshold or 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +63,10 @@ class Inspection:
     detection: Detection
     cards: tuple[Card, ...]
     corrections: tuple[Correction, ...]
-    mask: Mask
+    mask: Mask  # of the counted cracks
     cracks: tuple[Crack, ...]
     scale: Scale | None
+    suspected: tuple[Crack, ...] = ()  # in doubt, and so in no total, grade or mask; numbered on from `cracks`
 
     @property
     def own_scale(self) -> Scale | None:
@@ -79,18 +91,51 @@ class Inspection:
 
     def with_corrections(self, corrections: Sequence[Correction]) -> "Inspection":
         """Measures anew with these corrections in place of its own. The model does not run."""
-        photo, mask = self.photo, self._mask_with(corrections)
-        cracks = remeasure_cracks(photo, mask, self.mask, self.cracks) if self.cracks else measure_cracks(photo, mask)
-        return replace(self, corrections=tuple(corrections), mask=mask, cracks=cracks)
+        photo, mask, known = self.photo, self._mask_with(corrections), self.cracks + self.suspected
+        found = remeasure_cracks(photo, mask, self.found_mask(), known) if known else measure_cracks(photo, mask)
+        # Full sensitivity counts every crack that is found.
+        counted_from = self.detection.calibration.counted_from * min(1, 1 - _sensitivity(corrections))
+        cracks, suspected = [], []
+        for crack in self._with_confidence(found, confirmed_pixels(corrections, mask), mask):
+            if (crack.confidence or 0) >= counted_from:
+                cracks.append(replace(crack, outlines=()))
+            else:
+                suspected.append(replace(crack, outlines=crack.outlines or outlines_at(mask, crack.seed)))
+                cv2.fillPoly(mask, suspected[-1].outlines, 0)
+        return replace(
+            self,
+            corrections=tuple(corrections),
+            mask=mask,
+            cracks=numbered(cracks),
+            suspected=numbered(suspected, first=len(cracks) + 1),
+        )
+
+    def found_mask(self) -> Mask:
+        """Of the counted and the suspected cracks together."""
+        mask = self.mask.copy() if self.suspected else self.mask
+        for crack in self.suspected:
+            cv2.fillPoly(mask, crack.outlines, 255)
+        return mask
 
     def fainter_cracks(self) -> tuple[Crack, ...]:
-        """What the model suspects apart from the mask, and the inspector has not removed. Most of it is no crack."""
+        """What the model sees a trace of beyond the counted and the suspected cracks. Most of it is no crack."""
         if self.detection.model is None or self.sensitivity:
             return ()
-        mask = self._mask_with([*self.corrections, Sensitivity(_SUSPICIOUS)])
-        known, box = pieces_at(mask, [crack.seed for crack in self.cracks if mask[crack.seed[::-1]]])
+        mask = self._mask_with([*self.corrections, Sensitivity(_FULL_SENSITIVITY)])
+        known, box = pieces_at(mask, [each.seed for each in self.cracks + self.suspected if mask[each.seed[::-1]]])
         mask[box] ^= known
-        return measure_cracks(self.photo, cv2.subtract(mask, self.mask, dst=mask))
+        return measure_cracks(self.photo, cv2.subtract(mask, self.found_mask(), dst=mask))
+
+    def _with_confidence(
+        self, cracks: Sequence[Crack], confirmed: Sequence[tuple[int, int]], mask: Mask
+    ) -> Iterator[Crack]:
+        """A crack that no correction touched keeps the model's confidence that it had."""
+        detection = self.detection
+        pieces, box = pieces_at(mask, confirmed)
+        for crack in cracks:
+            confidence = crack.model_confidence or detection.calibration.confidence(detection.evidence_for(crack))
+            is_confirmed = detection.model is None or holds(pieces, box, crack.seed)
+            yield replace(crack, model_confidence=confidence, is_confirmed=is_confirmed)
 
     def _mask_with(self, corrections: Sequence[Correction]) -> Mask:
         mask = self.detection.mask_at(_sensitivity(corrections)).copy()
@@ -108,9 +153,7 @@ def inspect(
 ) -> Inspection:
     """Finds the cracks with a model, or takes them from a mask, and measures them."""
     if isinstance(source, Model):
-        probability = find_probability(source, photo.pixels, progress)
-        threshold = source.description.threshold
-        detection = Detection(source.name, probability, threshold, find_mask(probability, threshold))
+        detection = Detection.of(source.name, find_probability(source, photo.pixels, progress), source.description)
     elif source.shape == photo.pixels.shape[:2]:
         detection = Detection(None, source, 0.5, source)
     else:
@@ -118,6 +161,11 @@ def inspect(
             f"the mask is {source.shape[1]} x {source.shape[0]} px, "
             f"but the upright photo is {photo.width_px} x {photo.height_px} px"
         )
+    return inspect_detected(photo, detection, corrections)
+
+
+def inspect_detected(photo: Photo, detection: Detection, corrections: Sequence[Correction] = ()) -> Inspection:
+    """The steps of `inspect` that follow the model."""
     bare = Inspection(photo, detection, find_cards(photo), (), detection.mask, (), None)
     return bare.with_scale(bare.own_scale).with_corrections(corrections)
 

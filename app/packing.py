@@ -10,8 +10,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from app.arrays import Floats, Mask, Probability
-from app.corrections import Correction, Region, Removal, Sensitivity, Stroke
+from app.arrays import Floats, Mask, Points, Probability
+from app.corrections import Acceptance, Correction, Region, Removal, Sensitivity, Stroke
+from app.detection.confidence import Calibration
 from app.encoding import as_png
 from app.inspection import Detection, Inspection
 from app.measurement.card import Card
@@ -39,10 +40,9 @@ def measures_of(inspection: Inspection) -> dict[str, Any]:
         "scale": inspection.scale and asdict(inspection.scale),
         "cards": [asdict(card) for card in inspection.cards],
         "corrections": correction_values(inspection.corrections),
-        "cracks": [
-            vars(crack) | {"branches": [{name: getattr(each, name) for name in _BRANCH} for each in crack.branches]}
-            for crack in inspection.cracks
-        ],
+        "cracks": list(map(_crack_values, inspection.cracks)),
+        "suspected": list(map(_crack_values, inspection.suspected)),
+        "calibration": asdict(inspection.detection.calibration),
     }
 
 
@@ -54,9 +54,11 @@ def detection_images(detection: Detection) -> dict[str, bytes]:
 def inspection_from(
     measures: dict[str, Any], photo: Photo, model: str | None, probability: Probability, detected: Mask, mask: Mask
 ) -> Inspection:
+    """Measures of version 0.1 hold no calibration, no confidence and no suspected cracks."""
+    calibration = Calibration.from_values(measures.get("calibration"))
     return Inspection(
         photo=photo,
-        detection=Detection(model, probability, measures["threshold"], detected),
+        detection=Detection(model, probability, measures["threshold"], detected, calibration),
         cards=tuple(
             Card(scale_from(each["scale"]), np.array(each["outline"]), each["area_px"]) for each in measures["cards"]
         ),
@@ -64,6 +66,7 @@ def inspection_from(
         mask=mask,
         cracks=tuple(map(_crack, measures["cracks"])),
         scale=measures["scale"] and scale_from(measures["scale"]),
+        suspected=tuple(map(_crack, measures.get("suspected", ()))),
     )
 
 
@@ -78,7 +81,9 @@ def correction_values(corrections: Sequence[Correction]) -> list[dict[str, Any]]
 def correction_from(values: dict[str, Any]) -> Correction:
     match values["kind"]:
         case "Removal":
-            return Removal(tuple(np.array(outline, np.int32) for outline in values["outlines"]))
+            return Removal(_outlines(values["outlines"]))
+        case "Acceptance":
+            return Acceptance(_outlines(values["outlines"]))
         case "Stroke":
             return Stroke(np.array(values["points"]), values["width_px"], values["is_crack"])
         case "Region":
@@ -97,6 +102,22 @@ def _array_or_values(values: dict[str, Any]) -> Any:
     return np.frombuffer(b64decode(values["array"]), values["type"]).reshape(values["shape"])
 
 
+def _crack_values(crack: Crack) -> dict[str, Any]:
+    return vars(crack) | {"branches": [{name: getattr(each, name) for name in _BRANCH} for each in crack.branches]}
+
+
 def _crack(values: dict[str, Any]) -> Crack:
-    branches = tuple(Branch(**{name: np.array(array) for name, array in each.items()}) for each in values["branches"])
-    return Crack(values["id"], branches, tuple(map(tuple, values["tips"])), tuple(values["seed"]), values["doubt"])
+    return Crack(
+        id=values["id"],
+        branches=tuple(Branch(**{name: np.array(each[name]) for name in _BRANCH}) for each in values["branches"]),
+        tips=tuple(map(tuple, values["tips"])),
+        seed=tuple(values["seed"]),
+        doubt=values["doubt"],
+        model_confidence=values.get("model_confidence"),
+        is_confirmed=values.get("is_confirmed", False),
+        outlines=_outlines(values.get("outlines", ())),
+    )
+
+
+def _outlines(values: Sequence[Points]) -> tuple[Points, ...]:
+    return tuple(np.array(outline, np.int32) for outline in values)

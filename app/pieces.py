@@ -35,6 +35,18 @@ def pieces_at(mask: Mask, seeds: Iterable[tuple[int, int]]) -> tuple[Mask, Box]:
     return filled[1:-1, 1:-1][box].copy(), box
 
 
+def outlines_at(mask: Mask, seed: tuple[int, int]) -> tuple[Points, ...]:
+    """Of the connected piece that holds this pixel, and of its holes. `cv2.fillPoly` gives its very pixels back."""
+    own, box = pieces_at(mask, [seed])
+    return tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner_of(box))[0])
+
+
+def holds(part: Mask, box: Box, point: tuple[int, int]) -> bool:
+    """Whether a pixel of the photo lies on what `pieces_at` cut out."""
+    row, column = point[1] - box[0].start, point[0] - box[1].start
+    return 0 <= row < part.shape[0] and 0 <= column < part.shape[1] and bool(part[row, column])
+
+
 def piece_numbers(area: Indices, width: int) -> Indices:
     """For a mask's pixels, given by their rising flat indices, a number that is the same within a connected piece.
 

@@ -68,6 +68,10 @@ def counted(count: int, thing: str) -> str:
     return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
+def crack_name(finding: Finding) -> str:
+    return f"{'Suspected crack' if finding.is_suspected else 'Crack'} {finding.crack.id}"
+
+
 def grade_words(finding: Finding) -> str:
     return f"{finding.grade.name}{', borderline' if finding.grade.borderline else ''}"
 
@@ -82,10 +86,24 @@ def scale_words(scale: Scale, units: Units) -> str:
 
 
 def answer(findings: Findings, units: Units) -> str:
-    """Such as "3 cracks, 1.24 m in all, widest 0.42 mm: over the 0.30 mm limit"."""
+    """Such as "3 cracks, 1.24 m in all, widest 0.42 mm: over the 0.30 mm limit. 2 more to check, up to 1.40 mm"."""
+    widest = findings.widest_suspected
+    up_to = units.width(widest.size.max_width if widest else 0)
+    return with_suspected(_counted_words(findings, units), len(findings.suspected), up_to)
+
+
+def with_suspected(found: str | None, suspected: int, up_to: str) -> str:
+    """The words on the counted cracks, if any, and on the suspected ones. The one place that gives the all-clear."""
+    if not suspected:
+        return found or "No cracks found"
+    start = f"{found}. {suspected} more" if found else counted(suspected, "suspected crack")
+    return f"{start} to check, up to {up_to}"
+
+
+def _counted_words(findings: Findings, units: Units) -> str | None:
     widest = findings.widest
     if widest is None:
-        return "No cracks found"
+        return None
     length = units.length(findings.total_length).replace(" in", " inches")
     words = (
         f"{counted(len(findings.cracks), 'crack')}, {length} in all, "

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.corrections import Region, Sensitivity, Stroke, removal_of, traced
+from app.corrections import Region, Sensitivity, Stroke, answer_on, traced
 from app.detection.mask import find_mask
 from app.export.mask_file import mask_png
 from app.export.record import inspection_json
@@ -38,7 +38,7 @@ def lengths(inspection):
 
 
 def test_removing_a_crack_leaves_the_other_and_can_be_undone(two_cracks):
-    removed = two_cracks.with_corrections([removal_of(two_cracks.cracks[0], two_cracks.mask)])
+    removed = two_cracks.with_corrections([answer_on(two_cracks.cracks[0], two_cracks.mask, is_crack=False)])
     assert lengths(removed) == pytest.approx([300], abs=3)
     assert not removed.mask[:250].any()
     assert np.array_equal(removed.with_corrections([]).mask, two_cracks.mask)
@@ -48,14 +48,16 @@ def test_removing_a_ring_spares_the_crack_inside_it():
     ring = even_stroke([(60, 60), (460, 60), (460, 460), (60, 460), (60, 60)], 4)
     pixels, mask = wall([ring, even_stroke([(160, 260), (360, 260)], 3)])
     both = inspect(Photo("", pixels), mask)
-    assert lengths(both.with_corrections([removal_of(both.cracks[0], mask)])) == pytest.approx([200], abs=3)
+    assert lengths(both.with_corrections([answer_on(both.cracks[0], mask, is_crack=False)])) == pytest.approx(
+        [200], abs=3
+    )
 
 
 def test_a_removed_crack_leaves_no_rim_or_stub_when_it_fattens_but_a_neighbour_that_joins_it_stays(two_cracks):
     fatter = cv2.dilate(two_cracks.mask, np.ones((9, 9)))
     for x, end in ((100, 120), (200, 110), (300, 20)):
         cv2.line(fatter, (x, 150), (x, end), 255, 3)
-    removal_of(two_cracks.cracks[0], two_cracks.mask).apply(fatter)
+    answer_on(two_cracks.cracks[0], two_cracks.mask, is_crack=False).apply(fatter)
     assert lengths(inspect(two_cracks.photo, fatter)) == pytest.approx([300, 115], abs=12)
 
 
@@ -101,7 +103,7 @@ def test_sensitivity_brings_a_faint_crack_and_keeps_other_corrections(two_cracks
     ).with_corrections([])
     assert len(found.cracks) == 1
     assert len(found.with_corrections([Sensitivity(1)]).cracks) == 2
-    both = found.with_corrections([removal_of(found.cracks[0], found.mask), Sensitivity(1)])
+    both = found.with_corrections([answer_on(found.cracks[0], found.mask, is_crack=False), Sensitivity(1)])
     assert lengths(both) == pytest.approx([300], abs=3)
 
 

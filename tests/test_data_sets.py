@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from app.corrections import Region
+from app.data_set import export_data_set
 from app.errors import HairlineError
-from app.library.data_set import export_data_set
 from app.library.library import Library
 from tests.visits import LOWER, UPPER, keep, visit
 from tests.walls import jagged, save, wall
@@ -64,13 +64,13 @@ def test_the_library_gives_its_corrected_and_checked_visits_with_each_spot_on_on
     library, out, whole = Library(tmp_path / "library"), tmp_path / "mine", visit([UPPER, LOWER])
     keep(library, visit([LOWER]), spot="Unchecked")
     with pytest.raises(HairlineError, match="no visit"):
-        export_data_set(library, out)
+        export_data_set(library, [], out)
     keep(library, whole, spot="Checked", is_checked=True)
     keep(library, whole.with_corrections([Region(np.array([(50.0, 100), (400, 300)]))]), spot="Cropped")
-    assert export_data_set(library, out) == {"train": 1, "val": 1}
+    assert export_data_set(library, [], out) == {"train": 1, "val": 1}
     (checked,), (cropped,) = (find_labelled([out], split) for split in ("train", "val"))
     assert np.array_equal(checked.read()[1], whole.mask)
     assert np.array_equal(cropped.read()[0], whole.photo.pixels[100:300, 50:400])
     assert np.array_equal(cropped.read()[1], whole.mask[100:300, 50:400])
     with pytest.raises(HairlineError, match="empty folder"):
-        export_data_set(library, out)
+        export_data_set(library, [], out)

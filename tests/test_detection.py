@@ -100,16 +100,11 @@ def test_specks_go_and_a_small_gap_is_bridged_but_not_a_large_one():
     assert not mask[290:].any()
 
 
-def test_a_grid_of_ruled_joints_goes_but_not_a_crack_across_it_or_a_lone_straight_one():
-    lone, crack = np.zeros((900, 1200), np.uint8), jagged((330, 130), (870, 400), 3)
-    cv2.line(lone, (0, 100), (1200, 140), 230, 4)
-    assert find_mask(lone, 0.3)[120, 600]
-    grid = lone.copy()
-    for ends in (((0, 700), (1200, 730)), ((300, 0), (270, 900)), ((900, 0), (920, 900))):
-        cv2.line(grid, *ends, 230, 4)
-    assert not find_mask(grid, 0.3).any()
-    mask = find_mask(cv2.polylines(grid, [crack.points.astype(np.int32)], False, 230, 3), 0.3)
-    assert (share_found(crack, mask) > 0.9, mask[500:].any()) == (True, False)
+def test_straight_lines_that_the_model_is_sure_of_stay_however_many():
+    probability = np.zeros((900, 1200), np.uint8)
+    for y in (100, 300, 500, 700):
+        cv2.line(probability, (0, y), (1200, y + 30), 230, 4)
+    assert cv2.connectedComponents(find_mask(probability, 0.3))[0] - 1 == 4
 
 
 def test_a_faint_stretch_is_kept_only_as_part_of_a_sure_crack():

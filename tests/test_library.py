@@ -10,7 +10,7 @@ from PIL.ExifTags import GPS, IFD, Base
 
 from app.cli import main
 from app.comparison.homography import mapped
-from app.corrections import Region, Sensitivity, Stroke, removal_of
+from app.corrections import Region, Sensitivity, Stroke, answer_on
 from app.errors import HairlineError
 from app.export.record import inspection_json
 from app.findings import findings_of
@@ -48,7 +48,7 @@ def test_a_stored_inspection_comes_back_whole_and_can_be_corrected_further(libra
     line = np.array([(50.0, 50), (200, 60)])
     corrections = [
         Sensitivity(0.25),
-        removal_of(bare.cracks[1], bare.mask),
+        answer_on(bare.cracks[1], bare.mask, is_crack=False),
         Stroke(line, 3, True),
         Region(line * (3, 0) + [(-140, 0), (0, 500)]),
     ]

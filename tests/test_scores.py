@@ -1,6 +1,12 @@
 import numpy as np
 import pytest
 
+from app.detection.confidence import Calibration
+from app.inspection import inspect
+from app.photo import Photo
+from tests.walls import jagged, wall
+from training.calibration import logistic_fit
+from training.evaluation.crack_scores import CrackTally, Truth
 from training.evaluation.curves import Curve
 from training.evaluation.scores import tally
 from training.evaluation.scoring import Group, Scored
@@ -41,7 +47,36 @@ def test_line_f1_ignores_the_width_of_the_brush():
 def test_scores_are_pooled_over_photos_and_not_averaged():
     long, short = bar((100, 101), (0, 150)), bar((100, 101), (0, 50))
     scores = (tally(long, long) + tally(EMPTY, short) + tally(short, EMPTY) + tally(EMPTY, EMPTY)).scores()
-    assert (scores["line_precision"], scores["line_recall"], scores["false_alarms"]) == (0.75, 0.75, 0.5)
+    assert (scores["line_precision"], scores["line_recall"]) == (0.75, 0.75)
+
+
+def test_whole_cracks_are_scored_against_the_label_and_not_where_it_is_unknown():
+    fine, wide, beyond = (jagged((20, y), (500, y + 20), width_px) for y, width_px in ((80, 2), (240, 8), (420, 3)))
+    pixels, mask = wall([fine, wide, beyond])
+    inspection, empty = inspect(Photo("", pixels), mask), np.zeros_like(mask)
+    unknown = empty.copy()
+    unknown[340:] = 255
+    wrong = CrackTally.of(inspection, Truth(wall([fine])[1], unknown))
+    right = CrackTally.of(inspection, Truth(wall([wide])[1], unknown))
+    assert (wrong + right + right).scores() == pytest.approx(
+        {
+            "false_alarms": None,
+            "widest_on_label": 2 / 3,
+            "counted_cracks": 6,
+            "counted_off_label": 0.5,
+            "suspected_per_photo": 0,
+            "line_recall_with_suspected": 1,
+        }
+    )
+    sound = (CrackTally.of(inspection, Truth(empty, each)) for each in (unknown, ~empty))
+    assert sum(sound, CrackTally()).scores()["false_alarms"] == 0.5
+
+
+def test_a_calibration_recovers_the_true_odds():
+    rng = np.random.default_rng(3)
+    evidence, true_weights = np.column_stack([np.ones(20_000), rng.normal(size=(20_000, 2))]), (-1, 2, 0.7)
+    outcomes = rng.random(20_000) < 1 / (1 + np.exp(-evidence @ true_weights))
+    assert logistic_fit(evidence, outcomes, np.ones(20_000), Calibration()) == pytest.approx(true_weights, abs=0.1)
 
 
 def test_the_confusion_matrix_and_its_rates():

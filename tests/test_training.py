@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,6 +19,8 @@ import torch
 from app.detection.model import load_model
 from tests.walls import jagged, save, share_found, wall
 from training.cli import main
+from training.data.added_cracks import add_filled_crack
+from training.data.crack_patterns import add_crack_pattern
 from training.data.crops import CropBatches
 from training.data.folders import find_labelled
 from training.data.labels import darkness, tighten
@@ -121,6 +124,42 @@ def test_mining_aims_crops_at_the_mistakes(recipe, tmp_path):
     before = share_on_patch()
     batches.aim_at(lambda photo: photo[..., 0] > 128)
     assert share_on_patch() > max(0.05, 3 * before)
+
+
+def test_the_loss_skips_what_is_unknown_but_not_a_crack_that_was_added_there(recipe, tmp_path):
+    save(tmp_path / "images/a.png", wall([], (300, 300))[0])
+    save(tmp_path / "masks/a.png", np.zeros((300, 300), np.uint8))
+    save(tmp_path / "unknown/a.png", np.full((300, 300), 255, np.uint8))
+    batches = CropBatches(read_recipe(recipe), find_labelled([tmp_path], "train"))
+    _, labels, weights = (
+        np.concatenate(each)[:, 0] for each in zip(*(batches[step] for step in range(6)), strict=True)
+    )
+    assert labels.any()
+    assert weights[labels > 0].all()
+    assert not weights[np.array([cv2.dilate(label, np.ones((11, 11))) for label in labels]) == 0].any()
+
+
+@pytest.mark.parametrize("add", [add_crack_pattern, add_filled_crack])
+def test_meshes_rows_and_filled_cracks_are_labelled_where_they_are_drawn(add, rng):
+    sound = np.full((192, 192, 3), 110, np.uint8)
+    for _ in range(12):
+        pixels, label = add(rng, sound)
+        change = np.abs(pixels.astype(int) - sound).max(axis=2)
+        assert change[label > 0].mean() > 3 * change[label == 0].mean()
+
+
+def test_the_default_recipe_leaves_out_what_forbids_commercial_use(data, recipe, tmp_path, capsys):
+    names = "deepcrack/train/a", "conglomerate/train/CFD_1", "conglomerate/train/Volker_1", "cfd/val/a"
+    for folder, _, name in (each.rpartition("/") for each in names):
+        for kind, suffix in (("images", "jpg"), ("masks", "png")):
+            (tmp_path / "data" / folder / kind).mkdir(parents=True, exist_ok=True)
+            shutil.copy(data / f"walls/train/{kind}/0.{suffix}", tmp_path / "data" / folder / kind / f"{name}.{suffix}")
+    options = ["--out", str(tmp_path / "run"), "--steps", "1"]
+    assert main(["fit", str(recipe), "--data", str(tmp_path / "data/deepcrack"), *options]) == 2
+    assert "may learn from none of --data" in capsys.readouterr().err
+    assert main(["fit", str(recipe), "--data", str(tmp_path / "data"), *options]) == 0
+    about = load_model(str(tmp_path / "run/model.onnx")).description
+    assert (about.data, about.non_commercial) == (["conglomerate/Volker"], False)
 
 
 def test_a_fat_label_is_tightened_to_an_unbroken_dark_line():

@@ -80,6 +80,55 @@ def test_the_widest_stretch_is_found_and_a_pore_is_not():
     assert size.widest_at == pytest.approx((350, 260), abs=30)
 
 
+def ellipse(length_px, width_px, depth, aside_px=0):
+    return lambda shade, x, y: cv2.ellipse(
+        shade, (x, y + aside_px), (length_px // 2, width_px // 2), 5, 0, 360, depth, -1
+    )
+
+
+def tick(right_px, down_px):
+    return lambda shade, x, y: cv2.line(shade, (x - right_px, y - down_px), (x + right_px, y + down_px), 0.85, 5)
+
+
+BLEMISHES = {
+    "pore": ellipse(34, 16, 0.85),
+    "large pore": ellipse(60, 30, 0.8),
+    "shallow chip": ellipse(40, 14, 0.4, 5),
+    "long chip": ellipse(80, 12, 0.45, 4),
+    "tick": tick(5, 30),
+    "slanting tick": tick(35, 20),
+}
+
+
+@pytest.mark.parametrize("blemish", BLEMISHES)
+@pytest.mark.parametrize("is_masked", [False, True])
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_pore_a_chip_or_a_pens_tick_does_not_set_the_greatest_width(blemish, is_masked, seed):
+    stroke = jagged((40, 200), (760, 260), 3, seed)
+    pixels, mask = wall([stroke], (800, 480))
+    shade = np.zeros(mask.shape, np.float32)
+    BLEMISHES[blemish](shade, *stroke.points[360].astype(int).tolist())
+    mask[(shade > 0) & is_masked] = 255
+    _, size = only_crack(darken(pixels, cv2.GaussianBlur(shade, (0, 0), 0.7)), mask)
+    assert (size.max_width, size.mean_width) == (pytest.approx(3, abs=0.6), near(3))
+
+
+@pytest.mark.parametrize(("width_px", "length_px"), [(5, 45), (6, 50), (8, 70), (12, 120)])
+def test_a_stretch_that_is_really_wider_sets_the_greatest_width(width_px, length_px):
+    points = jagged((40, 200), (760, 260), 3).points
+    share = np.clip((length_px / 2 - np.abs(np.arange(len(points)) - 360)) / 10 + 0.5, 0, 1)
+    _, size = only_crack(*wall([Stroke(points, 3 + (width_px - 3) * share)], (800, 480)))
+    assert size.max_width == near(width_px)
+
+
+def test_a_wide_crack_with_many_fine_branches_keeps_its_width():
+    branches = [
+        jagged((x, 260), (x + 20, 260 + side * 200), 1, x) for x in range(90, 450, 45) for side in [x % 2 * 2 - 1]
+    ]
+    _, size = only_crack(*wall([line(10, degrees=0), *branches]))
+    assert size.max_width == near(10)
+
+
 def test_a_plain_crack_is_not_in_doubt():
     assert only_crack(*wall([jagged((30, 200), (490, 300), 3)]))[0].doubt is None
 

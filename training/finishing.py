@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from app import __version__
+from app.detection.confidence import Calibration
 from app.detection.description import Description
 from app.detection.model import load_model
+from training.calibration import best_threshold, calibrated_weights
 from training.data.folders import LabelledPhoto
 from training.data.terms import forbids_commercial_use, origin_of
-from training.evaluation.scoring import best_threshold, score
+from training.evaluation.scoring import score
 from training.evaluation.tables import score_table
 from training.export import as_model, as_onnx, in_int8, save
 from training.networks.guided_filter import GuidedFilter
@@ -27,6 +29,7 @@ def describe(
     name: str, recipe: Recipe, generator: Generator, photos: Sequence[LabelledPhoto], start: Start | None
 ) -> Description:
     detection, sets = recipe.detection, set(map(origin_of, photos))
+    calibration = start.description.calibration if start else Calibration()
     return Description(
         summary=recipe.description,
         tile_px=detection.tile_px,
@@ -39,6 +42,7 @@ def describe(
         data=sorted(sets.union(start.description.data if start else ())),
         non_commercial=any(map(forbids_commercial_use, photos)) or bool(start and start.description.non_commercial),
         commit=_commit(),
+        calibration=replace(calibration, counted_from=detection.counted_from),
     )
 
 
@@ -53,9 +57,7 @@ def finish(run: Run, description: Description, validation: Sequence[LabelledPhot
     if start and validation:
         models = {"before": start.model, "after": str(path)}
         print(f"On {len(validation)} photos that this run did not train on:")
-        print(
-            score_table({name: score(load_model(model), validation).tally.scores() for name, model in models.items()})
-        )
+        print(score_table({name: score(load_model(model), validation).scores() for name, model in models.items()}))
 
 
 def _write_model(
@@ -65,9 +67,12 @@ def _write_model(
     graph = as_onnx(run.generator, detection, refine)
     if detection.int8:
         graph = in_int8(graph, (run.batches[step][0] for step in range(_CALIBRATION_BATCHES)))
-    if validation:
+    if validation and detection.chosen_by != "recipe":
         threshold = best_threshold(as_model(graph, description), validation, detection.chosen_by)
         description = replace(description, threshold=threshold)
+    if validation:
+        weights = calibrated_weights(as_model(graph, description), validation)
+        description = replace(description, calibration=replace(description.calibration, weights=weights))
     save(graph, description, path)
     print(f"Wrote {path}, threshold {description.threshold}")
     return description

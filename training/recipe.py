@@ -131,14 +131,15 @@ class Crops(_Table):
 
 
 class Detection(_Table):
-    """How the app runs the model. `threshold` serves only where there is no `val` to choose on."""
+    """How the app runs the model. `threshold` serves where it is chosen by "recipe", or there is no `val`."""
 
     tile_px: PositiveInt = 640
     margin_px: NonNegativeInt = 32
     resize_px: PositiveInt | None = None  # each tile is brought to this square and its answer back, inside the graph
     scale_weights: Annotated[tuple[Share, ...], Field(min_length=1)] = (1,)
     threshold: Share = 0.5
-    chosen_by: Literal["line_f1", "pixel_f1"] = "line_f1"
+    chosen_by: Literal["line_f1", "pixel_f1", "recipe"] = "line_f1"
+    counted_from: Share = 0  # the confidence below which a crack is only suspected
     int8: bool = False
 
 

@@ -42,7 +42,8 @@ def read_start(name_or_run: str) -> Start:
     try:
         stored = torch.load(path)
         model = name_or_run if name_or_run in shipped else str(path.with_name(MODEL))
-        return Start(model, Description(**stored["description"]), GeneratorPlan(**stored["plan"]), stored["tensors"])
+        description = Description.from_values(stored["description"])
+        return Start(model, description, GeneratorPlan(**stored["plan"]), stored["tensors"])
     except (OSError, RuntimeError, EOFError, LookupError, TypeError, ValueError, pickle.UnpicklingError) as error:
         raise HairlineError(
             f"{name_or_run}: training can start from the folder of a finished run, or from: {', '.join(shipped)}"

@@ -41,6 +41,9 @@ def add_to(commands: Commands) -> None:
     )
     scale.add_argument("--distance-m", type=typed(DISTANCE_M.parse), metavar="X", help="from the camera to the surface")
     inspection.add_argument("--mask", type=Path, metavar="MASK.png", help="measure this mask; white is crack")
+    inspection.add_argument(
+        "--anew", action="store_true", help="run the model again, also where a result was checked, corrected or given"
+    )
     inspection.add_argument("--dxf", action="store_true", help="write each photo's centre lines, to scale, for CAD")
     inspection.add_argument("--scheduler", metavar="ADDRESS", help="inspect the photos on your own Dask cluster")
     reporting.add_options(inspection)
@@ -61,6 +64,8 @@ def _inspect(options: argparse.Namespace) -> int:
         return SOME_FAILED
     finder = chosen_model(options) if mask is None else mask
     survey = Survey(ledger, finder, reporting.scheme_of(options), GivenScale(options.mm_per_px, options.distance_m))
+    for job in jobs if options.anew else ():
+        survey.detect_anew(job)
 
     done, failed, faults, progress = [], [], 0, Progress(len(jobs))
     fresh: dict[Path, Inspection] = {}
@@ -118,7 +123,7 @@ def _tell(done: Done, progress: Progress, options: argparse.Namespace) -> None:
 
 
 def _pass_on(survey: Survey, done: Done, inspection: Inspection | None, options: argparse.Namespace) -> None:
-    if options.dxf and done.summary.mm_per_px and done.summary.cracks:
+    if options.dxf and done.summary.mm_per_px and done.summary.shows_any:
         write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.in_miniature(done)[0]))
     if options.spot:
         from app.commands import to_spot

@@ -8,15 +8,16 @@ from zipfile import is_zipfile
 from app.commands import reporting
 from app.commands.options import Commands, add_library_option
 from app.console import DONE, SOME_FAILED, complain
+from app.data_set import export_data_set
 from app.errors import HairlineError
 from app.export.files import write_whole
 from app.library import lists
 from app.library.archive import export_archive, import_archive
-from app.library.data_set import export_data_set
 from app.library.history import history_records, past_of
 from app.library.library import Library
 from app.library.trends import trends
 from app.library.wording import merged_words, spot_words, trend_words, visit_words
+from app.survey import shelf
 from app.wording import counted
 
 
@@ -38,9 +39,20 @@ def add_to(commands: Commands) -> None:
     merge = actions.add_parser("import", help="merge such a file into it")
     merge.set_defaults(command=_import)
     merge.add_argument("file", type=Path, metavar="FILE")
-    data_set = actions.add_parser("data-set", help="write the corrected and the checked visits as photos to train on")
+    data_set = actions.add_parser(
+        "data-set", help="write what was corrected, reviewed or checked as photos to train on"
+    )
     data_set.set_defaults(command=_data_set)
     data_set.add_argument("--out", type=Path, required=True, metavar="DIR")
+    data_set.add_argument(
+        "--survey",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="DIR",
+        help="take these folders of results too; the app's own surveys are taken unless --library is given",
+    )
     report = actions.add_parser("report", help="write a PDF on a structure and what has grown there")
     report.set_defaults(command=_report)
     report.add_argument("structure", metavar="STRUCTURE")
@@ -102,7 +114,8 @@ def _report(options: argparse.Namespace) -> int:
 
 
 def _data_set(options: argparse.Namespace) -> int:
-    counts = export_data_set(Library(options.library), options.out)
+    surveys = [*options.survey, *(() if options.library else shelf.surveys())]
+    counts = export_data_set(Library(options.library), surveys, options.out)
     print(f"{options.out}: {counted(counts['train'], 'photo')} to train on, {counts['val']} to score on")
     return DONE
 

@@ -57,25 +57,38 @@ class Change:
         return float(np.hypot(ends_px, 0.04 * self.new_length_px))
 
 
-def find_changes(past: Inspection, current: Inspection, alignment: Alignment) -> tuple[Change, ...]:
-    """The current cracks in their own order, then those that its mask lacks: past ones, and new ones."""
+def find_changes(past: Inspection, current: Inspection, alignment: Alignment) -> tuple[tuple[Change, ...], bool]:
+    """The current cracks in their own order, then those that its mask lacks: past ones, and new ones.
+
+    And whether a crack that is only suspected seems to have grown, which is no verdict either way.
+    """
     old, new = Pyramid(past.photo.grey), Pyramid(current.photo.grey)
     to_past, to_current, contrast = alignment.to_past, alignment.to_current, alignment.contrast
-    back = Viewpoint(new, old, current.mask, to_past, _shared(current, past, to_past), contrast, alignment.brightness)
+    found = current.found_mask()
+    back = Viewpoint(new, old, found, to_past, _shared(current, past, to_past), contrast, alignment.brightness)
     forth = Viewpoint(
         old, new, past.mask, to_current, _shared(past, current, to_current), 1 / contrast, -alignment.brightness
     )
     past_lines = Lines({crack.id: [to_current(each.points) for each in crack.branches] for crack in past.cracks})
-    past_tips = to_current(np.array([tip for crack in past.cracks for tip in crack.tips]).reshape(-1, 2))
+    past_tips = to_current(
+        np.array([tip for crack in past.cracks + past.suspected for tip in crack.tips]).reshape(-1, 2)
+    )
     with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
-        seen = [[pool.submit(sight, branch, back) for branch in crack.branches] for crack in current.cracks]
+        cracks, counted = current.cracks + current.suspected, len(current.cracks)
+        seen = [[pool.submit(sight, branch, back) for branch in crack.branches] for crack in cracks]
         sightings = [[each.result() for each in crack] for crack in seen]
         wholes = [joined(each) for each in sightings]
-        restless = restlessness(wholes)
+        restless = restlessness(wholes[:counted] or wholes)
         changes = [
             _change(crack, each, widening(whole, alignment.zoom, restless), current, past_lines, past_tips, alignment)
-            for crack, each, whole in zip(current.cracks, sightings, wholes, strict=True)
+            for crack, each, whole in zip(cracks, sightings, wholes, strict=True)
         ]
+        # A suspected crack is a crack if the past visit counted it, or if the past photo plainly lacks it.
+        suspected = changes[counted:]
+        changes[counted:] = [replace(each, id=None) for each in suspected if each.past_ids or _is_plainly_new(each)]
+        has_grown_suspect = any(
+            each.kind in GROWTH for each in suspected if not (each.past_ids or _is_plainly_new(each))
+        )
         matched = {each for change in changes for each in change.past_ids}
         left = [crack for crack in past.cracks if crack.id not in matched]
         undetected = list(pool.map(lambda crack: _undetected(crack, forth, alignment, restless), left))
@@ -85,12 +98,13 @@ def find_changes(past: Inspection, current: Inspection, alignment: Alignment) ->
             if joined([sight(branch, back) for branch in crack.branches]).is_in_both.mean() > 2 * _LITTLE:
                 return None
             lines = [branch.points.astype(np.int32) for branch in crack.branches]
-            marked = replace(back, mask=cv2.polylines(current.mask.copy(), lines, False, 255, 3))
+            marked = replace(back, mask=cv2.polylines(found.copy(), lines, False, 255, 3))
             own = [sight(branch, marked) for branch in crack.branches]
             change = _change(crack, own, None, current, past_lines, past_tips, alignment)
             return replace(change, id=None) if _is_plainly_new(change) else None
 
-        return (*changes, *undetected, *filter(None, pool.map(second_look, current.fainter_cracks())))
+        new_and_faint = filter(None, pool.map(second_look, current.fainter_cracks()))
+        return (*changes, *undetected, *new_and_faint), has_grown_suspect
 
 
 def _is_plainly_new(change: Change) -> bool:

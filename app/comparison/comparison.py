@@ -14,7 +14,7 @@ from app.inspection import Inspection
 from app.measurement.scale import Scale
 
 Verdict = Literal["active", "dormant", "inconclusive"]
-Obstacle = Literal["unaligned", "other cracks", "narrower", "gone", "little shared", "unsure", "no widths"]
+Obstacle = Literal["unaligned", "other cracks", "narrower", "gone", "little shared", "unsure", "suspected", "no widths"]
 
 _LEAST_AGREEMENT, _LEAST_WITH_TAPS = 0.15, 0.06
 # Of the cracks' length in the photo that shows less of them.
@@ -27,6 +27,7 @@ class Comparison:
     current: Inspection
     alignment: Alignment | None
     changes: tuple[Change, ...] = ()
+    has_grown_suspect: bool = False
 
     @property
     def scale(self) -> Scale | None:
@@ -83,6 +84,8 @@ class Comparison:
             return "little shared"
         if any(change.unsure_runs for change in self.changes):
             return "unsure"
+        if self.has_grown_suspect:
+            return "suspected"
         if any(change.kind == "narrower" for change in self.changes):
             return "narrower"
         return "no widths" if self.current.cracks and self.smallest_widening_px is None else None
@@ -108,4 +111,4 @@ def compare(past: Inspection, current: Inspection, taps: tuple[Points, Points] |
     # A gauge, a ruler or a date stamp looks the same on any wall. The surface round it must agree too.
     if alignment is None or alignment.agreement < (_LEAST_WITH_TAPS if taps else _LEAST_AGREEMENT):
         return Comparison(past, current, None)
-    return Comparison(past, current, alignment, find_changes(past, current, alignment))
+    return Comparison(past, current, alignment, *find_changes(past, current, alignment))

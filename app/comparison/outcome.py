@@ -49,6 +49,7 @@ class Outcome:
     compared_share: float
     smallest_growth_px: float | None
     smallest_widening_px: float | None
+    has_suspected: bool = False  # either photo shows a crack that is still to be checked
 
     @property
     def grown(self) -> list[CrackChange]:
@@ -98,6 +99,7 @@ def outcome_of(comparison: Comparison) -> Outcome:
         compared_share=comparison.compared_share if alignment else 0.0,
         smallest_growth_px=comparison.smallest_growth_px,
         smallest_widening_px=comparison.smallest_widening_px,
+        has_suspected=bool(comparison.past.suspected or comparison.current.suspected),
     )
 
 

@@ -15,6 +15,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "gone": "Most of the past cracks are no longer seen: they may be repaired or covered, or the photo too poor.",
     "little shared": "Too little of the cracks can be seen in both photos. Take the photo again from the last stand.",
     "unsure": "A stretch of crack looks new, but the past photo cannot prove it, or it may be writing. Look at it.",
+    "suspected": "A suspected crack seems to have grown. Inspect the current photo, and accept or reject it.",
     "narrower": "Nothing has grown, but a crack looks narrower: from warmth, dirt or light, or the photos are swapped.",
     "no widths": "No new length is seen, but the widths could not be compared. Take the photo again in even light.",
 }
@@ -29,7 +30,11 @@ def reason(outcome: Outcome, unit: Unit, names: Mapping[int, str] | None = None)
     if outcome.obstacle:
         return _OBSTACLES[outcome.obstacle]
     if not outcome.cracks:
-        return "Neither photo shows a crack."
+        return (
+            "No crack is counted, and no suspected one has grown."
+            if outcome.has_suspected
+            else "Neither photo shows a crack."
+        )
     grown = sorted(outcome.grown, key=lambda crack: -(crack.longer.px if crack.longer else 0))
     if not grown:
         is_part = any(crack.longer is None for crack in outcome.cracks) or outcome.compared_share < 0.9

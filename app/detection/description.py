@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
+from app.detection.confidence import Calibration
 from app.errors import HairlineError
 
 _KEY = "hairline"
@@ -25,9 +27,15 @@ class Description:
     data: list[str]
     non_commercial: bool
     commit: str
+    calibration: Calibration = field(default_factory=Calibration)  # a file of version 0.1 has none
 
     def to_metadata(self) -> dict[str, str]:
         return {_KEY: json.dumps({"format": _FORMAT, **asdict(self)})}
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> "Description":
+        known = {each.name: values[each.name] for each in fields(cls) if each.name != "calibration"}
+        return cls(**known, calibration=Calibration.from_values(values.get("calibration")))
 
     @classmethod
     def from_metadata(cls, metadata: Mapping[str, str]) -> "Description":
@@ -35,6 +43,6 @@ class Description:
             values = json.loads(metadata[_KEY])
             if values["format"] > _FORMAT:
                 raise HairlineError("made by a newer Hairline; update Hairline to use it")
-            return cls(**{field.name: values[field.name] for field in fields(cls)})
+            return cls.from_values(values)
         except (KeyError, TypeError, ValueError) as error:
             raise HairlineError("not a model made by hairline-train") from error

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from app.arrays import Indices, Mask, Points, Probability
-from app.detection.joints import erase_joints
 from app.pieces import piece_numbers
 from app.skeleton import Skeleton, thin
 
@@ -36,7 +35,6 @@ def find_mask(probability: Probability, threshold: float) -> Mask:
     gap_px, shortest_px = (fixed + share * np.hypot(*probability.shape) for fixed, share in (_GAP, _SHORTEST))
     # Cracks cover a hundredth of a photo, so the work is on lists of pixels, and large arrays are reused.
     mask = cv2.threshold(probability, _FAINT * level, 1, cv2.THRESH_BINARY)[1]
-    erase_joints(mask)
     area, skeleton = np.flatnonzero(mask.view(bool)), thin(mask)
     pieces = piece_numbers(area, mask.shape[1])
     peaks = cv2.dilate(probability, np.ones((_CREST_PX, _CREST_PX), np.uint8), dst=mask).take(area)

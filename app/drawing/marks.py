@@ -8,7 +8,7 @@ import numpy as np
 from app.arrays import Pixels, Points
 from app.drawing.view import View
 from app.inspection import Inspection
-from app.polyline import step_lengths
+from app.polyline import evenly_spaced, step_lengths
 from app.wording import Units
 
 Colour = tuple[int, int, int]
@@ -16,15 +16,37 @@ Colour = tuple[int, int, int]
 WHITE = (255, 255, 255)
 INK = (16, 20, 24)
 SELECTED = (0, 229, 255)
+SUSPECTED = (255, 214, 0)
 
 _FONT = cv2.FontFace("sans")
 _TEXT_PT = 13
+_DASH_PT = 6
 _SUBPIXEL_BITS = 3
 
 
 def lines(picture: Pixels, runs: Sequence[Points] | Points, colour: Colour, thickness_px: float) -> None:
     fixed = [np.rint(run * 2**_SUBPIXEL_BITS).astype(np.int32) for run in runs]
     cv2.polylines(picture, fixed, False, colour, max(1, round(thickness_px)), cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def dashed(picture: Pixels, view: View, runs: Sequence[Points], colour: Colour) -> None:
+    """Lines in the picture's pixels. Each dash has a dark rim, so that it shows on any surface."""
+    dashes = []
+    for run in runs:
+        if (run.max(axis=0) > 0).all() and (run.min(axis=0) < view.size).all():
+            points = evenly_spaced(run, _DASH_PT / 2 * view.density)
+            dashes += [points[start : start + 3] for start in range(0, len(points) - 1, 4)]
+    for shade, thickness_pt in ((INK, 3.5), (colour, 1.8)):
+        lines(picture, dashes, shade, thickness_pt * view.density)
+
+
+def band_outlines(view: View, runs: Sequence[Points], width_px: float) -> list[Points]:
+    """Round lines of the photo that are this wide, at a little distance, so that they stay in sight."""
+    band = np.zeros(view.size[::-1], np.uint8)
+    lines(band, [view.to_picture(run) for run in runs], WHITE, (width_px + 6) * view.zoom + 12 * view.density)
+    solid = cv2.threshold(band, 127, 255, cv2.THRESH_BINARY)[1]
+    outlines = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_TC89_L1)[0]
+    return [np.concatenate([outline[:, 0], outline[0]]) for outline in outlines]
 
 
 def plate(picture: Pixels, view: View, corner: Points, size_pt: tuple[float, float]) -> None:

@@ -24,11 +24,14 @@ class Painter:
         self._photo, self._findings, self._units = photo, findings, units
 
     def mask(self, view: View) -> Pixels:
-        return cv2.cvtColor(view.on_mask(self._findings.inspection.mask), cv2.COLOR_GRAY2RGB)
+        picture = cv2.cvtColor(view.on_mask(self._findings.inspection.mask), cv2.COLOR_GRAY2RGB)
+        self._draw_suspected(picture, view)
+        return picture
 
     def overlay(self, view: View) -> Pixels:
         picture = view.on(self._photo)
         self._overlay.draw(picture, view)
+        self._draw_suspected(picture, view)
         for card in self._findings.inspection.cards:
             marks.lines(picture, [view.to_picture(card.outline[[0, 1, 2, 3, 0]])], marks.WHITE, view.density)
         self.dim_outside_region(picture, view)
@@ -46,15 +49,19 @@ class Painter:
         if widest := self._findings.widest:
             words = f"Widest {self._units.width(widest.size.max_width)}"
             marks.marker(picture, view, np.array(widest.size.widest_at), words)
-        for finding in self._findings.cracks[:_NUMBERED]:
+        for finding in (self._findings.cracks + self._findings.suspected)[:_NUMBERED]:
             points = max(finding.crack.branches, key=lambda branch: len(branch.points)).points
-            name = letters[finding.crack.id] if letters else str(finding.crack.id)
+            name = (letters or {}).get(finding.crack.id, str(finding.crack.id)) + "?" * finding.is_suspected
             marks.label(picture, view, view.to_picture(points[len(points) // 2]) + 6 * view.density, name)
         self._overlay.draw_legend(picture, view)
         self.add_scale_bar(picture, view)
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
         marks.scale_bar(picture, view, self._findings.inspection, self._units)
+
+    def _draw_suspected(self, picture: Pixels, view: View) -> None:
+        branches = (branch for finding in self._findings.suspected for branch in finding.crack.branches)
+        marks.dashed(picture, view, [view.to_picture(branch.points) for branch in branches], marks.SUSPECTED)
 
     @cached_property
     def _overlay(self) -> Overlay:

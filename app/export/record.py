@@ -32,6 +32,7 @@ def inspection_json(findings: Findings, sha256: str | None = None, *, is_checked
         "finest_width_mm": scale and figure(findings.finest_width),
         "advice": findings.advice,
         "cracks": [_crack(finding) for finding in findings.cracks],
+        "suspected": [_crack(finding) for finding in findings.suspected],
     }
     return json.dumps(record, allow_nan=False).encode()
 
@@ -44,6 +45,7 @@ def _crack(finding: Finding) -> dict[str, Any]:
     crack, px, mm = finding.crack, finding.px, finding.mm
     return {
         "id": crack.id,
+        "confidence": figure(crack.confidence, 3),
         "length_px": figure(px.length),
         "length_mm": mm and figure(mm.length),
         "width_px": _width(px),

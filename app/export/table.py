@@ -16,6 +16,7 @@ _HEADER = (
     "crack",
     *(f"{name}_{unit}" for unit in ("px", "mm") for name in _SIZES),
     *("scale_source", "grade", "borderline", "doubt", "widest_x_px", "widest_y_px", "direction_deg", "corrected"),
+    "confidence",
 )
 
 
@@ -34,6 +35,7 @@ def crack_rows(photo_name: str, findings: Findings) -> list[Row]:
             *(round(each, 1) for each in finding.size.widest_at),
             round(finding.px.direction_deg) % 180,
             "yes" if inspection.corrections else "no",
+            figure(finding.crack.confidence, 3),
         ]
         for finding in findings.cracks
     ]

@@ -38,6 +38,7 @@ class Spot:
     last_taken_at: datetime | None
     verdict: Verdict | None  # of its last visit
     widest_mm: float | None
+    suspected: int  # cracks of its last visit that are still to be checked
 
     @property
     def title(self) -> str:
@@ -57,6 +58,7 @@ class Spot:
             row["last_taken_at"] and datetime.fromisoformat(row["last_taken_at"]),
             row["verdict"],
             row["widest_mm"],
+            row["suspected"],
         )
 
 
@@ -89,6 +91,7 @@ class CrackSize:
     length_mm: float | None
     width_mm: float | None
     is_graded: bool
+    is_suspected: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,7 @@ class Visit:
     place: tuple[float, float] | None
     remarks: Remarks
     sizes: tuple[CrackSize, ...]
+    suspected: tuple[CrackSize, ...]
     names: dict[int, list[int]]  # for each crack, its number at this spot, then those of the cracks that it joins
     past_id: int | None  # the visit that it is compared with
     outcome: Outcome | None
@@ -126,6 +130,7 @@ class Visit:
             tuple(json.loads(row["tags"])),
             bool(row["is_checked"]),
         )
+        sizes = [CrackSize(**each) for each in json.loads(row["sizes"])]
         return cls(
             row["id"],
             row["spot_id"],
@@ -134,7 +139,8 @@ class Visit:
             row["mm_per_px"],
             None if row["latitude"] is None else (row["latitude"], row["longitude"]),
             remarks,
-            tuple(CrackSize(**each) for each in json.loads(row["sizes"])),
+            tuple(size for size in sizes if not size.is_suspected),
+            tuple(size for size in sizes if size.is_suspected),
             {int(crack): numbers for crack, numbers in json.loads(row["names"] or "{}").items()},
             row["past_id"],
             row["outcome"] and Outcome.from_json(row["outcome"]),

@@ -8,7 +8,10 @@ from app.library.titles import folded, split_title
 
 PAGE = 20
 
-_SPOTS = """SELECT spots.*, structures.name AS structure FROM spots
+_SPOTS = """SELECT spots.*, structures.name AS structure,
+    (SELECT count(*) FROM json_each((SELECT sizes FROM visits WHERE spot_id = spots.id AND deleted_at IS NULL
+        ORDER BY taken_at DESC, id DESC LIMIT 1)) WHERE json_extract(value, '$.is_suspected')) AS suspected
+    FROM spots
     CROSS JOIN structures ON structure_id = structures.id WHERE spots.deleted_at IS NULL"""
 _BY_URGENCY = "ORDER BY is_active DESC, widest_mm DESC, spots.folded LIMIT ?"
 _VISITS = """SELECT *,

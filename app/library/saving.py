@@ -48,9 +48,10 @@ def save_visit(store: Store, spot_id: int, findings: Findings, original: bytes, 
             each.px.max_width,
             each.mm.length if each.mm else None,
             each.mm.max_width if each.mm else None,
-            each.grade != NOT_GRADED,
+            is_graded=each.grade != NOT_GRADED,
+            is_suspected=each.is_suspected,
         )
-        for each in findings.cracks
+        for each in findings.cracks + findings.suspected
     ]
     latitude, longitude = photo.origin.place or (None, None)
     visit_id = store.insert(

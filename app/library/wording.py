@@ -1,10 +1,12 @@
 """Spots, visits and trends in plain words."""
 
+from collections.abc import Sequence
+
 from app.comparison.wording import reason, temperature_note
-from app.library.entries import Spot, Visit
+from app.library.entries import CrackSize, Spot, Visit
 from app.library.merging_visits import Merged
 from app.library.trends import Trend, events
-from app.wording import Unit, Units, counted
+from app.wording import Unit, Units, counted, with_suspected
 
 
 def spot_words(spot: Spot, unit: Unit) -> str:
@@ -12,6 +14,7 @@ def spot_words(spot: Spot, unit: Unit) -> str:
         return "no visits"
     width = "no scale" if spot.widest_mm is None else f"widest {Units(unit).width(spot.widest_mm)}"
     width = "no crack measured" if spot.widest_mm == 0 else width
+    width += f", {spot.suspected} to check" if spot.suspected else ""
     return f"{width}, {counted(spot.visits, 'visit')}, last on {spot.last_taken_at.date()}"
 
 
@@ -51,14 +54,13 @@ def trend_words(trend: Trend, unit: Unit) -> tuple[str, str]:
 def remark_words(visit: Visit, unit: Unit) -> str:
     """What was measured at this visit, beside what the inspector recorded."""
     remarks, units = visit.remarks, Units(unit)
-    widest = max(visit.sizes, key=lambda size: size.width_mm or size.width_px, default=None)
-    parts = ["No cracks found"]
-    if widest:
-        shared = visit.outcome.mm_per_px if visit.outcome else None
-        width = units.width(widest.width_mm) if widest.width_mm else Units("px").width(widest.width_px)
-        if shared and not widest.width_mm:
-            width = f"{units.width(widest.width_px * shared)} by another visit's scale"
-        parts = [f"{counted(len(visit.sizes), 'crack')}, widest {width}{'' if widest.is_graded else ' (in doubt)'}"]
+    found = None
+    if visit.sizes:
+        widest = _widest(visit.sizes)
+        found = f"{counted(len(visit.sizes), 'crack')}, widest {_width_words(widest, visit, units)}"
+        found += "" if widest.is_graded else " (in doubt)"
+    up_to = _width_words(_widest(visit.suspected), visit, units) if visit.suspected else ""
+    parts = [with_suspected(found, len(visit.suspected), up_to)]
     if remarks.gauge_mm:
         parts.append(f"gauge {units.width(remarks.gauge_mm)}")
     if remarks.temperature_c is not None:
@@ -66,3 +68,15 @@ def remark_words(visit: Visit, unit: Unit) -> str:
     if visit.place:
         parts.append(f"{visit.place[0]:.5f}, {visit.place[1]:.5f}")
     return "  ·  ".join([*parts, *remarks.tags, "checked" if remarks.is_checked else "not checked"])
+
+
+def _widest(sizes: Sequence[CrackSize]) -> CrackSize:
+    return max(sizes, key=lambda size: size.width_mm or size.width_px)
+
+
+def _width_words(size: CrackSize, visit: Visit, units: Units) -> str:
+    if size.width_mm:
+        return units.width(size.width_mm)
+    if shared := visit.outcome.mm_per_px if visit.outcome else None:
+        return f"{units.width(size.width_px * shared)} by another visit's scale"
+    return Units("px").width(size.width_px)

@@ -20,7 +20,7 @@ class Branch:
     points: Points
     widths_px: Floats
     uncertainties_px: Floats
-    measurable: Floats  # false where the photo shows no crack, or two cross; widths there are bridged
+    measurable: Floats  # false in a gap, at a junction and on a blemish; widths there are bridged
 
     @cached_property
     def length_px(self) -> float:
@@ -49,3 +49,19 @@ class Crack:
     tips: tuple[tuple[float, float], ...]
     seed: tuple[int, int]  # one of its pixels in the mask
     doubt: str | None  # why its width should not be relied on
+    model_confidence: float | None = None  # the chance that it is a crack; None in a result of version 0.1
+    is_confirmed: bool = False  # the inspector accepted it, traced it or gave its mask
+    outlines: tuple[Points, ...] = ()  # of a suspected crack, whose pixels are in no mask
+
+    @property
+    def confidence(self) -> float | None:
+        return 1.0 if self.is_confirmed else self.model_confidence
+
+    @property
+    def length_px(self) -> float:
+        return sum(branch.length_px for branch in self.branches)
+
+    @property
+    def points(self) -> Points:
+        """Of all its centre lines."""
+        return np.concatenate([branch.points for branch in self.branches])

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from app.arrays import Indices, Mask, median
+from app.measurement.blemishes import on_sound_lips
 from app.measurement.centre_lines import CentreLine, centre_lines
 from app.measurement.crack import Branch, Crack
 from app.measurement.stations import SPACING_PX, place_stations
 from app.measurement.widths import Readings, read_widths
 from app.photo import Photo
-from app.pieces import Box, beside_changes, box_round, corner_of, pieces_at
+from app.pieces import Box, beside_changes, box_round, corner_of, holds, pieces_at
 
 FINEST_WIDTH_PX = 0.5
 
@@ -29,24 +30,19 @@ _SHORTEST_PX = 12
 
 def measure_cracks(photo: Photo, mask: Mask) -> tuple[Crack, ...]:
     box = box_round(mask)
-    return _numbered(_measured(photo, np.ascontiguousarray(mask[box]), box))
+    return numbered(_measured(photo, np.ascontiguousarray(mask[box]), box))
 
 
 def remeasure_cracks(photo: Photo, mask: Mask, before: Mask, cracks: Sequence[Crack]) -> tuple[Crack, ...]:
     """As `measure_cracks`, but of the `cracks` of the mask `before`, those that the change did not touch are kept."""
     touched, box = pieces_at(mask, beside_changes(mask, before))
-
-    def is_kept(x: int, y: int) -> bool:
-        row, column = y - box[0].start, x - box[1].start
-        is_touched = 0 <= row < touched.shape[0] and 0 <= column < touched.shape[1] and touched[row, column]
-        return mask[y, x] and not is_touched
-
-    return _numbered([*(crack for crack in cracks if is_kept(*crack.seed)), *_measured(photo, touched, box)])
+    kept = [crack for crack in cracks if mask[crack.seed[::-1]] and not holds(touched, box, crack.seed)]
+    return numbered([*kept, *_measured(photo, touched, box)])
 
 
-def _numbered(cracks: Sequence[Crack]) -> tuple[Crack, ...]:
-    longest_first = sorted(cracks, key=lambda crack: -sum(branch.length_px for branch in crack.branches))
-    return tuple(replace(crack, id=number) for number, crack in enumerate(longest_first, start=1))
+def numbered(cracks: Sequence[Crack], first: int = 1) -> tuple[Crack, ...]:
+    longest_first = sorted(cracks, key=lambda crack: -crack.length_px)
+    return tuple(replace(crack, id=number) for number, crack in enumerate(longest_first, start=first))
 
 
 def _measured(photo: Photo, part: Mask, box: Box) -> list[Crack]:
@@ -79,13 +75,16 @@ def _crack(group: Sequence[tuple[CentreLine, Indices]], readings: Readings) -> C
     if not usable.any():
         usable[:] = True
     widths = readings.widths_px[rows]
+    parts = np.split(np.arange(len(rows)), np.cumsum([len(rows) for _, rows in group])[:-1])
+    own_rows = [(line, part) for (line, _), part in zip(group, parts, strict=True)]
+    usable = on_sound_lips(own_rows, widths, readings.depths[rows], usable)
     uncertainties = readings.uncertainties_px[rows]
     if doubt == FAINT:
         uncertainties = np.maximum(uncertainties, readings.spans_px[rows] / 2)
     # A branch too short for a reading of its own is taken to be as wide as the rest.
     typical = median(widths[usable])
     branches = []
-    for part in np.split(np.arange(len(rows)), np.cumsum([len(rows) for _, rows in group])[:-1]):
+    for part in parts:
         known = part[usable[part]]
         bridged = np.interp(part, known, widths[known]) if len(known) else np.full(len(part), typical)
         branches.append(Branch(readings.points[rows[part]], bridged, uncertainties[part], usable[part]))

@@ -18,6 +18,7 @@ class Grade:
 
 
 NOT_GRADED = Grade("Not graded", 0, borderline=False)
+SUSPECTED = Grade("Suspected", 0, borderline=False)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ class Readings:
     widths_px: Floats
     uncertainties_px: Floats  # the truth lies this near about 9 times in 10
     spans_px: Floats  # how wide the crack looks, blur included
+    depths: Floats  # the share of the surface's light that its floor lacks
     visibility: Floats  # its depth, in grains of the surface
     blurred: Floats  # 1 where it may as well be wide and pale as fine and out of focus
     beyond_mask: Floats  # true where it is far wider than the mask
@@ -87,6 +88,7 @@ def _read(grey: Pixels, stations: Stations, floor_depth: float) -> Readings:
         widths_px=widths,
         uncertainties_px=np.linalg.norm(terms, axis=0),
         spans_px=dips.span_px,
+        depths=dips.own_depth,
         visibility=dips.depth / np.maximum(grain, 0.01),
         blurred=(either * _ramp(span, 3.0, 8.0) > np.maximum(2, 0.5 * widths)).astype(float),
         beyond_mask=dips.span_px > 2.2 * mask_half + 5,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.measurement.grades import NOT_GRADED
 from app.report.document import ACCENT, QUIET, Document
 from app.report.subject import Heading, Subject
-from app.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, standings
+from app.survey.summary import NO_CRACKS, NO_SCALE, ONLY_SUSPECTED, TOO_COARSE, Summary, standings
 from app.wording import Units, counted, scheme_words
 
 _BLANK = "." * 60
@@ -57,7 +57,8 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) 
     cracked = [each for each in subjects if each.summary.cracks]
     cracks = counted(sum(each.cracks for each in summaries), "crack") if cracked else "No cracks"
     where = f"{len(cracked)} of " if cracked else ""
-    sentences = [f"{cracks} found in {f'{where}{len(subjects)} photos' if len(subjects) > 1 else 'the photo'}."]
+    verb = "counted" if not cracked and any(each.suspected for each in summaries) else "found"
+    sentences = [f"{cracks} {verb} in {f'{where}{len(subjects)} photos' if len(subjects) > 1 else 'the photo'}."]
     if scaled := [each for each in cracked if each.summary.mm_per_px]:
         widest = max(scaled, key=lambda each: each.summary.widest or 0)
         summary = widest.summary
@@ -65,10 +66,25 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) 
         place = f", in {widest.title}" if len(subjects) > 1 else ""
         which = "The widest" if len(scaled) == len(cracked) else "The widest that could be measured"
         sentences[0] += f" {which} is {size}{place}{'; its width is in doubt' if summary.is_in_doubt else ''}."
-    sentences += [_standing_words(standing, summaries) for standing in standings(summaries) if standing != NO_CRACKS]
+    if suspected := [each for each in summaries if each.suspected]:
+        sentences[0] += f" {_suspected_words(suspected, heading)}"
+    told = (standing for standing in standings(summaries) if standing not in (NO_CRACKS, ONLY_SUSPECTED))
+    sentences += [_standing_words(standing, summaries) for standing in told]
     if failures:
         sentences.append(f"Not inspected: {counted(failures, 'photo')}, listed at the end with the cause.")
     return sentences
+
+
+def _suspected_words(summaries: Sequence[Summary], heading: Heading) -> str:
+    count = sum(each.suspected for each in summaries)
+    words = f"{counted(count, 'suspected crack')} {'is' if count == 1 else 'are'} still to be checked"
+    if widths := [each.widest_suspected or 0 for each in summaries if each.mm_per_px]:
+        width = Units(heading.unit).width(max(widths)).replace(" ", "\N{NO-BREAK SPACE}")
+        words += f", up to {width}{'' if len(widths) == len(summaries) else ' where there is a scale'}"
+    decisive = sum(any(each.is_suspected and each.decides_grade for each in summary.questions) for summary in summaries)
+    return f"{words}." + (
+        f" If accepted, that would worsen the grade of {counted(decisive, 'photo')}." if decisive else ""
+    )
 
 
 def _standing_words(standing: str, summaries: Sequence[Summary]) -> str:

@@ -7,9 +7,11 @@ from app.report.document import Document
 
 _MEASURING = (
     "Each crack's length is measured along its centre line, and its width from the photo's grey levels across that "
-    "line. Widest is the largest width that holds over a short stretch. The figure after ± covers about nine readings "
-    "in ten, and includes the scale's own uncertainty where that is known. A scale that was typed is taken as exact. "
-    "A grade is borderline where the uncertainty reaches across a limit."
+    "line. Widest is the largest width that holds over a short stretch where both lips are sound, and not at a pore "
+    "or a chip. The figure after ± covers about nine readings in ten, and includes the scale's own uncertainty where "
+    "that is known. A scale that was typed is taken as exact. A grade is borderline where the uncertainty reaches "
+    "across a limit. A suspected crack is one that the model is not sure of: it is drawn dashed, and is in no total "
+    "or grade."
 )
 _LIMITS = (
     "Only what the photos show was inspected. Faint, short or very straight cracks can be missed, and joints, edges "

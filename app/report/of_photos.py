@@ -68,7 +68,7 @@ def report_on(
     document.paragraph(lead, 11, bold=True)
     for sentence in (*growth, *rest):
         document.paragraph(sentence)
-    shown = [each for each in subjects if each.summary.cracks or each.more or len(subjects) == 1]
+    shown = [each for each in subjects if each.summary.shows_any or each.more or len(subjects) == 1]
     numbers = {subject: number for number, subject in enumerate(shown, start=1)}
     links = {subject: document.add_link() for subject in shown}
     if cracked := [each for each in shown if each.summary.cracks]:

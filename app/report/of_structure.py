@@ -130,4 +130,4 @@ def _write_overview(
 def _widest(spot: Spot, heading: Heading) -> str:
     if spot.widest_mm is None:
         return "No scale"
-    return Units(heading.unit).width(spot.widest_mm) if spot.widest_mm else "None"
+    return Units(heading.unit).width(spot.widest_mm) if spot.widest_mm else "To check" if spot.suspected else "None"

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from app.drawing.painter import Painter
-from app.findings import Findings
+from app.findings import Findings, severity, widest_first
 from app.report import pictures
 from app.report.document import INK, QUIET, ROW_MM, Column, Document, TableRow
 from app.report.subject import Subject, colour_of
-from app.survey.summary import severity
 from app.wording import Unit, Units, answer, counted, grade_words, scale_words
 
+_LEAST_SUSPECTED = 2  # listed, however many counted cracks there are
 _COLUMNS = (
     Column("Crack", 0.11, "R"),
     Column("Length", 0.14, "R"),
@@ -39,7 +39,9 @@ def write_photo(document: Document, subject: Subject, number: int, link: int, la
     findings, miniature = subject.load()
     photo, units = findings.inspection.photo, Units.of(findings, unit)
     size_mm = pictures.fitted(photo, *layout.picture_mm)
-    document.need(size_mm[1] + (8 if layout.is_beside else 24 + ROW_MM * min(len(findings.cracks), 3)))
+    document.need(
+        size_mm[1] + (8 if layout.is_beside else 24 + ROW_MM * min(len(findings.cracks + findings.suspected), 3))
+    )
     document.set_link(link, document.y, page=document.page_no())
     document.words(f"{number}. {subject.title}", document.epw - 55, 10, bold=True)
     document.words(subject.summary.standing_words, 55, 8.5, colour_of(subject.summary.concern), bold=True, align="R")
@@ -78,21 +80,25 @@ def _write_cracks(
     document: Document, subject: Subject, findings: Findings, units: Units, most: int, size_pt: float
 ) -> None:
     ranked = sorted(findings.cracks, key=severity, reverse=True)
-    rows, doubts = [], dict.fromkeys(each.crack.doubt for each in ranked[:most] if each.crack.doubt)
+    suspected = widest_first(findings.suspected)[: max(_LEAST_SUSPECTED, most - len(ranked))]
+    listed = ranked[:most] + suspected
+    rows, doubts = [], dict.fromkeys(each.crack.doubt for each in listed if each.crack.doubt)
     stars = {doubt: "*" * number for number, doubt in enumerate(doubts, start=1)}
-    for each in ranked[:most]:
+    for each in listed:
         size, crack = each.size, each.crack
         cells = (
             subject.letters.get(crack.id, str(crack.id)) + stars.get(crack.doubt or "", ""),
             units.length(size.length),
             units.width(size.mean_width),
             units.width(size.max_width, size.uncertainty),
-            grade_words(each) if each.mm else "No scale",
+            "Suspected: not counted" if each.is_suspected else grade_words(each) if each.mm else "No scale",
         )
-        rows.append(TableRow(cells, colour_of(severity(each)) if each.mm else INK))
+        rows.append(TableRow(cells, QUIET if each.is_suspected else colour_of(severity(each)) if each.mm else INK))
     document.grid(_COLUMNS, rows, size_pt)
     notes = [f"{star} {doubt}" for doubt, star in stars.items()]
     if rest := len(ranked[most:]):
         notes.append(f"The exported table has {counted(rest, 'more crack')}, of no worse grade.")
+    if rest := len(findings.suspected) - len(suspected):
+        notes.append(f"The picture shows {counted(rest, 'more suspected crack')}, dashed and no wider.")
     if notes:
         document.paragraph(" ".join(notes), 7, QUIET)

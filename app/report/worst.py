@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from app.findings import Finding, Findings
+from app.findings import Finding, Findings, severity
 from app.report import pictures
 from app.report.document import QUIET, Column, Document, TableRow
 from app.report.subject import Subject, colour_of
-from app.survey.summary import severity
 from app.wording import Unit, Units, grade_words
 
 _LISTED, _CLOSE_UPS = 8, 3

@@ -12,7 +12,7 @@ from app.text import storable
 
 
 def drawings_zip(survey: Survey, done: Sequence[Done]) -> bytes:
-    if not (drawn := [each for each in done if each.summary.mm_per_px and each.summary.cracks]):
+    if not (drawn := [each for each in done if each.summary.mm_per_px and each.summary.shows_any]):
         raise HairlineError("no photo has both a crack and a scale")
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:

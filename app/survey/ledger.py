@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, count
 from os.path import lexists
 from pathlib import Path
@@ -50,6 +50,10 @@ class Ledger:
         with self._opened() as database:
             database.execute(f"REPLACE INTO {table} VALUES (?{', ?' * len(values)})", [_key(key), *values])
 
+    def forget(self, table: str, key: object) -> None:
+        with self._opened() as database:
+            database.execute(f"DELETE FROM {table} WHERE key = ?", [_key(key)])
+
     def note(self, name: str) -> Any:
         row = self.row("notes", name)
         return row and json.loads(row["value"])
@@ -65,6 +69,14 @@ class Ledger:
             return bool(self.row("files", name, sha256=sha256_of(path)))
         except HairlineError:
             return False
+
+    def read(self, name: str) -> bytes | None:
+        """A file just as Hairline wrote it; None if it is gone or was changed."""
+        with suppress(OSError):
+            content = (self.folder / name).read_bytes()
+            if self.row("files", name, sha256=hashlib.sha256(content).hexdigest()):
+                return content
+        return None
 
     def write(self, name: str, content: bytes) -> Path:
         """Under a numbered name, if the one that was asked for is a file of the user's."""

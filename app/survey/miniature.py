@@ -4,11 +4,14 @@ import math
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
+import cv2
 import numpy as np
 
+from app.arrays import Mask
 from app.camera import Camera
+from app.detection.confidence import Calibration
 from app.encoding import as_jpeg, decoded
-from app.inspection import Inspection
+from app.inspection import Detection, Inspection
 from app.origin import Origin
 from app.packing import inspection_from, measures_of, packed, unpacked
 from app.photo import Photo
@@ -40,6 +43,26 @@ class Miniature:
 
     def pyramid(self) -> Pyramid:
         return Pyramid(decoded(self.preview), halvings=_halvings(self.inspection.photo))
+
+    def restored(self, photo: Photo, mask: Mask) -> Inspection:
+        """The same cracks on their photo and mask, ready to be corrected. No model runs, so there is no sensitivity."""
+        inspection = replace(self.inspection, photo=photo, mask=mask)
+        # Each crack's confidence stands in for the probability, so that a part of it is as sure as the whole was.
+        probability = mask.copy()
+        for crack in inspection.suspected:
+            cv2.fillPoly(probability, crack.outlines, int(255 * (crack.confidence or 0)))
+        calibration = Calibration(counted_from=inspection.detection.calibration.counted_from)
+        detection = Detection(inspection.detection.model, probability, None, inspection.found_mask(), calibration)
+        return replace(inspection, detection=detection)
+
+    @property
+    def is_frozen(self) -> bool:
+        """Its cracks are from an earlier model or a given mask, and the present model would not find them again."""
+        return self.inspection.detection.threshold is None
+
+    def frozen(self) -> "Miniature":
+        detection = replace(self.inspection.detection, threshold=None)
+        return replace(self, inspection=replace(self.inspection, detection=detection))
 
     def measures(self) -> bytes:
         photo = self.inspection.photo

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from app.findings import Finding, Findings
-from app.measurement.grades import NOT_GRADED, Grade
-from app.wording import Unit, Units, answer, counted
+from app.findings import Findings, severity
+from app.measurement.grades import Grade
+from app.survey.questions import Question, questions_on
+from app.wording import Unit, Units, answer, counted, with_suspected
 
 NO_SCALE, NO_CRACKS, TOO_COARSE = "No scale", "No cracks", "Too coarse to judge"
+ONLY_SUSPECTED = "Only suspected cracks"
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,15 @@ class Summary:
     model: str | None
     is_corrected: bool
     words: str  # the answer in millimetres, with any advice
+    questions: tuple[Question, ...]
 
     @classmethod
     def of(cls, findings: Findings) -> "Summary":
         inspection, widest = findings.inspection, findings.widest
         scale, origin = inspection.scale, inspection.photo.origin
         worst = max(findings.cracks, key=severity, default=None) if scale else None
+        questions = questions_on(findings)
+        may_be_worse = findings.is_too_coarse or any(each.is_suspected and each.decides_grade for each in questions)
         return cls(
             cracks=len(findings.cracks),
             length=findings.total_length,
@@ -45,7 +50,7 @@ class Summary:
             uncertainty=widest.size.uncertainty if widest else None,
             is_in_doubt=bool(widest and widest.crack.doubt),
             grade=worst.grade if worst else None,
-            concern=max(severity(worst)[:2] if worst else (-1, 0), (0, 1) if findings.is_too_coarse else (-1, 0)),
+            concern=max(severity(worst)[:2] if worst else (-1, 0), (0, 1) if may_be_worse else (-1, 0)),
             is_too_coarse=findings.is_too_coarse,
             has_card=bool(inspection.cards),
             scale_source=scale.source if scale else None,
@@ -55,7 +60,21 @@ class Summary:
             model=inspection.detection.model,
             is_corrected=bool(inspection.corrections),
             words=". ".join(filter(None, (answer(findings, Units.of(findings, "mm")), findings.advice))),
+            questions=questions,
         )
+
+    @property
+    def suspected(self) -> int:
+        return sum(each.is_suspected for each in self.questions)
+
+    @property
+    def widest_suspected(self) -> float | None:
+        return max((each.width for each in self.questions if each.is_suspected), default=None)
+
+    @property
+    def shows_any(self) -> bool:
+        """Whether it has a counted or a suspected crack."""
+        return bool(self.cracks or self.suspected)
 
     @property
     def standing(self) -> str:
@@ -64,7 +83,7 @@ class Summary:
             return NO_SCALE
         if self.is_too_coarse and not self.concern[0]:
             return TOO_COARSE
-        return self.grade.name if self.grade else NO_CRACKS
+        return self.grade.name if self.grade else ONLY_SUSPECTED if self.suspected else NO_CRACKS
 
     @property
     def standing_words(self) -> str:
@@ -72,18 +91,20 @@ class Summary:
         return f"{self.standing}{', borderline' if is_borderline else ''}"
 
     @property
-    def order(self) -> tuple[bool, int, int, float]:
+    def order(self) -> tuple[bool, int, int, float, float]:
         """Sorts the worst first, and then, apart, those with no scale."""
-        return self.mm_per_px is None, -self.concern[0], -self.concern[1], -(self.widest or 0)
+        widths = -(self.widest or 0), -(self.widest_suspected or 0)
+        return self.mm_per_px is None, -self.concern[0], -self.concern[1], *widths
 
     def units(self, preferred: Unit) -> Units:
         return Units(preferred if self.mm_per_px else "px")
 
     def brief(self, preferred: Unit) -> str:
-        if self.widest is None:
-            return "No cracks found"
-        widest = self.units(preferred).width(self.widest)
-        return f"{counted(self.cracks, 'crack')}, widest {widest}{' (in doubt)' if self.is_in_doubt else ''}"
+        units, found = self.units(preferred), None
+        if self.widest is not None:
+            found = f"{counted(self.cracks, 'crack')}, widest {units.width(self.widest)}"
+            found += " (in doubt)" if self.is_in_doubt else ""
+        return with_suspected(found, self.suspected, units.width(self.widest_suspected or 0))
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -92,14 +113,10 @@ class Summary:
     def from_json(cls, text: str) -> "Summary":
         values = json.loads(text)
         grade, place = values["grade"] and Grade(**values["grade"]), values["place"] and tuple(values["place"])
-        return cls(**values | {"grade": grade, "place": place, "concern": tuple(values["concern"])})
-
-
-def severity(finding: Finding) -> tuple[int, int, float]:
-    """Above the first limit, a sure grade comes before a borderline one. Below it, what might be over comes first."""
-    grade = finding.grade
-    is_open = grade == NOT_GRADED or (grade.borderline and not grade.rank)
-    return grade.rank, int(is_open or (grade.rank > 0 and not grade.borderline)), finding.size.max_width
+        questions = tuple(Question(**each | {"seed": tuple(each["seed"])}) for each in values["questions"])
+        return cls(
+            **values | {"grade": grade, "place": place, "concern": tuple(values["concern"]), "questions": questions}
+        )
 
 
 def standings(summaries: Sequence[Summary]) -> dict[str, int]:

@@ -16,6 +16,7 @@ import cv2
 from app import __version__
 from app.arrays import Mask
 from app.detection.model import Model
+from app.encoding import decoded
 from app.errors import HairlineError, cause_of
 from app.export.names import DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from app.export.record import inspection_json
@@ -24,6 +25,7 @@ from app.findings import Findings, findings_of
 from app.inspection import Inspection
 from app.measurement.grades import Scheme
 from app.measurement.scale import GivenScale
+from app.photo import read_photo
 from app.survey.edits import Edits
 from app.survey.examining import Examiner, corrected, examine
 from app.survey.jobs import Job
@@ -97,10 +99,33 @@ class Survey:
 
     def in_full(self, done: Done, at_hand: Inspection | None = None) -> Findings:
         """With the photo's pixels and the probability, for which the model runs again unless they are at hand."""
-        if sha256_of(done.job.photo) != done.sha256:
-            raise HairlineError("the photo has changed since it was inspected; open the survey again")
+        if at_hand is None and self.in_miniature(done)[1].is_frozen:
+            return self.restored(done)
+        self._check_unchanged(done)
         edits, _ = self._edits(done.job, done.sha256)
         return self._findings(done.job, edits, at_hand or corrected(self.finder, done.job.photo, edits.corrections))
+
+    def restored(self, done: Done) -> Findings:
+        """With the photo's pixels and its stored mask. That is enough to correct it, and no model runs."""
+        self._check_unchanged(done)
+        if (mask := self.ledger.read(name := done.job.file(MASK_SUFFIX))) is None:
+            raise HairlineError(f"{name} has been changed or removed; detect this photo's cracks anew")
+        edits, _ = self._edits(done.job, done.sha256)
+        inspection = self.in_miniature(done)[1].restored(read_photo(done.job.photo), decoded(mask))
+        return self._findings(done.job, edits, inspection)
+
+    def detect_anew(self, job: Job) -> None:
+        """The next update runs the model, and applies the corrections to what it finds. The check goes."""
+        with suppress(HairlineError):
+            sha256 = sha256_of(job.photo)
+            edits, checked_as = self._edits(job, sha256)
+            if checked_as:
+                self.ledger.keep("edits", job.stem, sha256, edits.to_bytes(), None)
+        self.ledger.forget("miniatures", job.stem)
+
+    def _check_unchanged(self, done: Done) -> None:
+        if sha256_of(done.job.photo) != done.sha256:
+            raise HairlineError("the photo has changed since it was inspected; open the survey again")
 
     def crack_rows(self, done: Done) -> list[Row]:
         row = self.ledger.row("grades", done.job.stem)
@@ -114,9 +139,12 @@ class Survey:
     def _update(self, job: Job, examiner: Examiner) -> Done:
         ledger, sha256 = self.ledger, sha256_of(job.photo)
         edits, checked_as = self._edits(job, sha256)
-        is_checked = checked_as == self._finder_key
         finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
         found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
+        if self._freeze_inspectors_work(job, sha256, edits, checked_as, found_from) and checked_as:
+            checked_as = self._finder_key
+            ledger.keep("edits", job.stem, sha256, edits.to_bytes(), checked_as)
+        is_checked = checked_as == self._finder_key
         terms = asdict(self.scheme), asdict(self.given_scale)
         graded_from = _digest(found_from, edits.to_bytes().hex(), *terms, job.title, job.photo.name, is_checked)
         mask, record = job.file(MASK_SUFFIX), job.file(RECORD_SUFFIX)
@@ -144,6 +172,29 @@ class Survey:
         ledger.keep("grades", job.stem, graded_from, summary.to_json(), json.dumps(crack_rows(job.title, findings)))
         ledger.write(record, inspection_json(findings, sha256, is_checked=is_checked))
         return Done(job, sha256, summary, is_checked, is_new=bool(examined))
+
+    def _freeze_inspectors_work(
+        self, job: Job, sha256: str, edits: Edits, checked_as: str | None, found_from: str
+    ) -> bool:
+        """A checked or corrected result stays under a newer edition of its model, and a given mask under any.
+
+        Says whether such a result has now been taken over as the present one.
+        """
+        ledger, row = self.ledger, self.ledger.row("miniatures", job.stem)
+        if not (isinstance(self.finder, Model) and row and row["made_from"] != found_from):
+            return False
+        stored = Miniature.from_stored(row["measures"], row["preview"])
+        model, corrections = stored.inspection.detection.model, stored.inspection.corrections
+        is_work = model is None or (model == self.finder.name and bool(checked_as or edits.corrections))
+        is_whole = (
+            is_work
+            and Edits(corrections).to_bytes() == Edits(edits.corrections).to_bytes()
+            and ledger.row("owners", job.stem, sha256=sha256)
+            and ledger.read(job.file(MASK_SUFFIX))
+        )
+        if is_whole:
+            ledger.keep("miniatures", job.stem, found_from, stored.frozen().measures(), stored.preview)
+        return bool(is_whole)
 
     def _set_aside_outdated(self, job: Job) -> bool:
         """A photo that is merely out of reach keeps its results."""

@@ -14,7 +14,7 @@ CRACKS, PHOTOS, PLACES = "cracks.csv", "photos.csv", "photos.geojson"
 _COLUMNS = (
     *("photo", "standing", "borderline", "cracks", "length_mm", "max_width_mm", "width_uncertainty_mm", "length_px"),
     *("max_width_px", "width_in_doubt", "scale_source", "mm_per_px", "checked", "corrected", "taken_at"),
-    *("latitude_deg", "longitude_deg", "fault"),
+    *("latitude_deg", "longitude_deg", "fault", "suspected", "suspected_max_width_mm", "suspected_max_width_px"),
 )
 
 
@@ -81,4 +81,7 @@ def _values(done: Done) -> dict[str, Any]:
         "taken_at": summary.taken_at,
         "latitude_deg": latitude,
         "longitude_deg": longitude,
+        "suspected": summary.suspected,
+        "suspected_max_width_mm": figure(summary.widest_suspected, 4) if summary.mm_per_px else None,
+        "suspected_max_width_px": None if summary.mm_per_px else figure(summary.widest_suspected, 4),
     }

@@ -1,67 +1,84 @@
 """The cracks with their figures. The selected one opens to show its width along its length."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import flet as ft
 
-from app.findings import Finding, Findings
+from app.findings import Finding, Findings, widest_first
 from app.measurement.grades import NOT_GRADED, Scheme
-from app.ui.theme import badge, card, caution, quiet
+from app.ui.theme import answer_buttons, badge, card, caution, quiet
 from app.ui.width_plot import width_plot
 from app.ui.workspace import Shown
-from app.wording import Units, counted, grade_words
+from app.wording import Units, counted, crack_name, grade_words
 
 # Hundreds of rows would make every change slow to show.
 _ROWS_AT_ONCE = 25
+# They come first, and must not push the counted cracks out of sight.
+_SUSPECTED_AT_FIRST = 2
 
 
 class CrackList:
-    def __init__(self, on_select: Callable[[Finding | None], None]) -> None:
-        self._on_select = on_select
+    def __init__(
+        self, on_select: Callable[[Finding | None], None], on_answer: Callable[[Finding, bool], Awaitable[None]]
+    ) -> None:
+        self._on_select, self._on_answer = on_select, on_answer
         self._findings: Findings | None = None
-        self._rows = _ROWS_AT_ONCE
+        self._rows, self._suspected_rows = _ROWS_AT_ONCE, _SUSPECTED_AT_FIRST
         self.control = ft.ListView(spacing=6, expand=True)
 
     def refresh(self, shown: Shown) -> None:
         findings, selected = shown.findings, shown.selected
         if findings is not self._findings:
-            self._findings, self._rows = findings, _ROWS_AT_ONCE
+            self._findings, self._rows, self._suspected_rows = findings, _ROWS_AT_ONCE, _SUSPECTED_AT_FIRST
         self.control.controls = []
         if findings is None:
             return
-        listed = sorted(findings.cracks, key=lambda finding: -finding.size.max_width)[: self._rows]
+        listed = widest_first(findings.suspected)[: self._suspected_rows] + widest_first(findings.cracks)[: self._rows]
         # A crack tapped in the picture comes first, or it might open out of sight.
         if selected and (shown.probe or selected not in listed):
             listed = [selected, *(finding for finding in listed if finding is not selected)]
         rows = [self._row(finding, findings, shown.units, is_open=finding is selected) for finding in listed]
-        if rest := len(findings.cracks) - len(listed):
-            rows.append(ft.TextButton(f"Show more of the {rest} finer cracks", on_click=lambda: self._extend(shown)))
-        if not findings.cracks:
+        suspected = [place for place, finding in enumerate(listed) if finding.is_suspected]
+        if rest := len(findings.suspected) - len(suspected):
+            more = ft.TextButton(f"Show {rest} more to check", on_click=lambda: self._extend(shown, suspected=True))
+            rows.insert(suspected[-1] + 1, more)
+        if rest := len(findings.cracks) - len(listed) + len(suspected):
+            words = f"Show more of the {rest} finer cracks"
+            rows.append(ft.TextButton(words, on_click=lambda: self._extend(shown, suspected=False)))
+        if not listed:
             rows.append(
                 quiet("If you can see one, step closer, or choose Correct to raise the sensitivity or trace it.")
             )
         notes = [caution(findings.advice)] if findings.advice else []
         self.control.controls = [*notes, *rows, ft.Container(quiet(_footnote(findings, shown.units), 13), padding=4)]
 
-    def _extend(self, shown: Shown) -> None:
-        self._rows += 2 * _ROWS_AT_ONCE
+    def _extend(self, shown: Shown, *, suspected: bool) -> None:
+        if suspected:
+            self._suspected_rows += _ROWS_AT_ONCE
+        else:
+            self._rows += 2 * _ROWS_AT_ONCE
         self.refresh(shown)
 
     def _row(self, finding: Finding, findings: Findings, units: Units, *, is_open: bool) -> ft.Control:
         size, crack = finding.size, finding.crack
         width = ft.Text(units.width(size.max_width, size.uncertainty), size=16, weight=ft.FontWeight.W_600)
         lines: list[ft.Control] = [
-            ft.Row([ft.Text(f"Crack {crack.id}", size=16, expand=True), width]),
+            ft.Row([ft.Text(crack_name(finding), size=16, expand=True), width]),
             ft.Row(
                 [quiet(f"{units.length(size.length)} long"), _grade(finding, findings.scheme)],
                 alignment=ft.MainAxisAlignment.SPACE_BETWEEN,
             ),
         ]
-        if crack.doubt:
+        if finding.is_suspected:
+            lines.append(answer_buttons(partial(self._on_answer, finding)))
+        elif crack.doubt:
             lines.append(caution(crack.doubt))
         if is_open:
             branches = f"{len(crack.branches)} branches" if len(crack.branches) > 1 else "1 branch"
             details = f"Mean {units.width(size.mean_width)}, {branches}, runs at {round(size.direction_deg) % 180}°"
+            if crack.confidence is not None and not finding.is_suspected:
+                details += ", confirmed" if crack.is_confirmed else f", {crack.confidence:.0%} sure"
             limits = findings.scheme.limits if finding.mm else ()
             lines += [width_plot(finding, limits, units), quiet(details, 13)]
         return card(*lines, is_open=is_open, on_click=lambda: self._on_select(None if is_open else finding))
@@ -69,6 +86,8 @@ class CrackList:
 
 def _grade(finding: Finding, scheme: Scheme) -> ft.Control:
     grade = finding.grade
+    if finding.is_suspected:
+        return badge(f"{finding.crack.confidence:.0%} sure", ft.Icons.HELP_OUTLINE, ft.Colors.TERTIARY)
     if finding.mm is None or grade == NOT_GRADED:
         return quiet(grade_words(finding))
     if 2 * grade.rank >= len(scheme.limits):
@@ -94,6 +113,8 @@ def _footnote(findings: Findings, units: Units) -> str:
                 if units.unit == "in"
                 else f"{density:.2f} m of crack per m²."
             )
+    if findings.suspected:
+        notes.append("A suspected crack is dashed, and in no total, grade or mask until you accept it.")
     if corrections := findings.inspection.corrections:
         notes.append(f"{counted(len(corrections), 'correction')} made.")
     return " ".join(notes)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from app.arrays import Pixels, Points
 from app.drawing import marks
 from app.drawing.view import View
 from app.ui.workspace import Shown
+from app.wording import crack_name
 
 Layer = Literal["photo", "mask", "overlay"]
 
@@ -50,17 +50,11 @@ def _add_selection(picture: Pixels, shown: Shown, layer: Layer, view: View) -> N
     finding, probe = shown.selected, shown.probe
     if finding is None:
         return
-    # An outline at a little distance, so that the crack itself stays in sight.
-    band = np.zeros(picture.shape[:2], np.uint8)
-    runs = [view.to_picture(branch.points) for branch in finding.crack.branches]
-    marks.lines(band, runs, marks.WHITE, (finding.px.mean_width + 6) * view.zoom + 12 * view.density)
-    outlines = cv2.findContours(
-        cv2.threshold(band, 127, 255, cv2.THRESH_BINARY)[1], cv2.RETR_LIST, cv2.CHAIN_APPROX_TC89_L1
-    )[0]
-    cv2.polylines(picture, outlines, True, marks.SELECTED, max(1, round(view.density)), cv2.LINE_AA)
+    outlines = marks.band_outlines(view, [branch.points for branch in finding.crack.branches], finding.px.mean_width)
+    marks.lines(picture, outlines, marks.SELECTED, view.density)
     if probe:
         words = "Not measurable here" if probe.width is None else f"{shown.units.width(probe.width)} here"
         marks.marker(picture, view, probe.point, words, marks.SELECTED)
     elif layer != "overlay" or (shown.findings and finding is not shown.findings.widest):
-        words = f"Crack {finding.crack.id}, widest {shown.units.width(finding.size.max_width)}"
+        words = f"{crack_name(finding)}, widest {shown.units.width(finding.size.max_width)}"
         marks.marker(picture, view, np.array(finding.size.widest_at), words, marks.SELECTED)

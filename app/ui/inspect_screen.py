@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 import flet as ft
-import numpy as np
 
 from app.findings import Finding
 from app.ui.crack_list import CrackList
@@ -35,7 +34,7 @@ class InspectScreen:
         self.listeners: list[Callable[[], None]] = []
         self._viewer = Viewer(page, workspace)
         self._toolbar = Toolbar(workspace, self._viewer, self._show)
-        self._list = CrackList(self._select)
+        self._list = CrackList(self._select, self._answer_on)
         scales = ScaleDialogs(page, workspace, self._toolbar.use, lambda: save_card(page, transfer))
         self._scale = ft.OutlinedButton("Set scale", ft.Icons.STRAIGHTEN, height=TOUCH_PX, on_click=scales.open)
         self._answer, self._name = heading(""), quiet()
@@ -103,6 +102,14 @@ class InspectScreen:
         elif key in ("Z", "Y"):
             await (self._workspace.redo() if shift or key == "Y" else self._workspace.undo())
 
+    async def on_answer_key(self, is_crack: bool) -> None:
+        """Nothing is answered unseen: where no suspected crack is selected, the key shows the widest."""
+        shown = self._workspace.shown
+        if shown and shown.selected and shown.selected.is_suspected:
+            await self._answer_on(shown.selected, is_crack)
+        else:
+            self._select_suspected()
+
     def back(self) -> bool:
         """Out of the camera, or puts the tool down. Says whether there was either."""
         if self.opening.viewfinder.cancel():
@@ -117,8 +124,19 @@ class InspectScreen:
 
     def _select(self, finding: Finding | None) -> None:
         if finding:
-            self._viewer.panes.bring_into_view(np.concatenate([branch.points for branch in finding.crack.branches]))
+            self._viewer.panes.bring_into_view(finding.crack.points)
         self._workspace.select(finding)
+
+    def _select_suspected(self) -> None:
+        if (findings := self._workspace.findings) and findings.widest_suspected:
+            self._select(findings.widest_suspected)
+
+    async def _answer_on(self, finding: Finding, is_crack: bool) -> None:
+        """If it was selected, the next one to check is shown."""
+        was_selected = bool(self._workspace.shown and self._workspace.shown.selected is finding)
+        await self._workspace.answer(finding, is_crack=is_crack)
+        if was_selected:
+            self._select_suspected()
 
     def _show(self) -> None:
         self._refresh()

@@ -18,7 +18,7 @@ class Probe:
 def probe_at(findings: Findings | None, point: Points, reach_px: float) -> Probe | None:
     """The nearest point of any crack whose edge lies within reach."""
     nearest = None
-    for finding in findings.cracks if findings else ():
+    for finding in findings.cracks + findings.suspected if findings else ():
         for branch, widths in zip(finding.crack.branches, finding.size.widths, strict=True):
             distances = np.hypot(*(branch.points - point).T)
             index = distances.argmin()

@@ -25,7 +25,7 @@ from app.ui.messages import errors_shown, open_dialog
 from app.ui.settings_screen import SettingsScreen
 from app.ui.survey.checking import Checking
 from app.ui.survey.screen import SurveyScreen
-from app.ui.theme import apply_theme
+from app.ui.theme import ANSWER_KEYS, apply_theme
 from app.ui.transfer import Transfer
 from app.ui.workspace import Workspace
 
@@ -130,12 +130,18 @@ class Shell:
 
     async def _on_key(self, event: ft.KeyboardEvent) -> None:
         ft.context.disable_auto_update()
-        if self._place != "Inspect" or open_dialog(self._page):
+        if open_dialog(self._page):
             return
-        if event.ctrl or event.meta:
+        if self._place == "Survey":
+            await self._survey.on_key(event)
+        elif self._place != "Inspect":
+            return
+        elif event.ctrl or event.meta:
             await self._inspect.on_shortcut(event.key, shift=event.shift)
         elif event.key in _STEPS:
             await self._checking.step(_STEPS[event.key])
+        elif event.key in ANSWER_KEYS:
+            await self._inspect.on_answer_key(ANSWER_KEYS[event.key])
         elif event.key == "Escape":
             self._inspect.back()
 

@@ -1,12 +1,15 @@
 """The look that all screens share."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 
 import flet as ft
 
 TOUCH_PX = 48
 GAP = 12
 RADIUS = 12
+# Whether each key says that it is a crack.
+ANSWER_KEYS = {"A": True, "R": False}
 
 _SEED = "#0B6E8A"
 
@@ -95,6 +98,18 @@ def card(
     colour = ft.Colors.SECONDARY_CONTAINER if is_open else ft.Colors.SURFACE_CONTAINER
     column = ft.Column(list(lines), spacing=4, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
     return ft.Container(column, padding=12, border_radius=RADIUS, bgcolor=colour, on_click=on_click)
+
+
+def answer_buttons(on_answer: Callable[[bool], Awaitable[None]]) -> ft.Row:
+    """To accept a crack or to reject it."""
+    buttons: list[ft.Control] = [
+        kind(words, icon, height=TOUCH_PX, expand=True, on_click=partial(on_answer, is_crack))
+        for kind, words, icon, is_crack in (
+            (ft.OutlinedButton, "Reject", ft.Icons.CLOSE, False),
+            (ft.FilledTonalButton, "Accept", ft.Icons.CHECK, True),
+        )
+    ]
+    return ft.Row(buttons, spacing=8)
 
 
 def menu(name: str, actions: Mapping[str, ft.ControlEventHandler[ft.PopupMenuItem]]) -> ft.PopupMenuButton:

@@ -89,7 +89,8 @@ class Toolbar:
         self._undo.disabled, self._redo.disabled = not self._workspace.can_undo, not self._workspace.can_redo
         level = inspection.sensitivity if inspection else 0
         self._level.value = f"Sensitivity {level * _SENSITIVITY_STEPS:+.0f}" if level else "Sensitivity"
-        self._less.disabled, self._more.disabled = level <= -1, level >= 1
+        is_fixed = inspection is not None and inspection.detection.threshold is None
+        self._less.disabled, self._more.disabled = is_fixed or level <= -1, is_fixed or level >= 1
 
     async def _change_sensitivity(self, steps: int) -> None:
         await self._workspace.correct(

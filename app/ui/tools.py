@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 import numpy as np
 
 from app.arrays import Points
-from app.corrections import Region, Stroke, removal_of, traced
+from app.corrections import Region, Stroke, traced
 from app.measurement.scale import SHORTEST_TAPPED_PX
 from app.ui.frames import Sketch
 from app.ui.probe import probe_at
@@ -40,7 +40,7 @@ class Remover(Tool):
 
     async def finish(self, path: Points, pt_px: float) -> None:
         if probe := probe_at(self._workspace.findings, path[-1], _TAP_REACH_PT * pt_px):
-            await self._workspace.correct(lambda now: removal_of(probe.finding.crack, now.mask))
+            await self._workspace.answer(probe.finding, is_crack=False)
 
 
 class Eraser(Tool):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from app.corrections import Correction
+from app.corrections import Correction, answer_on
 from app.detection.model import Model, load_model
 from app.drafts import Work
 from app.drawing.painter import Painter
@@ -122,6 +122,14 @@ class Workspace:
                 self._undone = []
                 await self._present(lambda: now.with_corrections((*now.corrections, make(now))))
 
+    async def answer(self, finding: Finding, *, is_crack: bool) -> None:
+        """Accepts or rejects a crack, unless a second tap on the same button finds it answered already."""
+        async with self._turn:
+            if (now := self.inspection) and self.findings and finding in self.findings.cracks + self.findings.suspected:
+                self._undone = []
+                correction = answer_on(finding.crack, now.mask, is_crack=is_crack)
+                await self._present(lambda: now.with_corrections((*now.corrections, correction)))
+
     async def undo(self) -> None:
         async with self._turn:
             if (now := self.inspection) and now.corrections:
@@ -162,7 +170,7 @@ class Workspace:
         units = Units.of(findings, self.settings.unit)
         # Cracks are numbered anew when the mask changes, so the selection follows the pixel.
         seed = self.shown.selected.crack.seed if self.shown.selected else None
-        selected = next((finding for finding in findings.cracks if finding.crack.seed == seed), None)
+        selected = next((each for each in findings.cracks + findings.suspected if each.crack.seed == seed), None)
         painter = Painter(self.shown.pyramid, findings, units)
         self._show(replace(self.shown, findings=findings, painter=painter, units=units, selected=selected, probe=None))
 

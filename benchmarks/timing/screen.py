@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from app.corrections import Sensitivity, Stroke, removal_of
+from app.corrections import Sensitivity, Stroke, answer_on
 from app.drawing.view import View
 from app.measurement.scale import typed_scale
 from app.settings import Settings
@@ -68,7 +68,7 @@ async def _actions(path: Path) -> list[float]:
     with timed():
         await workspace.set_scale(typed_scale(0.1))
     with timed():
-        await workspace.correct(lambda now: removal_of(now.cracks[-1], now.mask))
+        await workspace.correct(lambda now: answer_on(now.cracks[-1], now.mask, is_crack=False))
     with timed():
         await workspace.undo()
     with timed():

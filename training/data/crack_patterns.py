@@ -57,7 +57,7 @@ def _parallel_cracks(rng: np.random.Generator, size_px: int) -> tuple[Floats, Ma
     along, across = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     spacing_px = np.exp(rng.uniform(*np.log(_SPACING_PX)))
     width_px = np.exp(rng.uniform(np.log(0.7), np.log(min(6, spacing_px / 8))))
-    count = min(rng.integers(2, 7), int(size_px / spacing_px) + 1)
+    count = min(int(rng.integers(2, 7)), int(size_px / spacing_px) + 1)
     middle = rng.uniform(0.35, 0.65, 2) * size_px
     coverage, label = np.zeros((size_px, size_px), np.float32), np.zeros((size_px, size_px), np.uint8)
     for place in np.arange(count) - (count - 1) / 2 + rng.normal(0, 0.08, count):

@@ -65,7 +65,7 @@ class CropBatches(Batches):
             pixels, marks = photo.levels[0]
             label, unknown = cv2.split(marks)
             if label.size >= _MINED_FROM_PX or photo.source.cluttered:
-                is_sound = (cv2.dilate(label, np.ones((31, 31), np.uint8)) | unknown) == 0
+                is_sound = cv2.bitwise_or(cv2.dilate(label, np.ones((31, 31), np.uint8)), unknown) == 0
                 photo.on_mistakes = _anchors(find(pixels) & is_sound)
         self._chances = self._chances_now()
 
@@ -90,7 +90,7 @@ class CropBatches(Batches):
             pixels = add_grit(rng, pixels)
         # Most added cracks go where no other competes for the crop.
         pixels, added = self._with_added_cracks(rng, pixels, room=0.08 if label.any() else 1)
-        label = label | added
+        label = cv2.bitwise_or(label, added)
         if is_plain and not label.any() and rng.random() < crops.edges_and_paint:
             pixels = add_edge(rng, pixels) if rng.random() < 0.6 else add_graffiti(rng, pixels)
         if is_plain and rng.random() < crops.look_alikes:

@@ -29,8 +29,6 @@ class Tally:
     found_line_on_label: int = 0
     label_line: int = 0
     label_line_found: int = 0
-    sound_photos: int = 0
-    false_alarms: int = 0
     significant: int = 0
     significant_found: int = 0
     csi_blocks: Floats = field(default_factory=lambda: np.zeros((_CSI_BLOCKS, _CSI_BLOCKS)))
@@ -52,34 +50,32 @@ class Tally:
     def scores(self) -> dict[str, float | None]:
         """A score is None where the set gives it nothing to count."""
         tp, fp, fn, tn = self.true_positives, self.false_positives, self.false_negatives, self.true_negatives
-        line_precision = _share(self.found_line_on_label, self.found_line)
-        line_recall = _share(self.label_line_found, self.label_line)
+        line_precision = share(self.found_line_on_label, self.found_line)
+        line_recall = share(self.label_line_found, self.label_line)
         precision, recall = line_precision or 0, line_recall or 0
         return {
-            "line_f1": None if line_recall is None else _share(2 * precision * recall, precision + recall) or 0.0,
+            "line_f1": None if line_recall is None else share(2 * precision * recall, precision + recall) or 0.0,
             "line_precision": line_precision,
             "line_recall": line_recall,
-            "pixel_f1": _share(2 * tp, 2 * tp + fp + fn) if tp + fn else None,
-            "pixel_precision": _share(tp, tp + fp),
-            "pixel_recall": _share(tp, tp + fn),
-            "weak_recall": _share(tp - self.significant_found, tp + fn - self.significant),
-            "significant_recall": _share(self.significant_found, self.significant),
-            "miou": _mean(_share(tp, tp + fp + fn), _share(tn, tn + fp + fn)),
-            "global_accuracy": _share(tp + tn, tp + fp + fn + tn),
-            "class_accuracy": _mean(_share(tp, tp + fn), _share(tn, tn + fp)),
-            "tpr": _share(tp, tp + fn),
-            "tnr": _share(tn, tn + fp),
-            "ppv": _share(tp, tp + fp),
-            "npv": _share(tn, tn + fn),
-            "csi": _share(float(self.csi_blocks.mean()), self.photos),
-            "empty_mask_csi": _share(self.empty_csi, self.photos),
-            "false_alarms": _share(self.false_alarms, self.sound_photos),
+            "pixel_f1": share(2 * tp, 2 * tp + fp + fn) if tp + fn else None,
+            "pixel_precision": share(tp, tp + fp),
+            "pixel_recall": share(tp, tp + fn),
+            "weak_recall": share(tp - self.significant_found, tp + fn - self.significant),
+            "significant_recall": share(self.significant_found, self.significant),
+            "miou": _mean(share(tp, tp + fp + fn), share(tn, tn + fp + fn)),
+            "global_accuracy": share(tp + tn, tp + fp + fn + tn),
+            "class_accuracy": _mean(share(tp, tp + fn), share(tn, tn + fp)),
+            "tpr": share(tp, tp + fn),
+            "tnr": share(tn, tn + fp),
+            "ppv": share(tp, tp + fp),
+            "npv": share(tn, tn + fn),
+            "csi": share(float(self.csi_blocks.mean()), self.photos),
+            "empty_mask_csi": share(self.empty_csi, self.photos),
         }
 
 
 def tally(found: Mask, label: Mask) -> Tally:
     both, found_area, label_area = (int(np.count_nonzero(each)) for each in (found & label, found, label))
-    tolerance_px = max(4, 0.0025 * np.hypot(*label.shape))
     significant = _significant(label)
     return Tally(
         1,
@@ -87,10 +83,8 @@ def tally(found: Mask, label: Mask) -> Tally:
         found_area - both,
         label_area - both,
         label.size - found_area - label_area + both,
-        *_line_near(found, label, tolerance_px),
-        *_line_near(label, found, tolerance_px),
-        sound_photos=int(not label_area),
-        false_alarms=int(not label_area and found_area > 0),
+        *line_near(found, label),
+        *line_near(label, found),
         significant=int(np.count_nonzero(significant)),
         significant_found=int(np.count_nonzero(significant & found)),
         csi_blocks=_csi_blocks(found, label),
@@ -104,11 +98,16 @@ def _significant(label: Mask) -> Mask:
     return label & cv2.dilate(cv2.dilate(centres, _DISC, anchor=(3, 3)), np.ones((3, 3), np.uint8))
 
 
-def _line_near(mask: Mask, other: Mask, tolerance_px: float) -> tuple[int, int]:
+def tolerance_px(label: Mask) -> float:
+    """How far a line may lie from a label and still be on it."""
+    return max(4, 0.0025 * np.hypot(*label.shape))
+
+
+def line_near(mask: Mask, other: Mask) -> tuple[int, int]:
     """The length of a mask's skeleton, and how much of it lies near the other mask."""
-    line = np.argwhere(skeletonize(mask))
-    distances, _ = KDTree(np.argwhere(other)).query(line, distance_upper_bound=tolerance_px + 1)
-    return len(line), int((distances <= tolerance_px).sum())
+    line, reach_px = np.argwhere(skeletonize(mask)), tolerance_px(mask)
+    distances, _ = KDTree(np.argwhere(other)).query(line, distance_upper_bound=reach_px + 1)
+    return len(line), int((distances <= reach_px).sum())
 
 
 def _csi_blocks(found: Mask, label: Mask) -> Floats:
@@ -122,10 +121,10 @@ def _csi_blocks(found: Mask, label: Mask) -> Floats:
     return np.where(either, both / np.maximum(either, 1), 1)
 
 
-def _share(part: float, whole: float) -> float | None:
+def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
 def _mean(*shares: float | None) -> float | None:
     known = [share for share in shares if share is not None]
-    return _share(sum(known), len(known))
+    return share(sum(known), len(known))

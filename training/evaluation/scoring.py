@@ -1,4 +1,4 @@
-"""Scores a model through the app's own detection, and chooses its threshold."""
+"""Scores a model through the app's own inspection."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -7,23 +7,38 @@ from dataclasses import dataclass
 import numpy as np
 from tqdm import tqdm
 
-from app.arrays import Mask, Probability
-from app.detection.mask import find_mask
+from app.arrays import Probability
+from app.detection.description import Description
 from app.detection.model import Model
 from app.detection.probability import find_probability
+from app.inspection import Detection, Inspection, inspect_detected
+from app.photo import Photo
 from training.data.folders import LabelledPhoto
+from training.evaluation.crack_scores import CrackTally, Truth
 from training.evaluation.curves import Curve
 from training.evaluation.scores import Tally, tally
 
-_THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7)
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """A model's probability for a labelled photo."""
+
+    labelled: LabelledPhoto
+    photo: Photo
+    probability: Probability
+    truth: Truth
+
+    def inspected(self, description: Description) -> Inspection:
+        return inspect_detected(self.photo, Detection.of(description.recipe, self.probability, description))
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """One model's answer to one photo."""
+    """The scores of one answer."""
 
     photo: LabelledPhoto
     tally: Tally
+    cracks: CrackTally
     curve: Curve
     wrong_diagonals: float  # the length missed or made up, in the photo's diagonals
 
@@ -43,7 +58,8 @@ class Group:
         return sum((each.curve for each in self.photos), Curve())
 
     def scores(self) -> dict[str, float | None]:
-        return {"photos": len(self.photos), **self.tally.scores(), **self.curve.best()}
+        cracks = sum((each.cracks for each in self.photos), CrackTally())
+        return {"photos": len(self.photos), **self.tally.scores(), **cracks.scores(), **self.curve.best()}
 
     def running_csi(self) -> list[float]:
         """The mean CSI of the first photo, of the first two, and so on."""
@@ -61,30 +77,25 @@ class Group:
 
 
 def score(model: Model, photos: Sequence[LabelledPhoto]) -> Group:
-    """At the model's own threshold."""
-    scored = []
-    for photo, probability, label in _answers(model, photos):
-        counts = tally(find_mask(probability, model.description.threshold), label)
-        scored.append(Scored(photo, counts, Curve.of(probability, label), counts.wrong_line / np.hypot(*label.shape)))
-    return Group(scored)
+    """At the model's own threshold. What it finds where the label is unknown counts neither way."""
+    return Group([score_answer(answer, model.description) for answer in answers(model, photos)])
 
 
-def best_threshold(model: Model, photos: Sequence[LabelledPhoto], chosen_by: str) -> float:
-    """By that score, averaged over the folders that have cracks. A tie goes to the nearest to the model's own."""
-    thresholds = sorted(_THRESHOLDS, key=lambda each: abs(each - model.description.threshold))
-    tallies: dict[float, dict[str, Tally]] = {threshold: defaultdict(Tally) for threshold in thresholds}
-    for photo, probability, label in _answers(model, photos):
-        for threshold, folders in tallies.items():
-            folders[photo.folder_name] += tally(find_mask(probability, threshold), label)
-
-    def merit(threshold: float) -> float:
-        scores = (each.scores()[chosen_by] for each in tallies[threshold].values())
-        return sum(each for each in scores if each is not None)
-
-    return max(thresholds, key=merit)
+def score_answer(answer: Answer, description: Description) -> Scored:
+    inspection, truth = answer.inspected(description), answer.truth
+    counts = tally(inspection.mask & ~truth.unknown, truth.label)
+    return Scored(
+        photo=answer.labelled,
+        tally=counts,
+        cracks=CrackTally.of(inspection, truth),
+        curve=Curve.of(answer.probability & ~truth.unknown, truth.label),
+        wrong_diagonals=counts.wrong_line / np.hypot(*truth.label.shape),
+    )
 
 
-def _answers(model: Model, photos: Sequence[LabelledPhoto]) -> Iterator[tuple[LabelledPhoto, Probability, Mask]]:
+def answers(model: Model, photos: Sequence[LabelledPhoto]) -> Iterator[Answer]:
     for photo in tqdm(photos, f"Scoring {model.name}", unit="photo", leave=False, disable=None):
         pixels, label = photo.read()
-        yield photo, find_probability(model, pixels), label
+        yield Answer(
+            photo, Photo(photo.name, pixels), find_probability(model, pixels), Truth(label, photo.read_unknown(label))
+        )

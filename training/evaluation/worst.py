@@ -5,9 +5,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from app.arrays import Mask, Pixels
-from app.detection.mask import find_mask
 from app.detection.model import Model
-from app.detection.probability import find_probability
+from app.inspection import inspect
+from app.photo import Photo
 from training.evaluation.results import WORST
 from training.evaluation.scoring import Group
 from training.plots import panels, plain
@@ -21,7 +21,7 @@ def worst_sheet(name: str, model: Model, whole: Group) -> Figure:
     figure, axes = panels(len(worst), size=(6, 2.9))
     for panel, each in zip(axes, worst, strict=True):
         pixels, label = each.photo.read()
-        panel.imshow(_beside(pixels, label, find_mask(find_probability(model, pixels), model.description.threshold)))
+        panel.imshow(_beside(pixels, label, inspect(Photo("", pixels), model).mask))
         scores = each.tally.scores()
         line = "no crack" if scores["line_f1"] is None else f"line F1 {scores['line_f1']:.2f}"
         panel.set_title(plain(f"{each.photo.name[-50:]}\n{line}, CSI {scores['csi']:.2f}"), size="small")

@@ -5,6 +5,7 @@ from functools import partial
 
 import flet as ft
 
+from app.inspection import Inspection
 from app.library.compared import Side
 from app.ui.theme import TOUCH_PX, heading, panel, quiet, reading_column
 from app.wording import counted
@@ -21,7 +22,7 @@ def start_page(sides: Sequence[Side | None], choose: Choose, take_open: Choose |
         ]
         if take_open:
             buttons.append(ft.TextButton("Use the one in Inspect", height=TOUCH_PX, on_click=partial(take_open, index)))
-        chosen = [quiet(f"{side.title}: {counted(len(side.inspection.cracks), 'crack')}")] if side else []
+        chosen = [quiet(f"{side.title}: {_found_words(side.inspection)}")] if side else []
         panels.append(panel(heading(name.capitalize(), 16), *chosen, ft.Row(buttons, wrap=True)))
     return reading_column(
         heading("Compare", 26),
@@ -30,3 +31,8 @@ def start_page(sides: Sequence[Side | None], choose: Choose, take_open: Choose |
         quiet("For millimetres, one of them needs a scale: the card in the photo, or one that you set in Inspect."),
         quiet("Photos that you save to a spot are compared by themselves. Find those in the Library."),
     )
+
+
+def _found_words(inspection: Inspection) -> str:
+    to_check = f", {len(inspection.suspected)} to check" if inspection.suspected else ""
+    return counted(len(inspection.cracks), "crack") + to_check

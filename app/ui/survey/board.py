@@ -7,6 +7,7 @@ from functools import partial
 import flet as ft
 
 from app.survey.jobs import Job
+from app.survey.review import open_questions
 from app.survey.summary import NO_SCALE, standings
 from app.survey.survey import Done
 from app.text import storable
@@ -29,7 +30,7 @@ Opener = Callable[[OpenSurvey, list[Job], Job], Awaitable[None]]
 
 class Board:
     def __init__(
-        self, desk: Desk, now: OpenSurvey, on_open: Opener, back: Action, actions: Mapping[str, Action]
+        self, desk: Desk, now: OpenSurvey, on_open: Opener, review: Action, back: Action, actions: Mapping[str, Action]
     ) -> None:
         self._desk, self.now, self._on_open = desk, now, on_open
         self.redraw = Redraw(desk.page, self._draw)
@@ -54,14 +55,14 @@ class Board:
         self._bar, self._doing = ft.ProgressBar(0, semantics_label="Inspecting the photos"), ft.Text(size=15)
         self._switch = ft.TextButton(height=TOUCH_PX, on_click=self._stop_or_go_on)
         self._running = ft.Row([ft.Column([self._doing, self._bar], spacing=4, expand=True), self._switch])
+        self._review = ft.FilledTonalButton(icon=ft.Icons.FACT_CHECK_OUTLINED, height=TOUCH_PX, on_click=review)
+        self._review.content, self._review.visible = "Review", False
         self._filters = ft.Row(wrap=True, spacing=6, run_spacing=6)
         self._grids = {is_apart: ft.ResponsiveRow(spacing=8, run_spacing=8) for is_apart in self._counts}
         self._body = ft.Column(spacing=8, horizontal_alignment=_STRETCH)
         self._choice = ft.Container(bgcolor=ft.Colors.SECONDARY_CONTAINER, border_radius=GAP, visible=False)
-        scrolling = ft.ListView(
-            [ft.Column([self._totals, self._filters, self._body], spacing=8, horizontal_alignment=_STRETCH)],
-            expand=True,
-        )
+        parts: list[ft.Control] = [self._totals, ft.Row([self._review]), self._filters, self._body]
+        scrolling = ft.ListView([ft.Column(parts, spacing=8, horizontal_alignment=_STRETCH)], expand=True)
         self.control = ft.Container(
             ft.Column([head, self._running, scrolling, self._choice], spacing=4, horizontal_alignment=_STRETCH),
             padding=GAP,
@@ -89,7 +90,10 @@ class Board:
         self._title.value = storable(now.brief.title)
         found = f"{counted(cracks, 'crack')} in {cracked} of {counted(len(done), 'photo')}"
         graded = f"graded by {scheme_words(now.survey.scheme, self._desk.unit)}"
-        self._totals.value = f"{found}, {graded}. Tap a photo to check it." if done else ""
+        suspected, questions = sum(each.summary.suspected for each in done), len(open_questions(done))
+        to_check = f" {counted(suspected, 'suspected crack')} to check." if suspected else ""
+        self._totals.value = f"{found}, {graded}.{to_check} Tap a photo to check it." if done else ""
+        self._review.content, self._review.visible = f"Review {counted(questions, 'crack')}", bool(questions)
         self._report.disabled = bool(now.progress) or not done
         self._running.visible = bool(now.progress or waiting)
         self._bar.value = 1 - waiting / max(1, len(now.jobs))
@@ -170,6 +174,7 @@ class Board:
             "Save to the library": partial(act, choices.save_to_library),
             "Mark as checked": partial(act, partial(choices.mark, is_checked=True)),
             "Mark as not checked": partial(act, partial(choices.mark, is_checked=False)),
+            "Detect anew": partial(act, choices.detect_anew),
         }
         count = len(self._chosen())
         self._choice.visible = bool(count)

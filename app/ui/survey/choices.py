@@ -19,7 +19,7 @@ from app.typed import DISTANCE_M, MM_PER_PX
 from app.ui.desk import Desk
 from app.ui.forms import ask
 from app.ui.library.fields import SpotFields
-from app.ui.messages import tell
+from app.ui.messages import confirmed, tell
 from app.ui.survey.state import OpenSurvey
 from app.ui.theme import caution, quiet
 from app.wording import counted
@@ -80,3 +80,11 @@ async def save_to_library(desk: Desk, survey: OpenSurvey, photos: Sequence[Done]
 async def mark(_: Desk, survey: OpenSurvey, photos: Sequence[Done], *, is_checked: bool) -> bool:
     await survey.mark(photos, is_checked=is_checked)
     return True
+
+
+async def detect_anew(desk: Desk, survey: OpenSurvey, photos: Sequence[Done]) -> bool:
+    question = f"Detect the cracks of {counted(len(photos), 'photo')} anew?"
+    detail = "The model's cracks replace the present ones. Corrections and scales stay, and checks go."
+    if is_confirmed := await confirmed(desk.page, question, detail, "Detect anew"):
+        await survey.detect_anew(photos)
+    return is_confirmed

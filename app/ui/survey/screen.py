@@ -21,6 +21,7 @@ from app.ui.forms import ask
 from app.ui.messages import confirmed, errors_shown, tell
 from app.ui.survey.board import Board
 from app.ui.survey.checking import Checking
+from app.ui.survey.review import Review
 from app.ui.survey.start import start_page
 from app.ui.survey.state import OpenSurvey
 from app.ui.theme import TOUCH_PX, quiet
@@ -32,6 +33,7 @@ class SurveyScreen:
     def __init__(self, desk: Desk, checking: Checking) -> None:
         self._desk, self._checking = desk, checking
         self._board: Board | None = None
+        self._review: Review | None = None
         self._outside: dict[Path, Brief] = {}  # opened from the command line
         self._is_copying = False
         self._choose_photos: Chooser = partial(desk.transfer.choose_many, "Select Photos")
@@ -43,6 +45,7 @@ class SurveyScreen:
         self._checking.end()
         if self._is_copying:
             return
+        self._leave_review()
         if self._board is None:
             folder = None if transfer.is_mobile else partial(self._take, transfer.choose_folder)
             surveys = self._outside | await asyncio.to_thread(shelf.surveys)
@@ -83,7 +86,10 @@ class SurveyScreen:
 
             now = OpenSurvey(brief, await self._survey_for(folder, brief), self._redraw, lost)
             self._checking.end()
-            self._board = Board(desk, now, self._checking.open, self.close, actions)
+            self._board, self._review = (
+                Board(desk, now, self._checking.open, self._begin_review, self.close, actions),
+                None,
+            )
             self.control.content = self._board.control
             await now.run()
 
@@ -95,14 +101,34 @@ class SurveyScreen:
 
     async def back(self) -> bool:
         """A survey that is running is left to run."""
+        if self._review:
+            await self.refresh()
+            return True
         if self._board and self._board.choose_none():
             return True
         if is_idle := bool(self._board and not self._board.now.progress):
             await self.close()
         return is_idle
 
+    async def on_key(self, event: ft.KeyboardEvent) -> None:
+        if self._review:
+            await self._review.on_key(event)
+
+    async def _begin_review(self) -> None:
+        if self._board and not self._review:
+            self._review = review = Review(self._desk, self._board.now, self.refresh)
+            await review.advance()
+            if self._review is review:
+                self.control.content = review.control
+                self._desk.page.update()
+
+    def _leave_review(self) -> None:
+        if self._review and self._board:
+            self.control.content = self._board.control
+        self._review = None
+
     def _redraw(self) -> None:
-        if self._board:
+        if self._board and not self._review:
             self._board.redraw()
 
     async def _take(self, choose: Chooser) -> None:

@@ -90,6 +90,13 @@ class OpenSurvey:
             await self._edit(done, lambda edits: edits, is_checked)
         await self._edited()
 
+    async def detect_anew(self, photos: Sequence[Done]) -> None:
+        await self.stop()
+        for done in photos:
+            await asyncio.to_thread(self.survey.detect_anew, done.job)
+        await self.run()
+        await self._edited()
+
     async def set_scale(self, photos: Sequence[Done], given: GivenScale | None) -> None:
         """With none, each goes back to its own. If one photo cannot take it, none does."""
         scales, faults = {}, []

@@ -75,7 +75,7 @@ class Tiles:
 def _standing(summary: Summary) -> ft.Control:
     if summary.concern[0] > 0:
         look = ft.Icons.WARNING_AMBER, ft.Colors.ERROR
-    elif summary.standing == NO_SCALE or summary.concern[1]:
+    elif summary.standing == NO_SCALE or summary.concern[1] or summary.suspected:
         look = ft.Icons.HELP_OUTLINE, ft.Colors.TERTIARY
     else:
         look = ft.Icons.CHECK, ft.Colors.ON_SURFACE_VARIANT

@@ -1,0 +1,36 @@
+"""The cracks that a review asks the inspector about, and their order."""
+
+from dataclasses import dataclass
+
+from app.findings import Finding, Findings, severity
+
+
+@dataclass(frozen=True)
+class Question:
+    """Is this a crack? Small enough to be kept with its photo's summary."""
+
+    seed: tuple[int, int]  # one of its pixels
+    is_suspected: bool
+    rank: int  # how many limits it is over, or would be if it were accepted
+    decides_grade: bool  # the photo's grade depends on the answer
+    width: float  # in millimetres if there is a scale, else in pixels
+
+    @property
+    def urgency(self) -> tuple[bool, int, bool, float]:
+        """The higher, the sooner it is asked."""
+        return self.decides_grade, self.rank, self.is_suspected, self.width
+
+
+def questions_on(findings: Findings) -> tuple[Question, ...]:
+    """Every suspected crack, and the worst counted one unless the inspector has confirmed it."""
+
+    def rank_of(finding: Finding) -> int:
+        return findings.scheme.grade(finding.size.max_width, 0).rank if finding.mm else 0
+
+    def question(finding: Finding) -> Question:
+        others = max((each.grade.rank for each in findings.cracks if each is not finding and each.mm), default=0)
+        rank = rank_of(finding)
+        return Question(finding.crack.seed, finding.is_suspected, rank, rank > others, finding.size.max_width)
+
+    worst = max(findings.cracks, key=severity, default=None)
+    return tuple(map(question, [*findings.suspected, *([worst] if worst and not worst.crack.is_confirmed else [])]))
