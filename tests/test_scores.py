@@ -121,4 +121,4 @@ def test_the_precision_recall_curve_and_its_best_threshold():
 
 def test_the_running_mean_of_csi():
     counts = [tally(EMPTY, EMPTY), tally(bar((0, 128), (0, 256)), EMPTY), tally(bar((0, 256), (0, 256)), EMPTY)]
-    assert Group([Scored(None, each, Curve(), 0) for each in counts]).running_csi() == [1, 0.75, 0.5]
+    assert Group([Scored(None, each, CrackTally(), Curve(), 0) for each in counts]).running_csi() == [1, 0.75, 0.5]
