@@ -4,10 +4,12 @@ import argparse
 import io
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from app.errors import DiskError, HairlineError, cause_of
 
+T = TypeVar("T")
 DONE, SOME_FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
 
 
@@ -39,6 +41,30 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="default", metavar="NAME_OR_FILE", help="see `hairline models`")
     add_provider_option(parser)
+
+
+def add_mask_value_option(parser: argparse.ArgumentParser) -> None:
+    # Not at the top, because the libraries that it needs must be imported after the command line has set them up.
+    from app.given_mask import parse_mask_value
+
+    parser.add_argument(
+        "--mask-value",
+        type=typed(parse_mask_value),
+        action="append",
+        default=[],
+        metavar="N",
+        help="the number, or the colour such as #800000, that marks cracks in a mask of several classes",
+    )
+
+
+def typed(parse: Callable[[str], T]) -> Callable[[str], T]:
+    def parse_option(text: str) -> T:
+        try:
+            return parse(text)
+        except HairlineError as error:
+            raise argparse.ArgumentTypeError(error) from error
+
+    return parse_option
 
 
 def add_provider_option(parser: argparse.ArgumentParser) -> None:

@@ -15,6 +15,9 @@ from app.sampling import sample
 _NEIGHBOURS = np.argwhere(np.ones((3, 3))) - 1
 # Chosen on the `val` photos of CrackSight, at full sensitivity.
 _RIM_PX, _STUB_PX = 12, 50
+_FINEST_STROKE_PX, _WIDEST_TRACED_PX = 3, 80
+# What lacks less than this share of the light is a fine crack in a stain, however broad it looks.
+_FAINTEST_WIDE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,7 @@ class Region:
     """Keeps what lies in the rectangle between two opposite corners."""
 
     corners: Points
+    replaces_earlier: bool = True  # in version 0.1, a region narrowed the earlier ones down
 
     def apply(self, mask: Mask) -> None:
         corners = np.rint([self.corners.min(axis=0), self.corners.max(axis=0) + 1])
@@ -89,6 +93,14 @@ def answer_on(crack: Crack, mask: Mask, *, is_crack: bool) -> Acceptance | Remov
     return (Acceptance if is_crack else Removal)(crack.outlines or outlines_at(mask, crack.seed))
 
 
+def regions_in_force(corrections: Sequence[Correction]) -> list[Region]:
+    regions: list[Region] = []
+    for each in corrections:
+        if isinstance(each, Region):
+            regions = [each] if each.replaces_earlier else [*regions, each]
+    return regions
+
+
 def confirmed_pixels(corrections: Sequence[Correction], mask: Mask) -> list[tuple[int, int]]:
     """Pixels that the inspector accepted or traced, and that are still in the mask: some in each piece."""
     lines = [each.points for each in corrections if isinstance(each, Stroke) and each.is_crack]
@@ -103,7 +115,7 @@ def traced(pixels: Pixels, drawn: Points, reach_px: float) -> Stroke:
     """The darkest unbroken line within `reach_px` of a roughly drawn one."""
     step = max(1.0, reach_px / 40)
     if step_lengths(drawn).sum() < 4 * step:
-        return Stroke(drawn, 3, is_crack=True)
+        return Stroke(drawn, _FINEST_STROKE_PX, is_crack=True)
     path = evenly_spaced(drawn, step)
     aside = np.arange(-int(reach_px / step), int(reach_px / step) + 1) * step
     grid = path[:, None] + smooth_normals(path, max(2, reach_px / step))[:, None] * aside[:, None]
@@ -112,7 +124,30 @@ def traced(pixels: Pixels, drawn: Points, reach_px: float) -> Stroke:
     # Against its own surroundings, so that a shadow does not draw the line away.
     dark = cv2.morphologyEx(cv2.GaussianBlur(strip, (0, 0), 1), cv2.MORPH_BLACKHAT, np.ones((1, len(aside) | 1)))
     columns = _best_path(dark / max(np.median(dark.max(axis=1)), 1))
-    return Stroke(grid[np.arange(len(grid)), columns], 3, is_crack=True)
+    return _as_wide_as_its_crack(pixels, grid[np.arange(len(grid)), columns])
+
+
+def _as_wide_as_its_crack(pixels: Pixels, line: Points) -> Stroke:
+    """Widths are looked for near the mask, so a stroke must cover its crack as a detected mask does."""
+    course = cv2.GaussianBlur(line, (1, 0), 0, sigmaY=3, borderType=cv2.BORDER_REPLICATE)
+    normals, aside = smooth_normals(course, 6), np.arange(-_WIDEST_TRACED_PX, _WIDEST_TRACED_PX + 1)
+    grid = course[:, None] + normals[:, None] * aside[:, None]
+    strip = cv2.cvtColor(sample(pixels, grid[..., 0], grid[..., 1]), cv2.COLOR_RGB2GRAY)
+    strip = cv2.blur(strip, (1, 5)).astype(float)
+    # At each point, the run of samples round the line that are at least half as dark as the line itself.
+    surface = np.percentile(strip, 70, axis=1, keepdims=True)
+    floor = strip[:, _WIDEST_TRACED_PX - 2 : _WIDEST_TRACED_PX + 3].min(axis=1, keepdims=True)
+    is_dark = (strip < (surface + floor) / 2) & (floor < (1 - _FAINTEST_WIDE) * surface)
+    left, right = (
+        side.cumprod(axis=1).sum(axis=1)
+        for side in (is_dark[:, _WIDEST_TRACED_PX::-1], is_dark[:, _WIDEST_TRACED_PX + 1 :])
+    )
+    width_px = float(np.median(left + right))
+    if width_px <= _FINEST_STROKE_PX + 2:
+        return Stroke(line, max(_FINEST_STROKE_PX, width_px), is_crack=True)
+    # The darkest line wanders over a wide crack's floor, so it is moved to the middle.
+    shifts = np.clip((right - left + 1) / 2, -width_px / 2, width_px / 2)[:, None]
+    return Stroke(course + normals * cv2.GaussianBlur(shifts, (1, 0), 0, sigmaY=3), width_px, is_crack=True)
 
 
 def _best_path(gain: Floats) -> Points:

@@ -11,7 +11,7 @@ import numpy as np
 
 from app.encoding import as_png, decoded
 from app.errors import HairlineError
-from app.export.files import whole_folder, write_whole
+from app.export.files import clear_leftovers, whole_folder, write_whole
 from app.export.names import MASK_SUFFIX
 from app.inspection import Inspection
 from app.library import lists
@@ -37,6 +37,7 @@ def export_data_set(library: Library, surveys: Sequence[Path], out: Path) -> dic
 
     `surveys` are folders of results. A photo of theirs that the library gives too is taken from the library.
     """
+    clear_leftovers(out)
     if out.is_file() or any(out.glob("*")):
         raise HairlineError(f"{out}: the data set needs a new or an empty folder")
     taken: set[str] = set()

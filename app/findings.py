@@ -8,11 +8,11 @@ import numpy as np
 
 from app.inspection import Inspection
 from app.measurement.crack import Crack
-from app.measurement.cracks import BLURRED, FAINT, FINEST_WIDTH_PX, TOO_SHORT
-from app.measurement.grades import NOT_GRADED, SUSPECTED, UNSCALED, Grade, Scheme
+from app.measurement.cracks import FINEST_WIDTH_PX
+from app.measurement.grades import NOT_GRADED, SUSPECTED, UNSCALED, Grade, Priority, Scheme
 from app.measurement.size import Size, size_of
 
-_TOO_FAR = "Too far behind the card for its scale to hold."
+_NOTABLY_UNSEEN = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Findings:
 
     @property
     def widest(self) -> Finding | None:
-        return max(self.cracks, key=lambda each: (each.crack.doubt != TOO_SHORT, each.size.max_width), default=None)
+        return max(self.cracks, key=lambda each: (each.crack.doubt != "too short", each.size.max_width), default=None)
 
     @property
     def widest_suspected(self) -> Finding | None:
@@ -57,7 +57,7 @@ class Findings:
         corners, scale = self.inspection.region, self.inspection.scale
         if scale is None or not scale.reaches(corners).all():
             return None
-        return cv2.contourArea(scale.place(corners).astype(np.float32)) / 1e6
+        return cv2.contourArea(scale.place(corners).astype(np.float32)) / 1e6 * (1 - self.inspection.photo.unseen_share)
 
     @property
     def length_per_area(self) -> float | None:
@@ -77,19 +77,19 @@ class Findings:
     @property
     def advice(self) -> str | None:
         """What to do differently for the next photo."""
-        blurred = sum(finding.size.length for finding in self.cracks if finding.crack.doubt == BLURRED)
+        blurred = sum(finding.size.length for finding in self.cracks if finding.crack.doubt == "blurred")
         if blurred > self.total_length / 2:
             return "The cracks look blurred. Hold still, focus on them and take the photo again."
         if self.is_too_coarse:
             return "The pixels are too coarse to judge a crack near the limit. Step closer."
+        if (unseen := self.inspection.photo.unseen_share) >= _NOTABLY_UNSEEN:
+            return f"{unseen:.0%} of this picture is transparent or holds no data, and was not inspected."
         return None
 
 
-def severity(finding: Finding) -> tuple[int, int, float]:
-    """Above the first limit, a sure grade comes before a borderline one. Below it, what might be over comes first."""
-    grade = finding.grade
-    is_open = grade == NOT_GRADED or (grade.borderline and not grade.rank)
-    return grade.rank, int(is_open or (grade.rank > 0 and not grade.borderline)), finding.size.max_width
+def severity(finding: Finding) -> tuple[Priority, float]:
+    """Sorts the worst crack last."""
+    return finding.grade.priority, finding.size.max_width
 
 
 def widest_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -109,9 +109,9 @@ def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None
         mm = old.mm if old and is_same_scale else size_of(crack, scale) if scale else None
         is_too_far = scale is not None and not scale.reaches(crack.points).all()
         size = mm or px
-        is_unknown = is_too_far or crack.doubt in (FAINT, TOO_SHORT)
+        is_unknown = is_too_far or crack.doubt in ("faint", "too short")
         grade = NOT_GRADED if is_unknown else scheme.grade(size.max_width, size.uncertainty)
-        return Finding(replace(crack, doubt=_TOO_FAR) if is_too_far else crack, px, mm, grade)
+        return Finding(replace(crack, doubt="too far") if is_too_far else crack, px, mm, grade)
 
     suspected = tuple(replace(finding_of(crack), grade=SUSPECTED) for crack in inspection.suspected)
     return Findings(inspection, scheme, tuple(map(finding_of, inspection.cracks)), suspected)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from app.arrays import Floats, Mask, Points, Probability
-from app.corrections import Correction, Region, Sensitivity, confirmed_pixels
+from app.corrections import Correction, Region, Sensitivity, confirmed_pixels, regions_in_force
 from app.detection.confidence import Calibration, evidence_along
 from app.detection.description import Description
 from app.detection.mask import find_mask
@@ -25,6 +25,8 @@ from app.pieces import holds, outlines_at, pieces_at
 # Full sensitivity divides the model's threshold by this; none multiplies it by its root.
 _SENSITIVITY_RANGE = 3.0
 _FULL_SENSITIVITY = 1.0
+# Resampling darkens the pixels beside a transparent part.
+_RIM_OF_NO_DATA = np.ones((7, 7), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +80,15 @@ class Inspection:
         return _sensitivity(self.corrections)
 
     @property
+    def correction_count(self) -> int:
+        """The sensitivity counts once, and not at all when it is back where it began."""
+        return sum(not isinstance(each, Sensitivity) for each in self.corrections) + bool(self.sensitivity)
+
+    @property
     def region(self) -> Points:
         """The four corners of what was inspected: the photo, or the part of it that the inspector kept."""
         boxes = [np.array([(-0.5, -0.5), (self.photo.width_px - 0.5, self.photo.height_px - 0.5)])]
-        boxes += [np.sort(each.corners, axis=0) for each in self.corrections if isinstance(each, Region)]
+        boxes += [np.sort(each.corners, axis=0) for each in regions_in_force(self.corrections)]
         low = np.max(boxes, axis=0)[0]
         (left, top), (right, bottom) = low, np.maximum(low, np.min(boxes, axis=0)[1])
         return np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
@@ -109,6 +116,16 @@ class Inspection:
             cracks=numbered(cracks),
             suspected=numbered(suspected, first=len(cracks) + 1),
         )
+
+    def corrected_by(self, correction: Correction) -> "Inspection":
+        """With one more correction; or as it is, if that changes nothing."""
+        after = self.with_corrections((*self.corrections, correction))
+        is_same = (
+            (after.sensitivity, after.region.tolist()) == (self.sensitivity, self.region.tolist())
+            and [each.is_confirmed for each in after.cracks] == [each.is_confirmed for each in self.cracks]
+            and not cv2.norm(after.found_mask(), self.found_mask(), cv2.NORM_INF)
+        )
+        return self if is_same else after
 
     def found_mask(self) -> Mask:
         """Of the counted and the suspected cracks together."""
@@ -139,12 +156,16 @@ class Inspection:
 
     def _mask_with(self, corrections: Sequence[Correction]) -> Mask:
         mask = self.detection.mask_at(_sensitivity(corrections)).copy()
+        if self.photo.no_data is not None:
+            cv2.subtract(mask, cv2.dilate(self.photo.no_data, _RIM_OF_NO_DATA), dst=mask)
         for card in self.cards:
             cv2.fillConvexPoly(mask, np.rint(card.outline).astype(np.int32), 0)
-        # A region comes last, or a crack that was traced outside it would count against its area.
-        for correction in sorted(corrections, key=lambda each: isinstance(each, Region)):
-            if not isinstance(correction, Sensitivity):
+        for correction in corrections:
+            if not isinstance(correction, Sensitivity | Region):
                 correction.apply(mask)
+        # A region comes last, or a crack that was traced outside it would count against its area.
+        for region in regions_in_force(corrections):
+            region.apply(mask)
         return mask
 
 

@@ -16,13 +16,21 @@ from app.detection.confidence import Calibration
 from app.encoding import as_png
 from app.inspection import Detection, Inspection
 from app.measurement.card import Card
-from app.measurement.crack import Branch, Crack
+from app.measurement.crack import Branch, Crack, Doubt
 from app.measurement.scale import Scale
 from app.photo import Photo
 
 # Of 255. No sensitivity looks below this, and the noise down there would treble the stored size.
 _IRRELEVANT = 6
 _BRANCH = tuple(each.name for each in fields(Branch))
+# It stored the very words that it showed.
+_DOUBTS_OF_VERSION_0_1: dict[str, Doubt] = {
+    "Lighter than its surround, so this is the width of the light line.": "light",
+    "Too faint against the surface to measure. Step closer.": "faint",
+    "Blurred or filled, so its edges are unclear. Hold still and focus on it.": "blurred",
+    "Too short to have a width. It may be a pore, or a speck of the mask.": "too short",
+    "Finer than this photo can measure. Step closer.": "too fine",
+}
 
 
 def packed(values: object) -> bytes:
@@ -87,7 +95,7 @@ def correction_from(values: dict[str, Any]) -> Correction:
         case "Stroke":
             return Stroke(np.array(values["points"]), values["width_px"], values["is_crack"])
         case "Region":
-            return Region(np.array(values["corners"]))
+            return Region(np.array(values["corners"]), values.get("replaces_earlier", False))
         case _:
             return Sensitivity(values["level"])
 
@@ -112,7 +120,7 @@ def _crack(values: dict[str, Any]) -> Crack:
         branches=tuple(Branch(**{name: np.array(each[name]) for name in _BRANCH}) for each in values["branches"]),
         tips=tuple(map(tuple, values["tips"])),
         seed=tuple(values["seed"]),
-        doubt=values["doubt"],
+        doubt=_DOUBTS_OF_VERSION_0_1.get(values["doubt"], values["doubt"]),
         model_confidence=values.get("model_confidence"),
         is_confirmed=values.get("is_confirmed", False),
         outlines=_outlines(values.get("outlines", ())),

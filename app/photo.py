@@ -15,10 +15,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageFile, ImageOps, JpegImagePlugin, UnidentifiedImageError
 
-from app.arrays import Floats, Pixels
+from app.arrays import Floats, Mask, Pixels, Points
 from app.camera import Camera, read_camera
 from app.errors import HairlineError, cause_of
 from app.misreads import refuse_misreads
+from app.no_data import fill_no_data, is_number
 from app.origin import Origin, read_origin
 
 PHOTO_SUFFIXES = (
@@ -47,6 +48,8 @@ class Photo:
     pixels: Pixels
     camera: Camera = field(default_factory=Camera)
     origin: Origin = field(default_factory=Origin)
+    no_data: Mask | None = None  # where the file is transparent or holds no number; `pixels` is filled in there
+    unseen_share: float = 0.0  # how much of it that is
 
     @property
     def width_px(self) -> int:
@@ -55,6 +58,9 @@ class Photo:
     @property
     def height_px(self) -> int:
         return int(self.pixels.shape[0])
+
+    def contains(self, points: Points) -> Floats:
+        return np.asarray(((points >= -0.5) & (points <= (self.width_px - 0.5, self.height_px - 0.5))).all(axis=-1))
 
     @cached_property
     def grey(self) -> Pixels:
@@ -73,11 +79,25 @@ def read_photo(path: Path, content: bytes | None = None) -> Photo:
     with opened(path if content is None else io.BytesIO(content)) as image:
         _drop_broken_tags(image)
         camera, origin = read_camera(image), read_origin(image)
-        refuse_misreads(image)
-        # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
-        image.info.pop("exif", None)
-        ImageOps.exif_transpose(image, in_place=True)
-        return Photo(path.name, _pixels_of(image), camera, origin)
+        pixels = _upright_pixels(image)
+        no_data = fill_no_data(image, pixels)
+        unseen_share = 0.0 if no_data is None else cv2.countNonZero(no_data) / no_data.size
+        return Photo(path.name, pixels, camera, origin, no_data, unseen_share)
+
+
+def read_pixels(path: Path) -> Pixels:
+    """Just as the file has them, for a mask."""
+    with opened(path) as image:
+        _drop_broken_tags(image)
+        return _upright_pixels(image)
+
+
+def _upright_pixels(image: ImageFile.ImageFile) -> Pixels:
+    refuse_misreads(image)
+    # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
+    image.info.pop("exif", None)
+    ImageOps.exif_transpose(image, in_place=True)
+    return _pixels_of(image)
 
 
 @contextmanager
@@ -90,6 +110,8 @@ def opened(file: Path | IO[bytes]) -> Iterator[ImageFile.ImageFile]:
                 raise HairlineError(f"{image.width} x {image.height} px is over the limit of {MAX_MEGAPIXELS} MP")
             yield image
     except UnidentifiedImageError as error:
+        if isinstance(file, Path) and not file.stat().st_size:
+            raise HairlineError("the file is empty, as when it was not copied to its end") from error
         raise HairlineError(f"not a photo in a format that can be read ({', '.join(_FORMATS)})") from error
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         # Errors of the system carry their cause; those of a decoder mean bad content.
@@ -113,6 +135,7 @@ def _drop_broken_tags(image: Image.Image) -> None:
 def _in_bytes(grey: Floats) -> Pixels:
     """Pillow would clip deep grey at 255. A mask may use only 8 of its 16 bits, and a sensor 10 or 12."""
     whites = (1, 255, 65535) if grey.dtype.kind == "f" else (255, 1023, 4095, 65535)
+    grey = np.where(is_number(grey), grey, 0)
     most = float(grey.max())
     white = next((each for each in whites if most <= each), most)
     return cv2.convertScaleAbs(grey.astype(np.float32), alpha=255 / white)

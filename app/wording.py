@@ -4,13 +4,22 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from app.findings import Finding, Findings
+from app.findings import Finding, Findings, severity
+from app.measurement.crack import Doubt
 from app.measurement.grades import NOT_GRADED, Scheme
 from app.measurement.scale import Scale
 from app.typed import MM_PER_UNIT
 
 Unit = Literal["mm", "in"]
 
+_DOUBTS: dict[Doubt, str] = {
+    "light": "Lighter than its surround, so this is the width of the light line.",
+    "faint": "Too faint against the surface to measure. Step closer.",
+    "blurred": "Blurred or filled, so its edges are unclear. Hold still and focus on it.",
+    "too short": "Too short to have a width. It may be a pore, or a speck of the mask.",
+    "too fine": "Finer than this photo can measure. Step closer.",
+    "too far": "Too far behind the card for its scale to hold.",
+}
 _SOURCES = {
     "card": "Scale from the card",
     "points": "Scale from two points",
@@ -44,6 +53,12 @@ class Units:
             text += f" ± {max(uncertainty / self.step, 10**-decimals):.{decimals}f}"
         return f"{text} {self.unit}"
 
+    def limit(self, size: float) -> str:
+        """As a width, but with up to two more decimals where it has them."""
+        value, least = size / self.step, len(self.width(size).split()[0].partition(".")[2])
+        decimals = next((each for each in (least, least + 1) if math.isclose(round(value, each), value)), least + 2)
+        return f"{value:.{min(decimals, 4)}f} {self.unit}"
+
     def length(self, size: float) -> str:
         value = size / self.step
         if self.unit == "mm" and value >= 1000:
@@ -72,12 +87,16 @@ def crack_name(finding: Finding) -> str:
     return f"{'Suspected crack' if finding.is_suspected else 'Crack'} {finding.crack.id}"
 
 
+def doubt_words(finding: Finding) -> str | None:
+    return _DOUBTS[finding.crack.doubt] if finding.crack.doubt else None
+
+
 def grade_words(finding: Finding) -> str:
     return f"{finding.grade.name}{', borderline' if finding.grade.borderline else ''}"
 
 
 def scheme_words(scheme: Scheme, unit: Unit) -> str:
-    return f"{scheme.title} ({', '.join(map(Units(unit).width, scheme.limits))})"
+    return f"{scheme.title} ({', '.join(map(Units(unit).limit, scheme.limits))})"
 
 
 def scale_words(scale: Scale, units: Units) -> str:
@@ -119,11 +138,9 @@ def _counted_words(findings: Findings, units: Units) -> str | None:
 
 
 def _standing(graded: list[Finding], scheme: Scheme, units: Units) -> str:
-    if len(scheme.limits) > 1:
-        return grade_words(max(graded, key=lambda finding: finding.size.max_width)).lower()
     # A finer crack that is less certain can reach the limit where the widest does not.
-    if any(finding.grade.rank and not finding.grade.borderline for finding in graded):
-        standing = "over"
-    else:
-        standing = "borderline at" if any(finding.grade.borderline for finding in graded) else "within"
-    return f"{standing} the {units.width(scheme.limits[0])} limit"
+    worst = max(graded, key=severity)
+    if len(scheme.limits) > 1:
+        return grade_words(worst).lower()
+    standing = "borderline at" if worst.grade.borderline else "over" if worst.grade.rank else "within"
+    return f"{standing} the {units.limit(scheme.limits[0])} limit"

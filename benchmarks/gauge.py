@@ -29,7 +29,7 @@ def main(path: Path) -> None:
         cv2.polylines(mask, [ends.round().astype(np.int32)], False, 255, 5)
         (line,) = findings_of(inspect(photo, mask).with_scale(scale), SCHEMES["eurocode"]).cracks
         print(
-            f"| {printed:.2f} | {line.size.mean_width:.2f} ± {line.size.uncertainty:.2f} | {line.crack.doubt or ''} |"
+            f"| {printed:.2f} | {line.size.mean_width:.2f} ± {line.size.uncertainty:.2f} | {line.crack.doubt or '-'} |"
         )
 
 

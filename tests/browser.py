@@ -22,15 +22,16 @@ expect.set_options(timeout=20_000)
 
 
 @contextmanager
-def served(folder, *arguments):
-    with started(folder, [sys.executable, "-m", "app", *arguments]) as (address, _):
+def served(folder, *arguments, **options):
+    with started(folder, [sys.executable, "-m", "app", *arguments], **options) as (address, _):
         yield address
 
 
 @contextmanager
 def started(folder, command, **options):
     """The app's address and its process. Its settings and temporary files go to `folder`."""
-    environment = {**os.environ, "FLET_APP_STORAGE_DATA": str(folder), "TMPDIR": str(folder), "DISPLAY": ""}
+    environment = {**os.environ, "FLET_APP_STORAGE_DATA": str(folder), "TMPDIR": str(folder)}
+    environment.pop("DISPLAY", None)
     environment["BROWSER"] = f"{sys.executable} -c pass %s"
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment, **options) as server:
         try:

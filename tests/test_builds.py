@@ -5,20 +5,19 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
-import flet as ft
 import pytest
 from flet_cli.cli import get_parser
 from flet_cli.commands import build_base, flutter_base
 from packaging.requirements import Requirement
 
 from app.ui.back import BackButton
-from app.ui.transfer import Transfer
 from tests.browser import App, started
 from tests.walls import jagged, save, wall
 
@@ -107,10 +106,11 @@ def test_flet_accepts_the_configuration(project, target):
     data, is_phone = build.template_data, target in ("apk", "ipa")
     assert (data["product_name"], data["org_name"], data["python_module_name"]) == ("Hairline", "org.hairline", "main")
     assert ("--compile-packages" in command) == is_phone
-    assert values_of("--arch") == (["arm64-v8a,x86_64"] if target == "apk" else [])
+    assert values_of("--arch") == {"apk": ["arm64-v8a,x86_64"], "macos": ["arm64"]}.get(target, [])
     if target == "apk":
         assert [name for name, is_on in data["options"]["android_permissions"].items() if is_on] == [
-            "android.permission.CAMERA"
+            "android.permission.CAMERA",
+            "android.permission.ACCESS_MEDIA_LOCATION",
         ]
     if target == "ipa":
         assert "cracks" in data["options"]["info_plist"]["NSCameraUsageDescription"]
@@ -123,6 +123,11 @@ def test_flet_accepts_the_configuration(project, target):
         }
         assert set(needed) == PURE_PYTHON | set(ON_PHONES)
         assert all(version in needed[name].specifier for name, version in ON_PHONES.items())
+
+
+def test_an_intel_mac_and_macos_13_have_an_onnxruntime_that_will_do():
+    needed = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    assert "1.23.2" in next(each for each in needed if each.name == "onnxruntime").specifier
 
 
 def test_the_bundle_holds_the_app_and_little_else(bundle):
@@ -165,32 +170,6 @@ def test_the_read_only_bundle_starts_from_main_and_inspects_12_mp_under_500_mb(b
     print(f"Peak: {peak_kb / 1024:.0f} MB")
     assert peak_kb < 500 * 1000
     assert set(bundle.rglob("*")) == before
-
-
-@pytest.mark.parametrize(("platform", "quality"), [(ft.PagePlatform.IOS, 100), (ft.PagePlatform.ANDROID, 0)])
-@pytest.mark.parametrize("status", [ft.ShareResultStatus.SUCCESS, ft.ShareResultStatus.DISMISSED])
-def test_a_phone_is_asked_for_a_jpeg_and_results_go_to_its_share_sheet(monkeypatch, platform, quality, status):
-    seen = {}
-
-    async def pick_files(_, **options):
-        seen.update(options)
-        return []
-
-    async def share_files(files, **_):
-        seen.update({Path(each.path).name: Path(each.path).read_bytes() for each in files})
-        return SimpleNamespace(status=status)
-
-    page = SimpleNamespace(web=False, platform=platform)
-    monkeypatch.setattr(ft, "FilePicker", lambda: SimpleNamespace(page=page, pick_files=pick_files))
-    monkeypatch.setattr(ft, "Share", lambda: SimpleNamespace(share_files=share_files))
-
-    async def use():
-        await Transfer().choose()
-        return await Transfer().save("a.csv", lambda path: path.write_bytes(b"1,2"))
-
-    with ThreadPoolExecutor() as pool:
-        assert pool.submit(asyncio.run, use()).result() == (status == ft.ShareResultStatus.SUCCESS)
-    assert (seen["a.csv"], seen["compression_quality"]) == (b"1,2", quality)
 
 
 def test_a_phones_back_button_leaves_the_app_only_when_there_is_no_step_to_take():

@@ -26,6 +26,20 @@ def get(url, **headers):
     return httpx.get(url, headers=headers, trust_env=False, timeout=30)
 
 
+def at(url, path):
+    return urlsplit(url)._replace(path=path).geturl()
+
+
+def test_nothing_is_served_without_the_key(url):
+    bare, wrong = url.partition("?")[0], url[:-1] + "é"
+    for address in (bare, wrong):
+        assert [get(at(address, path)).status_code for path in ("/", "/icon.png", f"/download/{uuid4()}")] == [403] * 3
+        with pytest.raises(InvalidStatus), connect(at(address, "/ws").replace("http", "ws"), proxy=None):
+            pass
+    assert "set-cookie" not in get(bare).headers
+    assert get(bare, Cookie=get(url).headers["set-cookie"].partition(";")[0]).status_code == 200
+
+
 def test_it_listens_on_127_0_0_1_alone(url):
     assert get(url).status_code == 200
     # Another address of the loopback range reaches a server that listens on every interface.
@@ -36,8 +50,8 @@ def test_it_listens_on_127_0_0_1_alone(url):
 def test_other_hosts_and_origins_are_refused(url):
     assert get(url, Host="other.example").status_code == 403
     assert get(url, Origin="http://other.example").status_code == 403
-    address = url.replace("http", "ws") + "/ws"
-    with connect(address, origin=url, proxy=None) as own:
+    address = at(url, "/ws").replace("http", "ws")
+    with connect(address, origin=url.partition("/?")[0], proxy=None) as own:
         assert own.response.status_code == 101
     with pytest.raises(InvalidStatus), connect(address, origin="http://other.example", proxy=None):
         pass
@@ -61,7 +75,7 @@ def test_with_no_display_it_serves_the_browser_and_cleans_up(tmp_path):
 
 
 def test_a_file_that_was_not_asked_for_is_not_taken(url):
-    assert httpx.put(f"{url}/upload/{uuid4()}", content=b"photo", trust_env=False).status_code == 404
+    assert httpx.put(at(url, f"/upload/{uuid4()}"), content=b"photo", trust_env=False).status_code == 404
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_a_second_run_does_only_what_is_missing(inspected):
 
 
 def test_a_new_scale_or_limit_runs_no_model_and_gives_what_a_first_run_would(inspected):
-    run("--mm-per-px", "1", "--dxf")
+    run("--mm-per-px", "1")
     for options in (["--mm-per-px", "0.1"], ["--mm-per-px", "0.1", "--limit-mm", "0.5"], []):
         inspected.clear()
         assert (run(*options), inspected) == (0, [])
@@ -99,7 +99,11 @@ def test_results_are_set_aside_when_their_photo_is_replaced_by_one_that_cannot_b
     main(alone)
     before, photo = results(), Path(alone[1])
     photo.rename("elsewhere")
-    assert (main(alone), results()) == (1, before)
+    assert main(alone) == 1
+    assert {name for name, content in results().items() if content != before[name]} == {
+        Path("photos.csv"),
+        Path("photos.geojson"),
+    }
     photo.write_bytes(Path("elsewhere").read_bytes()[:5000])
     assert main(alone) == 1
     for name in ("DJI_0001.json", "DJI_0001.mask.png"):
@@ -258,7 +262,7 @@ def test_the_time_left_is_that_of_the_photos_that_needed_work(monkeypatch):
     monkeypatch.setattr(time, "monotonic", iter([0, 0.01, 3.01]).__next__)
     progress = Progress(102)
     for is_new in (False, True):
-        progress.add(Done(None, "", None, False, is_new))
+        progress.add(Done(None, "", None, False, is_new, False))
     assert progress.words == "2 of 102, 5 min left"
 
 

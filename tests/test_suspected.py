@@ -226,7 +226,7 @@ def test_a_review_asks_first_what_would_change_a_grade_and_both_answers_are_trai
     (rejected, sound), (accepted, cracked) = sorted(labels, key=lambda pair: pair[0].sum())
     assert (rejected.any(), sound.unknown) == (False, None)
     assert [share_found(each, accepted) > 0.9 for each in (LONG, WIDE, FINE)] == [True, True, False]
-    assert [share_found(each, cracked.read_unknown(accepted)) > 0.9 for each in (WIDE, FINE)] == [False, True]
+    assert [share_found(each, cracked.read_with_unknown()[2]) > 0.9 for each in (WIDE, FINE)] == [False, True]
 
 
 def test_what_was_checked_or_corrected_keeps_its_cracks_under_a_newer_edition_of_the_model(

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.measurement import cracks
 from tests.walls import jagged, line, only_crack, wall
 from training.data.rendering import Stroke, cover, darken
 
@@ -136,10 +135,10 @@ def test_a_plain_crack_is_not_in_doubt():
 @pytest.mark.parametrize(
     ("width_px", "conditions", "doubt"),
     [
-        (0.3, {"grain": 0.2, "noise": 0.5}, cracks.TOO_FINE),
-        (2, {"depth": 0}, cracks.FAINT),
-        (2, {"blur_px": 3}, cracks.BLURRED),
-        (4, {"depth": 0.85, "inverted": True}, cracks.LIGHT),
+        (0.3, {"grain": 0.2, "noise": 0.5}, "too fine"),
+        (2, {"depth": 0}, "faint"),
+        (2, {"blur_px": 3}, "blurred"),
+        (4, {"depth": 0.85, "inverted": True}, "light"),
     ],
 )
 def test_a_crack_that_cannot_be_measured_says_why(width_px, conditions, doubt):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from app.console import DONE, WRONG_USAGE, add_provider_option, complain, run_command
-from training.data.folders import SPLITS
+from app.console import DONE, WRONG_USAGE, add_mask_value_option, add_provider_option, complain, run_command
+from training.data.folders import SPLITS, Data
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -54,6 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     pairs.add_argument("--out", type=Path, required=True, metavar="DIR")
 
     for command in (fit, evaluate, pairs):
+        add_mask_value_option(command)
         command.add_argument(
             "--data",
             type=Path,
@@ -72,12 +73,16 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _data(options: argparse.Namespace) -> Data:
+    return Data(options.data, options.mask_value)
+
+
 # These import what they need when they run: torch takes seconds, and may not be installed.
 def _fit(options: argparse.Namespace) -> int:
     from training.fit import fit
 
     devices = options.devices, options.nodes, options.precision
-    fit(options.recipe, options.data, options.out, options.steps, options.start_from, *devices)
+    fit(options.recipe, _data(options), options.out, options.steps, options.start_from, *devices)
     return DONE
 
 
@@ -85,12 +90,12 @@ def _evaluate(options: argparse.Namespace) -> int:
     from training.evaluation.command import evaluate
 
     models = options.model or ["default"]
-    evaluate(models, options.provider, options.data, options.split, options.categories, options.out, options.json)
+    evaluate(models, options.provider, _data(options), options.split, options.categories, options.out, options.json)
     return DONE
 
 
 def _pairs(options: argparse.Namespace) -> int:
     from training.data.pair_sets import write_pair_sets
 
-    print(f"Wrote {write_pair_sets(options.data, options.out)} pair images to {options.out}")
+    print(f"Wrote {write_pair_sets(_data(options), options.out)} pair images to {options.out}")
     return DONE

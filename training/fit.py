@@ -1,6 +1,5 @@
 """A recipe and photos to a model file."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
@@ -10,7 +9,7 @@ from lightning_fabric import Fabric
 from app.detection.model import load_model
 from app.errors import HairlineError
 from training.data.batches import group_by_source, split_off_sound
-from training.data.folders import LabelledPhoto, check_labelled, find_labelled, find_unlabelled
+from training.data.folders import Data, LabelledPhoto, check_labelled, find_unlabelled
 from training.data.supply import training_batches
 from training.data.terms import forbids_commercial_use
 from training.devices import launch
@@ -38,7 +37,7 @@ class _Job:
 
 def fit(
     recipe_name: str,
-    data: Sequence[Path],
+    data: Data,
     out: Path,
     steps: int | None,
     start_from: str | None,
@@ -85,11 +84,11 @@ def _prepare(recipe_name: str, start_from: str | None, out: Path) -> _Job:
     return _Job(Path(recipe_name).stem, recipe, start, generator, out)
 
 
-def _split(job: _Job, data: Sequence[Path]) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
+def _split(job: _Job, data: Data) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
     """To train on, and to choose and score on."""
     recipe = job.recipe
-    photos = find_labelled(data, "train") if recipe.reads_labels else find_unlabelled(data)
-    validation = find_labelled(data, "val", or_unsplit=False)
+    photos = data.labelled("train") if recipe.reads_labels else find_unlabelled(data.roots)
+    validation = data.labelled("val", or_unsplit=False)
     if recipe.commercial_only:
         photos, validation = _allowing_commercial_use(photos, validation)
     if not photos:

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from app.commands import reporting
-from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
+from app.commands.options import Commands, check_folder, chosen_model, write_result
 from app.comparison.wording import smallest_change, verdict_words
-from app.console import DONE, SOME_FAILED, add_model_options, complain
+from app.console import DONE, SOME_FAILED, add_model_options, complain, typed
 from app.detection.model import Model
 from app.errors import HairlineError, cause_of
 from app.export.change_picture import change_png
@@ -35,6 +35,12 @@ def add_to(commands: Commands) -> None:
 
 def _compare(options: argparse.Namespace) -> int:
     check_folder(options.out)
+    ledger = Ledger(options.out)
+    with ledger.reserved():
+        return _compare_into(ledger, options)
+
+
+def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
     paths = (options.past, options.current)
     model = chosen_model(options)
     try:
@@ -53,7 +59,7 @@ def _compare(options: argparse.Namespace) -> int:
 
             files[REPORT] = comparison_report(reporting.heading_of(options, current.photo.name), result)
         for name, content in files.items():
-            write_result(Ledger(options.out), name, content)
+            write_result(ledger, name, content)
     except HairlineError as error:
         complain(error)
         return SOME_FAILED

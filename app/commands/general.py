@@ -9,9 +9,10 @@ from app.console import DONE
 from app.detection.description import NON_COMMERCIAL_NOTICE
 from app.detection.model import load_model, shipped_models
 from app.errors import HairlineError
-from app.export.card_sheet import card_pdf, card_png
+from app.export.card_sheet import card_pdf, card_png, is_card
 from app.export.files import write_whole
 from app.library.library import Library
+from app.photo import read_original
 from app.survey.brief import Brief
 from app.survey.ledger import Ledger
 
@@ -47,6 +48,8 @@ def _card(options: argparse.Namespace) -> int:
     make = {".pdf": card_pdf, ".png": card_png}.get(options.out.suffix.lower())
     if make is None:
         raise HairlineError(f"{options.out}: the card's file must end in .pdf or .png")
+    if options.out.is_file() and options.out.stat().st_size and not is_card(read_original(options.out)):
+        raise HairlineError(f"{options.out}: --out must be a new file, or an earlier card")
     write_whole(options.out, make())
     return DONE
 

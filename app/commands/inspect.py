@@ -3,15 +3,17 @@
 import argparse
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
-from os.path import realpath
+from os.path import exists, lexists, realpath
 from pathlib import Path
 
+from app.arrays import Mask
 from app.commands import reporting, spot_options
-from app.commands.options import Commands, check_folder, chosen_model, typed, write_result
-from app.console import DONE, SOME_FAILED, add_model_options, complain
+from app.commands.options import Commands, check_folder, chosen_model, write_result
+from app.console import DONE, SOME_FAILED, add_mask_value_option, add_model_options, complain, typed
 from app.corrections import Correction
-from app.detection.model import Model, shipped_models
+from app.detection.model import Model, load_model, shipped_models
 from app.errors import HairlineError
 from app.export.drawing import cracks_dxf
 from app.export.names import DRAWING_SUFFIX, REPORT
@@ -24,7 +26,7 @@ from app.survey.examining import Examined, corrected
 from app.survey.jobs import Job, plan
 from app.survey.ledger import Ledger
 from app.survey.progress import Progress
-from app.survey.survey import Done, Failed, Survey
+from app.survey.survey import MISSING, Done, Failed, Survey
 from app.survey.tables import write_tables
 from app.typed import DISTANCE_M, MM_PER_PX
 
@@ -41,8 +43,12 @@ def add_to(commands: Commands) -> None:
     )
     scale.add_argument("--distance-m", type=typed(DISTANCE_M.parse), metavar="X", help="from the camera to the surface")
     inspection.add_argument("--mask", type=Path, metavar="MASK.png", help="measure this mask; white is crack")
+    add_mask_value_option(inspection)
     inspection.add_argument(
         "--anew", action="store_true", help="run the model again, also where a result was checked, corrected or given"
+    )
+    inspection.add_argument(
+        "--drop-missing", action="store_true", help="remove the results of photos that are no longer in the folder"
     )
     inspection.add_argument("--dxf", action="store_true", help="write each photo's centre lines, to scale, for CAD")
     inspection.add_argument("--scheduler", metavar="ADDRESS", help="inspect the photos on your own Dask cluster")
@@ -54,19 +60,77 @@ def _inspect(options: argparse.Namespace) -> int:
     check_folder(options.out)
     spot_options.check_options(options)
     ledger = Ledger(options.out)
-    jobs = plan(options.inputs, ledger)
+    with ledger.reserved():
+        return _inspect_into(ledger, options)
+
+
+def _inspect_into(ledger: Ledger, options: argparse.Namespace) -> int:
+    earlier, brief = Brief.of(ledger), _brief_of(options)
+    if earlier:
+        brief = replace(brief, left_out=[path for path in earlier.left_out if path not in brief.inputs])
+    jobs = plan(options.inputs, ledger, set(brief.left_out))
     if options.mask and (len(jobs) > 1 or options.scheduler):
         raise HairlineError("--mask goes with one photo, on this machine")
     try:
-        mask = read_mask(options.mask) if options.mask else None
+        mask = read_mask(options.mask, options.mask_value) if options.mask else None
     except HairlineError as error:
         complain(f"{options.mask}: {error}")
         return SOME_FAILED
+    if mask is not None and earlier and earlier.inputs != brief.inputs:
+        all_jobs = earlier.jobs(ledger)
+        if own := [job for job in all_jobs if realpath(job.photo) == realpath(jobs[0].photo)]:
+            return _mask_in_survey(ledger, earlier, all_jobs, own[0], mask, options)
+
     finder = chosen_model(options) if mask is None else mask
-    survey = Survey(ledger, finder, reporting.scheme_of(options), GivenScale(options.mm_per_px, options.distance_m))
+    survey = Survey(ledger, finder, reporting.scheme_of(options), brief.given_scale)
     for job in jobs if options.anew else ():
         survey.detect_anew(job)
+    if options.drop_missing:
+        jobs = _without_missing(survey, jobs, options.inputs)
+    done, failed, is_whole = _run(survey, jobs, options)
+    return _finish(survey, brief, done, failed, options) or (DONE if is_whole else SOME_FAILED)
 
+
+def _brief_of(options: argparse.Namespace) -> Brief:
+    inputs = [realpath(each) for each in options.inputs]
+    title = Path(inputs[0]).name if len(inputs) == 1 else Path(inputs[0]).parent.name
+    model = options.model if options.model in shipped_models() else realpath(options.model)
+    scale = GivenScale(options.mm_per_px, options.distance_m)
+    return Brief(options.title or title, inputs, title, scale, reporting.scheme_of(options), model)
+
+
+def _without_missing(survey: Survey, jobs: Sequence[Job], inputs: Sequence[Path]) -> list[Job]:
+    """Nothing is dropped while an input is out of reach, as when its card is unplugged."""
+    if not all(map(exists, inputs)):
+        return list(jobs)
+    for job in jobs:
+        if not lexists(job.photo):
+            survey.forget(job)
+    return [job for job in jobs if lexists(job.photo)]
+
+
+def _mask_in_survey(
+    ledger: Ledger, brief: Brief, jobs: Sequence[Job], job: Job, mask: Mask, options: argparse.Namespace
+) -> int:
+    """The mask replaces one photo's cracks. The survey keeps its other photos, and any scale or limit not given."""
+    scheme = reporting.scheme_of(options, otherwise=brief.scheme)
+    masked = Survey(ledger, mask, scheme, brief.given_scale)
+    given = GivenScale(options.mm_per_px, options.distance_m)
+    if isinstance(outcome := masked.update(job), Done):
+        scale = given.of(masked.in_miniature(outcome)[0].inspection.photo) if given != brief.given_scale else None
+        masked.edit(outcome, lambda edits: edits.with_common_scale(scale) if scale else edits, is_checked=False)
+    if not _run(masked, [job], options)[2]:
+        return SOME_FAILED
+    survey = Survey(ledger, load_model(brief.model or "default", options.provider), scheme, brief.given_scale)
+    outcomes = list(survey.run(jobs))
+    done = [each for each in outcomes if isinstance(each, Done)]
+    failed = [each for each in outcomes if isinstance(each, Failed)]
+    brief = replace(brief, title=options.title or brief.title, scheme=scheme)
+    return _finish(survey, brief, done, failed, options)
+
+
+def _run(survey: Survey, jobs: Sequence[Job], options: argparse.Namespace) -> tuple[list[Done], list[Failed], bool]:
+    """Tells of each photo as it is done. The last value says whether all went well."""
     done, failed, faults, progress = [], [], 0, Progress(len(jobs))
     fresh: dict[Path, Inspection] = {}
     with closing(_outcomes(survey, jobs, fresh, options)) as outcomes:
@@ -84,16 +148,20 @@ def _inspect(options: argparse.Namespace) -> int:
             except HairlineError as error:
                 complain(f"{outcome.job.photo}: {error}")
                 faults += 1
+    return done, failed, not (failed or faults) and all(map(exists, options.inputs))
+
+
+def _finish(survey: Survey, brief: Brief, done: list[Done], failed: list[Failed], options: argparse.Namespace) -> int:
     try:
         # A run in which nothing worked leaves the last run's tables alone, unless they no longer hold.
         if done:
-            _write_totals(survey, done, failed, options)
+            _write_totals(survey, brief, done, failed, options)
         elif any(each.has_outdated for each in failed):
-            write_tables(survey, done, failed, partial(write_result, ledger))
+            write_tables(survey, done, failed, partial(write_result, survey.ledger))
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
-    return SOME_FAILED if failed or faults else DONE
+    return DONE
 
 
 def _outcomes(
@@ -106,8 +174,8 @@ def _outcomes(
         return Examined.of(fresh[path])
 
     if options.scheduler and isinstance(survey.finder, Model):
-        with cluster(options.scheduler, survey.finder, options.provider) as (examiner, at_once):
-            yield from survey.run(jobs, examiner, at_once)
+        with cluster(options.scheduler, survey.finder, options.provider) as workers:
+            yield from survey.run(jobs, workers.examiner, workers.photos_at_once, workers.give_up)
     else:
         yield from survey.run(jobs, keeping if options.spot else None)
 
@@ -118,6 +186,8 @@ def _tell(done: Done, progress: Progress, options: argparse.Namespace) -> None:
     notes = [f"saved as {job.stem}"] * job.is_renamed + ["found before"] * (not done.is_new)
     notes += ["its card was not used"] * (done.summary.has_card and done.summary.scale_source != "card")
     print(f"{count}{job.photo}: {done.summary.words}{''.join(f' ({note})' for note in notes)}", flush=True)
+    if done.is_missing:
+        complain(f"{job.photo}: {MISSING}. --drop-missing takes it out")
     if done.summary.mm_per_px is None and (options.limit_mm or options.dxf):
         complain(f"{job.photo}: it has no scale, so {'--dxf' if options.dxf else '--limit-mm'} is not applied")
 
@@ -125,25 +195,31 @@ def _tell(done: Done, progress: Progress, options: argparse.Namespace) -> None:
 def _pass_on(survey: Survey, done: Done, inspection: Inspection | None, options: argparse.Namespace) -> None:
     if options.dxf and done.summary.mm_per_px and done.summary.shows_any:
         write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.in_miniature(done)[0]))
-    if options.spot:
+    if options.spot and not done.is_missing:
         from app.commands import to_spot
 
         try:
-            print(f"  {to_spot.save(done.job.photo, survey.in_full(done, inspection), options)}", flush=True)
+            print(
+                f"  {to_spot.save(done.job.photo, survey.in_full(done, inspection), survey.scheme, options)}",
+                flush=True,
+            )
         except HairlineError as error:
             raise HairlineError(f"not saved to its spot: {error}") from error
 
 
-def _write_totals(survey: Survey, done: list[Done], failed: list[Failed], options: argparse.Namespace) -> None:
-    ledger, first = survey.ledger, Path(realpath(options.inputs[0]))
-    title = first.name if len(options.inputs) == 1 else first.parent.name
-    model = options.model if options.model in shipped_models() else realpath(options.model)
-    inputs = [realpath(each) for each in options.inputs]
-    Brief(options.title or title, inputs, title, survey.given_scale, survey.scheme, model).keep_in(ledger)
+def _write_totals(
+    survey: Survey, brief: Brief, done: list[Done], failed: list[Failed], options: argparse.Namespace
+) -> None:
+    ledger = survey.ledger
+    brief.keep_in(ledger)
     write_tables(survey, done, failed, partial(write_result, ledger))
     if options.report:
         from app.report.of_photos import survey_report
 
-        write_result(ledger, REPORT, survey_report(reporting.heading_of(options, title), survey, done, failed))
+        write_result(
+            ledger,
+            REPORT,
+            survey_report(reporting.heading_of(options, brief.title, survey.scheme), survey, done, failed),
+        )
     elif ledger.row("files", REPORT) and (ledger.folder / REPORT).exists():
         print(f"{REPORT} is from an earlier run. Add --report to renew it.")

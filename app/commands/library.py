@@ -3,7 +3,6 @@
 import argparse
 import json
 from pathlib import Path
-from zipfile import is_zipfile
 
 from app.commands import reporting
 from app.commands.options import Commands, add_library_option
@@ -12,7 +11,7 @@ from app.data_set import export_data_set
 from app.errors import HairlineError
 from app.export.files import write_whole
 from app.library import lists
-from app.library.archive import export_archive, import_archive
+from app.library.archive import export_archive, import_archive, is_archive
 from app.library.history import history_records, past_of
 from app.library.library import Library
 from app.library.trends import trends
@@ -88,7 +87,7 @@ def _list(options: argparse.Namespace) -> int:
 
 
 def _export(options: argparse.Namespace) -> int:
-    if options.out.is_file() and options.out.stat().st_size and not is_zipfile(options.out):
+    if options.out.is_file() and options.out.stat().st_size and not is_archive(options.out):
         raise HairlineError(f"{options.out}: --out must be a new file, or an earlier export")
     library = Library(options.library)
     with library.reading() as store:

@@ -1,27 +1,15 @@
 """What several commands take."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from app.console import complain
 from app.detection.model import Model, load_model
 from app.errors import HairlineError
 from app.survey.ledger import Ledger
 
-T = TypeVar("T")
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-
-
-def typed(parse: Callable[[str], T]) -> Callable[[str], T]:
-    def parse_option(text: str) -> T:
-        try:
-            return parse(text)
-        except HairlineError as error:
-            raise argparse.ArgumentTypeError(error) from error
-
-    return parse_option
 
 
 def add_library_option(parser: argparse.ArgumentParser) -> None:

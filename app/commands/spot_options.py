@@ -2,7 +2,8 @@
 
 import argparse
 
-from app.commands.options import add_library_option, typed
+from app.commands.options import add_library_option
+from app.console import typed
 from app.errors import HairlineError
 from app.typed import GAUGE_MM, parse_date, parse_temperature_c
 

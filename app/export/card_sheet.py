@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 from app.drawing.card import draw_card
 from app.measurement.card_design import RULER_MM
 
+_TITLE = "Hairline scale card"
 _DPI = 600
 _PX_PER_MM = _DPI / 25.4
 # As narrow as A4 and as short as US Letter, so that neither paper makes the printer shrink it.
@@ -17,6 +18,13 @@ _STEPS = (
     "3. Cut along the outline, and glue the card to something stiff and flat.",
     "4. Hold it flat on the surface, beside the crack, and keep it in the photo.",
 )
+
+
+def is_card(content: bytes) -> bool:
+    """Whether a file is one that `card_png` or `card_pdf` made."""
+    if content.startswith(b"%PDF"):
+        return _TITLE.encode("utf-16-be") in content and content.count(b"/Type /Page\n") == 1
+    return content == card_png()
 
 
 def card_png() -> bytes:
@@ -39,5 +47,5 @@ def card_pdf() -> bytes:
     page.paste(card, (left, top))
     pen.rectangle((left - 2, top - 2, left + card.width + 1, top + card.height + 1), outline=0, width=2)
     file = io.BytesIO()
-    page.save(file, "PDF", resolution=_DPI, title="Hairline scale card")
+    page.save(file, "PDF", resolution=_DPI, title=_TITLE)
     return file.getvalue()

@@ -41,7 +41,7 @@ def cracks_dxf(findings: Findings) -> bytes:
     for finding in findings.cracks + findings.suspected:
         grade = finding.grade
         if grade.name not in drawing.layers:
-            drawing.layers.add(grade.name, color=_HIGHER_GRADE if grade.rank else _LOWEST_GRADE)
+            drawing.layers.add(grade.name, color=_HIGHER_GRADE if grade.priority.status == "over" else _LOWEST_GRADE)
         for branch in finding.crack.branches:
             if len(points := branch.points[scale.reaches(branch.points)]) > 1:
                 line = (scale.place(points) * flip - origin).round(3)

@@ -13,7 +13,7 @@ CORRECTED = "Corrected by the inspector"
 
 def mask_png(inspection: Inspection) -> bytes:
     """White is crack. A correction is noted in the file's comment, and never in its pixels."""
-    if not inspection.corrections:
+    if not inspection.correction_count:
         # Three times as fast as Pillow, but it cannot write a comment.
         return as_png(inspection.mask)
     notes, file = PngInfo(), io.BytesIO()

@@ -31,7 +31,7 @@ def side_by_side_png(inspection: Inspection) -> bytes:
 
 
 def labelled_png(picture: Pixels, inspection: Inspection) -> bytes:
-    if inspection.corrections:
+    if inspection.correction_count:
         view = View.whole(inspection.photo.width_px, inspection.photo.height_px)
         marks.label(picture, view, np.full(2, 10 * view.density), CORRECTED)
     return as_png(picture)

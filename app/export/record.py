@@ -7,6 +7,7 @@ import numpy as np
 
 from app.findings import Finding, Findings
 from app.measurement.size import Size
+from app.wording import doubt_words
 
 FORMAT = 1
 
@@ -19,7 +20,7 @@ def inspection_json(findings: Findings, sha256: str | None = None, *, is_checked
         "photo": {"file": photo.name, "width_px": photo.width_px, "height_px": photo.height_px},
         "sha256": sha256,
         "model": inspection.detection.model,
-        "corrected": bool(inspection.corrections),
+        "corrected": bool(inspection.correction_count),
         "checked": is_checked,
         "scale": scale
         and {"source": scale.source, "mm_per_px": figure(scale.mm_per_px, 6), "uncertainty": figure(scale.uncertainty)},
@@ -50,7 +51,7 @@ def _crack(finding: Finding) -> dict[str, Any]:
         "length_mm": mm and figure(mm.length),
         "width_px": _width(px),
         "width_mm": mm and _width(mm),
-        "doubt": crack.doubt,
+        "doubt": doubt_words(finding),
         "grade": finding.grade.name,
         "borderline": finding.grade.borderline,
         "area_px2": figure(px.area),

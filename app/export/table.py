@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from app.export.record import figure
 from app.findings import Findings
 from app.measurement.size import Size
+from app.wording import doubt_words
 
 Row = list[str | float | None]
 
@@ -31,10 +32,10 @@ def crack_rows(photo_name: str, findings: Findings) -> list[Row]:
             inspection.scale.source if inspection.scale else None,
             finding.grade.name,
             "yes" if finding.grade.borderline else "no",
-            finding.crack.doubt,
+            doubt_words(finding),
             *(round(each, 1) for each in finding.size.widest_at),
             round(finding.px.direction_deg) % 180,
-            "yes" if inspection.corrections else "no",
+            "yes" if inspection.correction_count else "no",
             figure(finding.crack.confidence, 3),
         ]
         for finding in findings.cracks

@@ -3,6 +3,7 @@
 import sqlite3
 import tempfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -24,17 +25,24 @@ def export_archive(library: Library, path: Path, structure_id: int | None = None
     own, target = library.folder.resolve(), path.resolve()
     if target.is_relative_to(own / PHOTOS) or (target.parent == own and target.name.lower().startswith(DATABASE)):
         raise HairlineError(f"{path} is the library's own; export to another file")
-    with whole_file(path) as partial, tempfile.TemporaryDirectory(dir=path.parent, prefix=".hairline-") as folder:
-        photos: set[str] = set()
-        with library.reading() as source, Library(Path(folder)).writing() as copy:
+    with whole_file(path) as partial:
+        folder, photos = partial.with_name("library"), set[str]()
+        with library.reading() as source, Library(folder).writing() as copy:
             merged = merge(source, Store(copy.database, source.photos), photos.add, structure_id)
             if not lists.structures(copy, count=1):
                 raise HairlineError("there is nothing to export: the library is empty")
         with ZipFile(partial, "w", strict_timestamps=False) as archive:
-            archive.write(Path(folder, DATABASE), DATABASE, ZIP_DEFLATED, 1)
+            archive.write(folder / DATABASE, DATABASE, ZIP_DEFLATED, 1)
             for name in sorted(photos):
                 archive.writestr(f"{PHOTOS}/{name}", _whole_photo(source, name))
     return merged.added
+
+
+def is_archive(path: Path) -> bool:
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        names = archive.namelist()
+        return DATABASE in names and all(name == DATABASE or name.startswith(f"{PHOTOS}/") for name in names)
+    return False
 
 
 def import_archive(library: Library, path: Path) -> Merged:

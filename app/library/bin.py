@@ -46,6 +46,13 @@ def contents(store: Store, most: int = PAGE) -> list[Deleted]:
     return [Deleted(*row[:3]) for row in rows]
 
 
+def would_displace(store: Store, table: Table, row_id: int) -> bool:
+    """Whether restoring this visit would put a newer result of the same photo in the bin."""
+    row = store.row("SELECT * FROM visits WHERE id = ? AND deleted_at IS NOT NULL", row_id)
+    query = "SELECT 1 FROM visits WHERE spot_id = ? AND deleted_at IS NULL AND substr(photo, 1, 64) = ?"
+    return bool(table == "visits" and row and store.row(query, row["spot_id"], row["photo"][:64]))
+
+
 def restore(store: Store, table: Table, row_id: int) -> None:
     """With the spot and the structure that it needs. A name that has been taken meanwhile gets a number."""
     row = store.row(f"SELECT * FROM {table} WHERE id = ? AND deleted_at IS NOT NULL", row_id)

@@ -3,20 +3,34 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from app.library.entries import Visit
 
+# Photos that were taken this close together are of one round of inspection.
+_SAME_ROUND = timedelta(days=28)
 
-def linked_visits(visits: Sequence[Visit]) -> list[Visit]:
-    """The latest group of visits that are aligned with each other, or failing that, the last visit."""
+
+def aligned_groups(visits: Sequence[Visit]) -> list[list[Visit]]:
+    """The visits in groups that are aligned with each other, the one with the latest visit first."""
     roots: dict[int | None, int] = {}
     groups = defaultdict(list)
     for visit in visits:
         is_aligned = visit.outcome and visit.outcome.is_one_place
         roots[visit.id] = roots.get(visit.past_id, visit.id) if is_aligned else visit.id
         groups[roots[visit.id]].append(visit)
-    latest_first = (groups[roots[visit.id]] for visit in reversed(visits))
-    return next((group for group in latest_first if len(group) > 1), list(visits[-1:]))
+    return [groups[root] for root in dict.fromkeys(roots[visit.id] for visit in reversed(visits))]
+
+
+def linked_visits(visits: Sequence[Visit]) -> list[Visit]:
+    """The latest group of visits that are aligned with each other, or failing that, the last visit."""
+    return next((group for group in aligned_groups(visits) if len(group) > 1), list(visits[-1:]))
+
+
+def places_last_seen(visits: Sequence[Visit]) -> list[list[Visit]]:
+    """The groups that the last round photographed. More than one means that the spot holds different places."""
+    since = visits[-1].remarks.taken_at - _SAME_ROUND if visits else datetime.min
+    return [group for group in aligned_groups(visits) if group[-1].remarks.taken_at >= since]
 
 
 def pixel_sizes(linked: Sequence[Visit]) -> tuple[dict[int, float], bool]:

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from itertools import chain, count
 
@@ -22,6 +24,27 @@ from app.packing import packed, unpacked
 
 # One poor photo must not cut a spot's history in two.
 _TRIED_BACK = 3
+# Growth is creep if it is less than this many times the smallest that its pair could show.
+_PLAIN_GROWTH = 2
+# Creep is taken to go on for this many times as long as it should need to show again.
+_PATIENCE = 2
+
+
+@dataclass(frozen=True)
+class _Creep:
+    """Growth so slow that it only just showed. Until more of it could show, a calm visit is no sign that it stopped."""
+
+    since_id: int
+    shows_again_by: datetime
+
+    @classmethod
+    def of(cls, outcome: Outcome, past_id: int, past_date: datetime, date: datetime) -> "_Creep | None":
+        longer = (each.longer.px / (outcome.smallest_growth_px or 1) for each in outcome.grown if each.longer)
+        wider = (each.wider.px / each.wider.uncertainty_px for each in outcome.grown if each.wider)
+        times_the_smallest = max([1, *longer, *wider])
+        if times_the_smallest >= _PLAIN_GROWTH:
+            return None
+        return cls(past_id, date + (date - past_date) * _PATIENCE / times_the_smallest)
 
 
 def stored_taps(store: Store, past_id: int, current_id: int) -> tuple[Points, Points] | None:
@@ -62,24 +85,32 @@ def relink(store: Store, spot_id: int, replaced: Mapping[int, int] | None = None
     """
     linker, visits = _Linker(store, spot_id), lists.visits(store, spot_id)
     ids = [visit.id for visit in visits]
-    telling: list[int] = []
-    calm_since: dict[int, int] = {}
+    conclusive: list[int] = []
+    baselines: dict[int, int] = {}  # for each visit, the first one of its calm stretch
     firsts: dict[int, int] = {}
+    creeps: dict[int, _Creep] = {}  # by the visit that showed it
+    dates = {visit.id: visit.remarks.taken_at for visit in visits}
     for index, visit in enumerate(visits):
-        past_id = linker.past_of(visit.id, [*ids[max(0, index - _TRIED_BACK) : index][::-1], *telling[-1:]])
+        past_id = linker.past_of(visit.id, [*ids[max(0, index - _TRIED_BACK) : index][::-1], *conclusive[-1:]])
         outcome = linker.outcome(past_id, visit.id) if past_id else None
-        calm_since[visit.id] = firsts[visit.id] = visit.id
+        baselines[visit.id] = firsts[visit.id] = visit.id
         if past_id and outcome and outcome.is_one_place:
             # Growth that one visit's mask missed is in the next one's pixels already, so the first is asked too.
             firsts[visit.id] = firsts[past_id]
             linker.outcome(firsts[past_id], visit.id)
             # Creep that no two visits in a row can show adds up against the first visit of a calm stretch.
-            if outcome.verdict != "active" and linker.outcome(calm_since[past_id], visit.id).verdict == "active":
-                past_id = calm_since[past_id]
-            elif outcome.verdict != "active":
-                calm_since[visit.id] = calm_since[past_id]
+            baseline = past_id if outcome.verdict == "active" else baselines[past_id]
+            if (since_baseline := linker.outcome(baseline, visit.id)).verdict == "active":
+                past_id = baseline
+                if creep := _Creep.of(since_baseline, baseline, dates[baseline], dates[visit.id]):
+                    creeps[visit.id] = creep
+            else:
+                baselines[visit.id], creep = baseline, creeps.get(baseline)
+                is_too_soon = creep and dates[visit.id] < creep.shows_again_by
+                if creep and is_too_soon and linker.outcome(creep.since_id, visit.id).verdict == "active":
+                    past_id = creep.since_id
         if outcome is None or outcome.verdict != "inconclusive":
-            telling.append(visit.id)
+            conclusive.append(visit.id)
         store.update("visits", visit.id, past_id=past_id, first_id=firsts[visit.id])
         neighbours = [(replaced or {}).get(visit.id), past_id, *ids[index + 1 : index + 1 + _TRIED_BACK]]
         linker.name(visit, [each for each in neighbours if each])

@@ -38,6 +38,11 @@ def spot(store: Store, spot_id: int) -> Spot:
     return Spot.from_row(store.rows(f"{_SPOTS} AND spots.id = ?", spot_id)[0])
 
 
+def spot_if_there(store: Store, spot_id: int | None) -> Spot | None:
+    row = store.row(f"{_SPOTS} AND spots.id = ?", spot_id)
+    return Spot.from_row(row) if row else None
+
+
 def spot_called(store: Store, title: str) -> Spot:
     names = map(folded, split_title(title))
     if row := store.row(f"{_SPOTS} AND structures.folded = ? AND spots.folded = ?", *names):

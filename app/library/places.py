@@ -12,6 +12,10 @@ from app.library.titles import checked_name, folded
 from app.text import storable
 
 
+class PinnedError(HairlineError):
+    """A change would cost a spot its pin."""
+
+
 def structure_id_of(store: Store, name: str) -> int | None:
     structure = structure_named(store, name)
     return structure.id if structure else None
@@ -45,12 +49,16 @@ def rename_structure(store: Store, structure_id: int, name: str) -> None:
         sum_up(store, row["id"])
 
 
-def change_spot(store: Store, spot_id: int, structure: str, name: str, element: str, face: str) -> None:
-    """Another structure's name moves the spot there, and takes its pin off the old one's overview."""
+def change_spot(
+    store: Store, spot_id: int, structure: str, name: str, element: str, face: str, *, may_unpin: bool = False
+) -> None:
+    """Another structure's name moves the spot there. That takes its pin off the old one's overview, if it may."""
     row, structure_id = store.live("spots", spot_id), ensure_structure(store, structure)
     if spot_id_of(store, structure_id, name) not in (None, spot_id):
         raise HairlineError(f"{structure.strip()} already has a spot called '{name.strip()}'")
     if structure_id != row["structure_id"]:
+        if row["pin_x"] is not None and not may_unpin:
+            raise PinnedError(f"This would move the spot to '{structure.strip()}' and remove its pin. Check the name")
         store.update("spots", spot_id, pin_x=None, pin_y=None)
     where = {"element": storable(element).strip(), "face": storable(face).strip()}
     store.update("spots", spot_id, structure_id=structure_id, **where, **named("spot", name))

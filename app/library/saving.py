@@ -2,20 +2,22 @@
 
 import json
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from uuid import uuid4
 
+import numpy as np
+
 from app.arrays import Points
 from app.errors import HairlineError
-from app.findings import Findings
+from app.findings import Findings, findings_of
 from app.library import lists
 from app.library.entries import CrackSize, Remarks, Visit
 from app.library.library import Store
 from app.library.links import forget_names, relink, use_taps
 from app.library.photos import stored_name
-from app.library.results import result_columns
-from app.measurement.grades import NOT_GRADED
+from app.library.results import result_columns, stored_inspection
+from app.measurement.grades import NOT_GRADED, Scheme
 from app.photo import Photo
 from app.text import storable
 
@@ -30,6 +32,25 @@ def visit_with_photo(store: Store, spot_id: int, name: str) -> Visit | None:
     query = "SELECT id FROM visits WHERE spot_id = ? AND deleted_at IS NULL AND substr(photo, 1, 64) = ?"
     row = store.row(query, spot_id, name[:64])
     return lists.visit(store, row["id"]) if row else None
+
+
+def with_what_is_known(
+    store: Store, spot_id: int, findings: Findings, original: bytes, scheme: Scheme
+) -> tuple[Findings, Remarks]:
+    """A new result, and the remarks to save it with. What the spot knows of the photo and the result lacks is kept.
+
+    A check is kept only while the cracks and their grades are the same.
+    """
+    inspection = findings.inspection
+    known = visit_with_photo(store, spot_id, stored_name(original, inspection.photo.name))
+    if known is None:
+        return findings, first_remarks(inspection.photo)
+    before = findings_of(stored_inspection(store, known.id), scheme)
+    findings = findings_of(inspection.with_scale(inspection.scale or before.inspection.scale), scheme, findings)
+    is_same = np.array_equal(before.inspection.mask, inspection.mask) and all(
+        old.grade == new.grade for old, new in zip(before.cracks, findings.cracks, strict=False)
+    )
+    return findings, replace(known.remarks, is_checked=known.remarks.is_checked and is_same)
 
 
 def save_visit(store: Store, spot_id: int, findings: Findings, original: bytes, remarks: Remarks) -> Visit:

@@ -13,7 +13,7 @@ import numpy as np
 from app.arrays import Floats
 from app.comparison.comparison import Verdict
 from app.comparison.outcome import Amount, CrackChange, Outcome
-from app.library.chain import linked_visits, pixel_sizes
+from app.library.chain import linked_visits, pixel_sizes, places_last_seen
 from app.library.entries import CrackSize, Visit, letter
 
 _SHORTEST_DAYS = 28
@@ -79,8 +79,10 @@ def widest_mm(visits: Sequence[Visit]) -> float | None:
         return None
     linked = linked_visits(visits)
     widths = [trend.width.sizes[-1] for trend in trends(visits) if trend.is_in_mm and trend.counts]
-    if scaled not in linked:
-        widths += [size.width_mm or 0 for size in scaled.sizes if size.is_graded]
+    # A photo of another place is no later visit to this one, and must not hide its cracks.
+    for visit in (scaled, *(group[-1] for group in places_last_seen(visits))):
+        if visit not in linked:
+            widths += [size.width_mm or 0 for size in visit.sizes if size.is_graded]
     return max(widths, default=0)
 
 

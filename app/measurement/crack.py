@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,6 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from app.arrays import Floats, Points
 from app.measurement.stations import SPACING_PX
 from app.polyline import step_lengths
+
+Doubt = Literal["light", "faint", "blurred", "too short", "too fine", "too far"]
 
 # To be the maximum, a width must hold for this many pixels and this many times itself. A pore does not.
 HOLDS_PX = 20
@@ -48,7 +51,7 @@ class Crack:
     branches: tuple[Branch, ...]
     tips: tuple[tuple[float, float], ...]
     seed: tuple[int, int]  # one of its pixels in the mask
-    doubt: str | None  # why its width should not be relied on
+    doubt: Doubt | None  # why its width should not be relied on
     model_confidence: float | None = None  # the chance that it is a crack; None in a result of version 0.1
     is_confirmed: bool = False  # the inspector accepted it, traced it or gave its mask
     outlines: tuple[Points, ...] = ()  # of a suspected crack, whose pixels are in no mask

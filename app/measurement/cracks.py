@@ -9,19 +9,13 @@ import numpy as np
 from app.arrays import Indices, Mask, median
 from app.measurement.blemishes import on_sound_lips
 from app.measurement.centre_lines import CentreLine, centre_lines
-from app.measurement.crack import Branch, Crack
+from app.measurement.crack import Branch, Crack, Doubt
 from app.measurement.stations import SPACING_PX, place_stations
 from app.measurement.widths import Readings, read_widths
 from app.photo import Photo
 from app.pieces import Box, beside_changes, box_round, corner_of, holds, pieces_at
 
 FINEST_WIDTH_PX = 0.5
-
-LIGHT = "Lighter than its surround, so this is the width of the light line."
-FAINT = "Too faint against the surface to measure. Step closer."
-BLURRED = "Blurred or filled, so its edges are unclear. Hold still and focus on it."
-TOO_SHORT = "Too short to have a width. It may be a pore, or a speck of the mask."
-TOO_FINE = "Finer than this photo can measure. Step closer."
 
 # The deepest dip that a surface's grain makes by itself is about this many grains deep.
 _VISIBLE_GRAINS = 2.5
@@ -79,7 +73,7 @@ def _crack(group: Sequence[tuple[CentreLine, Indices]], readings: Readings) -> C
     own_rows = [(line, part) for (line, _), part in zip(group, parts, strict=True)]
     usable = on_sound_lips(own_rows, widths, readings.depths[rows], usable)
     uncertainties = readings.uncertainties_px[rows]
-    if doubt == FAINT:
+    if doubt == "faint":
         uncertainties = np.maximum(uncertainties, readings.spans_px[rows] / 2)
     # A branch too short for a reading of its own is taken to be as wide as the rest.
     typical = median(widths[usable])
@@ -108,15 +102,15 @@ def _usable(line: CentreLine, rows: Indices, readings: Readings) -> Indices:
     return usable
 
 
-def _doubt(readings: Readings, rows: Indices) -> str | None:
+def _doubt(readings: Readings, rows: Indices) -> Doubt | None:
     if len(rows) * SPACING_PX < _SHORTEST_PX:
-        return TOO_SHORT
+        return "too short"
     if readings.light[rows].mean() > 0.5:
-        return LIGHT
+        return "light"
     if median(readings.visibility[rows]) < _VISIBLE_GRAINS:
-        return FAINT
+        return "faint"
     if readings.blurred[rows].mean() > 0.3:
-        return BLURRED
+        return "blurred"
     if (readings.widths_px[rows] < FINEST_WIDTH_PX).mean() > 0.75:
-        return TOO_FINE
+        return "too fine"
     return None

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from app.typed import MM_PER_UNIT
 
@@ -10,15 +11,41 @@ _WITHIN_OVER = ("Within the limit", "Over the limit")
 _STATES = ("Condition state 1", "Condition state 2", "Condition state 3")
 
 
+Status = Literal["over", "open", "within"]  # "open": it may be over a limit, and that cannot be told
+
+_MAY_BE_BETTER, _SURE, _MAY_BE_WORSE = range(3)
+
+
+class Priority(NamedTuple):
+    """The one measure of severity. The higher, the sooner something needs looking at."""
+
+    rank: int
+    leaning: int
+
+    @property
+    def status(self) -> Status:
+        return "over" if self.rank > 0 else "open" if self.leaning == _MAY_BE_WORSE else "within"
+
+
+NO_PRIORITY = Priority(-1, _SURE)  # of a photo that has no graded crack
+MAY_BE_OVER = Priority(0, _MAY_BE_WORSE)
+
+
 @dataclass(frozen=True)
 class Grade:
     name: str
     rank: int  # how many limits the width is over
     borderline: bool  # its uncertainty reaches across a limit
+    may_be_worse: bool  # across the next one up, or nothing is known
+
+    @property
+    def priority(self) -> Priority:
+        """Within a grade, what may be worse comes first, and what may be better last."""
+        return Priority(self.rank, _MAY_BE_WORSE if self.may_be_worse else _MAY_BE_BETTER if self.borderline else _SURE)
 
 
-NOT_GRADED = Grade("Not graded", 0, borderline=False)
-SUSPECTED = Grade("Suspected", 0, borderline=False)
+NOT_GRADED = Grade("Not graded", 0, borderline=False, may_be_worse=True)
+SUSPECTED = Grade("Suspected", 0, borderline=False, may_be_worse=True)
 
 
 @dataclass(frozen=True)
@@ -29,7 +56,7 @@ class Scheme:
 
     def grade(self, width: float, uncertainty: float) -> Grade:
         low, rank, high = (bisect_left(self.limits, width + each) for each in (-uncertainty, 0, uncertainty))
-        return Grade(self.names[rank], rank, borderline=low != high)
+        return Grade(self.names[rank], rank, borderline=low != high, may_be_worse=high > rank)
 
 
 SCHEMES = {

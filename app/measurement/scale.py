@@ -90,7 +90,8 @@ def scale_from_points(first: tuple[float, float], second: tuple[float, float], l
 def scale_from_distance(photo: Photo, distance_m: float) -> Scale:
     if photo.camera.focal_length_px is None:
         raise HairlineError(
-            f"A distance gives no scale here: {photo.camera.focal_length_fault}. Give the size of a pixel"
+            f"A distance gives no scale here: {photo.camera.focal_length_fault}. "
+            "Give the size of a pixel, mark two points in the app, or photograph the scale card"
         )
     return Scale("distance", _even(1000 * distance_m / photo.camera.focal_length_px), _BY_DISTANCE)
 

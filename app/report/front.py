@@ -44,7 +44,7 @@ def checking_words(subjects: Sequence[Subject]) -> str:
         return f"No result has been marked as checked by the inspector.{changes}"
     if checked == len(subjects):
         return f"The inspector has checked {'every' if checked > 1 else 'the'} result.{changes}"
-    worrying = [each for each in subjects if each.summary.concern[0] > 0]
+    worrying = [each for each in subjects if each.summary.priority.status == "over"]
     part = f", and {sum(each.is_checked for each in worrying)} of the {len(worrying)} above a limit" if worrying else ""
     return (
         f"The inspector has checked {checked} of the {len(subjects)} photos{part}. The rest are not checked.{changes}"

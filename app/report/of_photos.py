@@ -13,13 +13,16 @@ from app.report.method import write_method
 from app.report.plan import write_plan
 from app.report.subject import Heading, Subject
 from app.report.worst import write_worst
+from app.survey.brief import Brief
 from app.survey.miniature import Miniature
 from app.survey.summary import NO_CRACKS, Summary
 from app.survey.survey import Done, Failed, Survey
+from app.wording import counted
 
 # With its text, a report on 2,000 cracked photos then stays under 25 MB.
 _PICTURE_BYTES = 19e6
 _LARGE = 12
+_MISSING_NAMED = 8
 _SMALL_BYTES = 6000, 50_000
 
 
@@ -31,6 +34,9 @@ def photo_report(heading: Heading, findings: Findings, is_checked: bool) -> byte
 
 
 def survey_report(heading: Heading, survey: Survey, done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
+    brief = Brief.of(survey.ledger)
+    left_out = len(brief.left_out) if brief else 0
+
     def full_size(each: Done) -> Pyramid | None:
         try:
             return Pyramid(read_photo(each.job.photo).pixels)
@@ -44,7 +50,11 @@ def survey_report(heading: Heading, survey: Survey, done: Sequence[Done], failed
         for each in done
     ]
     kind = "Crack survey" if len(done) + len(failed) > 1 else "Crack inspection"
-    return report_on(kind, heading, subjects, [(each.job.title, each.cause) for each in failed])
+    missing = [each.job.title for each in done if each.is_missing]
+    named = ", ".join(missing[:_MISSING_NAMED]) + (" and others" if missing[_MISSING_NAMED:] else "")
+    notes = [f"Reported from stored results, since the files are no longer there: {named}."] * bool(missing)
+    notes += [f"The inspector took {counted(left_out, 'photo')} out of the survey."] * bool(left_out)
+    return report_on(kind, heading, subjects, [(each.job.title, each.cause) for each in failed], notes=notes)
 
 
 def report_on(
@@ -54,6 +64,7 @@ def report_on(
     failures: Sequence[tuple[str, str]] = (),
     growth: Sequence[str] = (),
     overview: Callable[[Document], None] | None = None,
+    notes: Sequence[str] = (),
 ) -> bytes:
     """`growth` is what the first page says of it, and `overview` writes what follows that page."""
     subjects = sorted(subjects, key=lambda each: each.summary.order)
@@ -66,7 +77,7 @@ def report_on(
     document.heading("Findings")
     lead, *rest = front.finding_words(subjects, len(failures), heading)
     document.paragraph(lead, 11, bold=True)
-    for sentence in (*growth, *rest):
+    for sentence in (*growth, *rest, *notes):
         document.paragraph(sentence)
     shown = [each for each in subjects if each.summary.shows_any or each.more or len(subjects) == 1]
     numbers = {subject: number for number, subject in enumerate(shown, start=1)}

@@ -8,6 +8,7 @@ from app.drawing.pins import with_pins
 from app.errors import HairlineError
 from app.findings import findings_of
 from app.library import lists
+from app.library.chain import places_last_seen
 from app.library.entries import Spot, Structure, Visit
 from app.library.history import past_of
 from app.library.library import Library
@@ -43,14 +44,23 @@ def structure_report(heading: Heading, library: Library, structure: Structure) -
     subjects, failures = [], []
     for spot, visits in histories.items():
         try:
-            subjects.append(_subject(library, spot, visits, heading))
+            subjects += _subjects(library, spot, visits, heading)
         except HairlineError as error:
             failures.append((spot.name, str(error)))
     overview = partial(_write_overview, library=library, structure=structure, spots=list(histories), heading=heading)
     return report_on("Structure report", heading, subjects, failures, _growth_words(list(histories)), overview)
 
 
-def _subject(library: Library, spot: Spot, visits: Sequence[Visit], heading: Heading) -> Subject:
+def _subjects(library: Library, spot: Spot, visits: Sequence[Visit], heading: Heading) -> list[Subject]:
+    """The last visit with the spot's history, and each other place that the last round photographed there."""
+    others = places_last_seen(visits)[1:]
+    apart = {visit.id for group in others for visit in group}
+    titled = [(spot.name, [visit for visit in visits if visit.id not in apart])]
+    titled += [(f"{spot.name}, {group[-1].photo_name}", group) for group in others]
+    return [_subject(library, spot, title, own, heading) for title, own in titled]
+
+
+def _subject(library: Library, spot: Spot, title: str, visits: Sequence[Visit], heading: Heading) -> Subject:
     last = visits[-1]
     with library.reading() as store:
         inspection = stored_inspection(store, last.id)
@@ -74,7 +84,7 @@ def _subject(library: Library, spot: Spot, visits: Sequence[Visit], heading: Hea
 
     summary = replace(Summary.of(findings), taken_at=last.remarks.taken_at.isoformat())
     return Subject(
-        spot.name,
+        title,
         summary,
         last.remarks.is_checked,
         lambda: (findings, miniature),

@@ -7,7 +7,7 @@ from app.findings import Findings, severity, widest_first
 from app.report import pictures
 from app.report.document import INK, QUIET, ROW_MM, Column, Document, TableRow
 from app.report.subject import Subject, colour_of
-from app.wording import Unit, Units, answer, counted, grade_words, scale_words
+from app.wording import Unit, Units, answer, counted, doubt_words, grade_words, scale_words
 
 _LEAST_SUSPECTED = 2  # listed, however many counted cracks there are
 _COLUMNS = (
@@ -44,7 +44,7 @@ def write_photo(document: Document, subject: Subject, number: int, link: int, la
     )
     document.set_link(link, document.y, page=document.page_no())
     document.words(f"{number}. {subject.title}", document.epw - 55, 10, bold=True)
-    document.words(subject.summary.standing_words, 55, 8.5, colour_of(subject.summary.concern), bold=True, align="R")
+    document.words(subject.summary.standing_words, 55, 8.5, colour_of(subject.summary.priority), bold=True, align="R")
     document.ln(6)
 
     draw = pictures.annotated(Painter(miniature.pyramid(), findings, units), subject.letters)
@@ -82,18 +82,18 @@ def _write_cracks(
     ranked = sorted(findings.cracks, key=severity, reverse=True)
     suspected = widest_first(findings.suspected)[: max(_LEAST_SUSPECTED, most - len(ranked))]
     listed = ranked[:most] + suspected
-    rows, doubts = [], dict.fromkeys(each.crack.doubt for each in listed if each.crack.doubt)
+    rows, doubts = [], dict.fromkeys(filter(None, map(doubt_words, listed)))
     stars = {doubt: "*" * number for number, doubt in enumerate(doubts, start=1)}
     for each in listed:
         size, crack = each.size, each.crack
         cells = (
-            subject.letters.get(crack.id, str(crack.id)) + stars.get(crack.doubt or "", ""),
+            subject.letters.get(crack.id, str(crack.id)) + stars.get(doubt_words(each) or "", ""),
             units.length(size.length),
             units.width(size.mean_width),
             units.width(size.max_width, size.uncertainty),
             "Suspected: not counted" if each.is_suspected else grade_words(each) if each.mm else "No scale",
         )
-        rows.append(TableRow(cells, QUIET if each.is_suspected else colour_of(severity(each)) if each.mm else INK))
+        rows.append(TableRow(cells, QUIET if each.is_suspected else colour_of(each.grade.priority) if each.mm else INK))
     document.grid(_COLUMNS, rows, size_pt)
     notes = [f"{star} {doubt}" for doubt, star in stars.items()]
     if rest := len(ranked[most:]):

@@ -35,8 +35,9 @@ def write_plan(document: Document, subjects: Sequence[Subject], numbers: Mapping
     document.rect(left, top, document.epw, height_mm, "F")
     for subject, (x, y) in reversed(list(zip(placed, points.tolist(), strict=True))):
         summary = subject.summary
-        radius_mm = 1.5 if summary.concern[0] > 0 else 0.9 if summary.shows_any or summary.concern[1] else 0.45
-        colour = colour_of(summary.concern) if summary.shows_any or summary.concern[1] else QUIET
+        is_clear = summary.priority.status == "within" and not summary.shows_any
+        radius_mm = 1.5 if summary.priority.status == "over" else 0.45 if is_clear else 0.9
+        colour = QUIET if is_clear else colour_of(summary.priority)
         document.dot(
             x, y, radius_mm * max(0.3, min(1, _ROOMY / len(placed)) ** 0.5), colour, is_hollow=summary.mm_per_px is None
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from app.findings import Findings
-from app.measurement.grades import Scheme
+from app.measurement.grades import Priority, Scheme
 from app.pyramid import Pyramid
 from app.report.document import ALARM, CAUTION, INK, Colour, Document
 from app.survey.miniature import Miniature
@@ -36,5 +36,5 @@ class Subject:
     earlier_dates: tuple[str, ...] = ()
 
 
-def colour_of(concern: tuple[float, ...]) -> Colour:
-    return ALARM if concern[0] > 0 else CAUTION if concern[1] else INK
+def colour_of(priority: Priority) -> Colour:
+    return {"over": ALARM, "open": CAUTION, "within": INK}[priority.status]

@@ -70,4 +70,4 @@ def _row(each: _Candidate, units: Units, links: Mapping[Subject, int]) -> TableR
         units.length(size.length),
         f"{grade}, in doubt" if each.finding.crack.doubt else grade,
     )
-    return TableRow(cells, colour_of(severity(each.finding)) if is_scaled else QUIET, links[each.subject])
+    return TableRow(cells, colour_of(each.finding.grade.priority) if is_scaled else QUIET, links[each.subject])

@@ -1,9 +1,11 @@
 """What a survey was asked to do, kept so that it can be opened again."""
 
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 from app.measurement.grades import Scheme
 from app.measurement.scale import GivenScale
+from app.survey.jobs import Job, plan
 from app.survey.ledger import Ledger
 
 _NOTE = "brief"
@@ -18,6 +20,10 @@ class Brief:
     given_scale: GivenScale = field(default_factory=GivenScale)
     scheme: Scheme | None = None
     model: str | None = None
+    left_out: list[str] = field(default_factory=list)  # the real paths of photos that the inspector took out
+
+    def jobs(self, ledger: Ledger) -> list[Job]:
+        return plan(list(map(Path, self.inputs)), ledger, set(self.left_out))
 
     def keep_in(self, ledger: Ledger) -> None:
         ledger.keep_note(_NOTE, asdict(self))

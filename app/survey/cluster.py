@@ -1,11 +1,14 @@
 """Examines photos on the user's own Dask cluster. Its workers need Hairline, and no shared disk."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Event
 
 from app import __version__
 from app.corrections import Correction
@@ -15,26 +18,47 @@ from app.photo import read_original
 from app.survey.examining import Examined, Examiner, examine
 
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.5
+# A cluster that has lost its last worker is given this long to start another.
+_RESTART_SECONDS = 10
 # One photo travels while another is examined.
 _PHOTOS_A_WORKER = 2
+_NO_WORKER = "the cluster has no worker left"
 
 _model_from = lru_cache(maxsize=1)(model_from)
 
 
+@dataclass(frozen=True)
+class Cluster:
+    examiner: Examiner
+    photos_at_once: int  # so many keep it busy
+    give_up: Callable[[], None]  # ends every wait for a worker
+
+
 @contextmanager
-def cluster(address: str, model: Model, provider: str) -> Iterator[tuple[Examiner, int]]:
-    """Its examiner, and how many photos keep it busy. Dask gives a lost worker's photo to another."""
+def cluster(address: str, model: Model, provider: str) -> Iterator[Cluster]:
+    """Dask gives a lost worker's photo to another."""
     if not find_spec("distributed"):
         raise HairlineError('--scheduler needs the extra "cluster": in a checkout, pip install ".[cluster]"')
     import dask
     from distributed import Client, KilledWorker
 
+    given_up = Event()
+
     def examine_there(path: Path, corrections: tuple[Correction, ...]) -> Examined:
-        if not client.nthreads():
-            raise HairlineError("the cluster has no worker")
+        if given_up.is_set():
+            raise HairlineError(_NO_WORKER)
         given = model.file, model.name, provider, path.name, corrections, read_original(path)
         try:
-            return client.submit(_examine_here, __version__, *given, pure=False).result()
+            future, staffed_at = client.submit(_examine_here, __version__, *given, pure=False), time.monotonic()
+            while not given_up.is_set():
+                with suppress(TimeoutError):
+                    return future.result(_POLL_SECONDS)
+                if client.nthreads():
+                    staffed_at = time.monotonic()
+                elif time.monotonic() - staffed_at > _RESTART_SECONDS:
+                    given_up.set()
+            raise HairlineError(_NO_WORKER)
         except KilledWorker as error:
             raise HairlineError("every worker that took this photo died; they may lack memory") from error
         except (CancelledError, OSError) as error:
@@ -48,7 +72,7 @@ def cluster(address: str, model: Model, provider: str) -> Iterator[tuple[Examine
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}):
         if not (workers := len(client.nthreads())):
             raise HairlineError(f"the cluster at {address} has no worker")
-        yield examine_there, _PHOTOS_A_WORKER * workers
+        yield Cluster(examine_there, _PHOTOS_A_WORKER * workers, given_up.set)
 
 
 def _examine_here(

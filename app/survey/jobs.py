@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from os.path import isfile, lexists, realpath  # unlike Path's methods, they never raise
@@ -34,8 +34,11 @@ class Job:
         return self.stem.as_posix() + suffix
 
 
-def plan(inputs: Sequence[Path], ledger: Ledger) -> list[Job]:
-    """A photo keeps the place that it had, whatever is added beside it."""
+def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ()) -> list[Job]:
+    """A photo keeps the place that it had, whatever is added beside it. One that has gone missing keeps its job.
+
+    `left_out` has the real paths of those that the inspector took out of the survey.
+    """
     names = find_photos(inputs)
     owners = {Path(json.loads(row["key"])): (json.loads(row["path"]), row["sha256"]) for row in ledger.rows("owners")}
     present = {realpath(photo) for photo in names}
@@ -46,7 +49,7 @@ def plan(inputs: Sequence[Path], ledger: Ledger) -> list[Job]:
         files = [stem.as_posix() + suffix for suffix in (RECORD_SUFFIX, MASK_SUFFIX)]
         if _key(stem) in held:
             path, sha256 = owners[held[_key(stem)]]
-            is_own = path == realpath(photo) or (path not in present and _has(photo, sha256))
+            is_own = path == realpath(photo) or (path not in present and _sha256_or_none(photo) == sha256)
             if not is_own and (path in present or any(lexists(ledger.folder / each) for each in files)):
                 return False
         return all(map(ledger.may_write, files))
@@ -62,14 +65,33 @@ def plan(inputs: Sequence[Path], ledger: Ledger) -> list[Job]:
             stem = next(each for each in stems if _key(each) not in taken and is_free(each, photo))
             taken.add(_key(stem))
         jobs.append(Job(photo, name, stem))
-    return jobs
+    missing = _missing(inputs, jobs, owners)
+    missing_paths = {str(job.photo) for job in missing}
+    jobs = [job for job in jobs if realpath(job.photo) not in missing_paths]
+    return [job for job in jobs + missing if realpath(job.photo) not in left_out]
 
 
-def _has(photo: Path, sha256: str) -> bool:
+def _missing(inputs: Sequence[Path], jobs: Sequence[Job], owners: Mapping[Path, tuple[str, str]]) -> list[Job]:
+    """The photos that have results, and are no longer in the inputs under any name."""
+    present, roots = {job.stem: job for job in jobs if isfile(job.photo)}, [realpath(each) for each in inputs]
+    gone = {
+        stem: (Path(path), sha256)
+        for stem, (path, sha256) in owners.items()
+        if stem not in present and not isfile(path) and any(map(Path(path).is_relative_to, roots))
+    }
+    if not gone:
+        return []
+    contents = {owners[stem][1] if stem in owners else _sha256_or_none(job.photo) for stem, job in present.items()}
+    return [
+        Job(path, stem.with_name(path.name), stem) for stem, (path, sha256) in gone.items() if sha256 not in contents
+    ]
+
+
+def _sha256_or_none(photo: Path) -> str | None:
     try:
-        return sha256_of(photo) == sha256
+        return sha256_of(photo)
     except HairlineError:
-        return False
+        return None
 
 
 def _key(path: Path) -> str:

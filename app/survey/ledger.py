@@ -11,8 +11,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from app.errors import HairlineError, cause_of
+from app.errors import DiskError, HairlineError, cause_of
 from app.export.files import write_whole
+from app.export.locks import exclusive
 from app.survey.photos import sha256_of
 
 LEDGER = ".hairline-survey"
@@ -36,6 +37,27 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._turn = Lock()
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """For one run at a time, because two would overwrite each other's results."""
+        lock, is_new = self.folder / f"{LEDGER}.lock", not lexists(self.folder)
+        with self._errors():
+            self.folder.mkdir(parents=True, exist_ok=True)
+        is_held = None
+        try:
+            with exclusive(lock) as is_held:
+                if is_held is False:
+                    raise HairlineError(
+                        f"another run is writing to {self.folder}; wait for it, or choose another folder"
+                    )
+                yield
+        finally:
+            with suppress(OSError):
+                if is_held is not False:
+                    lock.unlink()
+                if is_new:
+                    self.folder.rmdir()
 
     def rows(self, table: str, key: object = None) -> list[sqlite3.Row]:
         return self._select(table) if key is None else self._select(f"{table} WHERE key = ?", _key(key))
@@ -126,7 +148,7 @@ class Ledger:
         try:
             yield
         except OSError as error:
-            raise HairlineError(f"cannot write in {self.folder}: {cause_of(error)}") from error
+            raise DiskError(f"cannot write in {self.folder}: {cause_of(error)}") from error
         except sqlite3.DatabaseError as error:
             raise HairlineError(
                 f"cannot write {self.folder / LEDGER} ({error}); is the disk full or read-only?"

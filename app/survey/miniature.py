@@ -32,7 +32,10 @@ class Miniature:
         photo = inspection.photo
         detection = replace(inspection.detection, probability=_NOTHING, mask=_NOTHING)
         bare = replace(
-            inspection, photo=replace(photo, pixels=photo.pixels[..., :0].copy()), detection=detection, mask=_NOTHING
+            inspection,
+            photo=replace(photo, pixels=photo.pixels[..., :0].copy(), no_data=None),
+            detection=detection,
+            mask=_NOTHING,
         )
         return cls(bare, as_jpeg(Pyramid(photo.pixels).level(_halvings(photo)), 80))
 
@@ -68,13 +71,14 @@ class Miniature:
         photo = self.inspection.photo
         taken_at = photo.origin.taken_at and photo.origin.taken_at.isoformat()
         about = [photo.name, photo.height_px, photo.width_px, asdict(photo.camera), taken_at, photo.origin.place]
+        about.append(photo.unseen_share)
         return packed([about, self.inspection.detection.model, measures_of(self.inspection)])
 
     @classmethod
     def from_stored(cls, stored: bytes, preview: bytes) -> "Miniature":
-        (name, height_px, width_px, camera, taken_at, place), model, measures = unpacked(stored)
+        (name, height_px, width_px, camera, taken_at, place, *unseen), model, measures = unpacked(stored)
         origin = Origin(taken_at and datetime.fromisoformat(taken_at), place and tuple(place))
-        photo = Photo(name, np.empty((height_px, width_px, 0), np.uint8), Camera(**camera), origin)
+        photo = Photo(name, np.empty((height_px, width_px, 0), np.uint8), Camera(**camera), origin, None, *unseen)
         return cls(inspection_from(measures, photo, model, _NOTHING, _NOTHING, _NOTHING), preview)
 
 

@@ -46,8 +46,19 @@ def sha256_of(path: Path) -> str:
 
 def _photos_in(root: Path) -> Iterator[Path]:
     closed: list[OSError] = []
-    for folder, subfolders, files in os.walk(root, onerror=closed.append):
-        subfolders[:] = [name for name in subfolders if not name.startswith(_NOT_THE_USERS)]
+    walked, above = set[str](), set(map(str, Path(os.path.realpath(root)).parents))
+    for folder, subfolders, files in os.walk(root, onerror=closed.append, followlinks=True):
+        # A link may lead back to where the walk has been, or up to a folder that holds all else too.
+        real = os.path.realpath(folder)
+        if real in walked or real in above:
+            subfolders.clear()
+            continue
+        walked.add(real)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(_NOT_THE_USERS))
+        # A link to a folder that is out of reach is reported.
+        yield from (
+            path for name in files if (path := Path(folder, name)).is_symlink() and not (path.suffix or path.exists())
+        )
         ours = {CHANGE_MAP} if COMPARISON in files else set()
         yield from (Path(folder, name) for name in files if is_taken(Path(name)) and name not in ours)
     yield from (Path(error.filename) for error in closed)

@@ -45,14 +45,13 @@ def open_questions(photos: Sequence[Done]) -> list[OpenQuestion]:
         OpenQuestion(done, question)
         for done in photos
         for question in done.summary.questions
-        if question.is_suspected or not done.is_checked
+        if not done.is_missing and (question.is_suspected or not done.is_checked)
     )
     return sorted(questions, key=lambda each: (bool(each.done.summary.mm_per_px), each.question.urgency), reverse=True)
 
 
 def answered(inspection: Inspection, finding: Finding, *, is_crack: bool) -> Inspection:
-    correction = answer_on(finding.crack, inspection.mask, is_crack=is_crack)
-    return inspection.with_corrections((*inspection.corrections, correction))
+    return inspection.corrected_by(answer_on(finding.crack, inspection.mask, is_crack=is_crack))
 
 
 def close_ups(findings: Findings, finding: Finding, units: Units, frame: View) -> tuple[Pixels, Pixels]:

@@ -2,6 +2,7 @@
 
 import filecmp
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -60,17 +61,41 @@ def copies_of(results: Path) -> Path:
     return results.parent / "photos"
 
 
-def keep_copy(results: Path, name: str, file: Path | None) -> None:
-    """Under its own name where that is free. A file that did not arrive is kept as an empty one, to be reported."""
+def expect_copies(results: Path, names: Iterable[str]) -> None:
+    """An empty file stands for each until it arrives, so that a copying that is cut short leaves none unreported."""
+    try:
+        for path in (_copy_path(results, name) for name in names):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.open("ab").close()
+    except OSError as error:
+        raise HairlineError(cause_of(error)) from error
+
+
+def _copy_path(results: Path, name: str) -> Path:
     parts = [part.replace(":", "-") for part in name.replace("\\", "/").split("/") if part.strip(". ")]
-    path = copies_of(results).joinpath(*parts)
+    return copies_of(results).joinpath(*parts)
+
+
+def keep_copy(results: Path, name: str, file: Path) -> None:
+    """Under its own name where that is free."""
+    path = _copy_path(results, name)
     for each in chain([path], (path.with_stem(f"{path.stem}-{number}") for number in count(2))):
         if not (isfile(each) and each.stat().st_size):
             with whole_file(each) as partial:
-                partial.write_bytes(file.read_bytes() if file else b"")
+                partial.write_bytes(file.read_bytes())
             return
-        if file is None or filecmp.cmp(file, each, shallow=False):
+        if filecmp.cmp(file, each, shallow=False):
             return
+
+
+def keep_replacement(results: Path, failed: Path, name: str, file: Path) -> None:
+    """For a photo that was taken out. If that was a copy of ours, it goes; a file of the user's stays."""
+    ledger, failed = Ledger(results), Path(realpath(failed))
+    if failed.is_relative_to(realpath(copies_of(results))) and (brief := Brief.of(ledger)):
+        failed.unlink(missing_ok=True)
+        replace(brief, left_out=[path for path in brief.left_out if path != str(failed)]).keep_in(ledger)
+    add_input(results, copies_of(results))
+    keep_copy(results, name, file)
 
 
 def delete(results: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from app.findings import Findings, severity
-from app.measurement.grades import Grade
+from app.measurement.grades import MAY_BE_OVER, NO_PRIORITY, Grade, Priority
 from app.survey.questions import Question, questions_on
 from app.wording import Unit, Units, answer, counted, with_suspected
 
@@ -24,7 +24,7 @@ class Summary:
     uncertainty: float | None  # of the widest
     is_in_doubt: bool  # the widest is
     grade: Grade | None  # the worst; None with no scale or no cracks
-    concern: tuple[int, int]  # the higher, the sooner it needs looking at
+    priority: Priority
     is_too_coarse: bool
     has_card: bool
     scale_source: str | None
@@ -50,7 +50,7 @@ class Summary:
             uncertainty=widest.size.uncertainty if widest else None,
             is_in_doubt=bool(widest and widest.crack.doubt),
             grade=worst.grade if worst else None,
-            concern=max(severity(worst)[:2] if worst else (-1, 0), (0, 1) if may_be_worse else (-1, 0)),
+            priority=max(worst.grade.priority if worst else NO_PRIORITY, MAY_BE_OVER if may_be_worse else NO_PRIORITY),
             is_too_coarse=findings.is_too_coarse,
             has_card=bool(inspection.cards),
             scale_source=scale.source if scale else None,
@@ -58,7 +58,7 @@ class Summary:
             taken_at=origin.taken_at.isoformat() if origin.taken_at else None,
             place=origin.place,
             model=inspection.detection.model,
-            is_corrected=bool(inspection.corrections),
+            is_corrected=bool(inspection.correction_count),
             words=". ".join(filter(None, (answer(findings, Units.of(findings, "mm")), findings.advice))),
             questions=questions,
         )
@@ -81,7 +81,7 @@ class Summary:
         """The name of its grade, or why it has none. A photo that could not show harm is never called harmless."""
         if self.mm_per_px is None:
             return NO_SCALE
-        if self.is_too_coarse and not self.concern[0]:
+        if self.is_too_coarse and self.priority.status != "over":
             return TOO_COARSE
         return self.grade.name if self.grade else ONLY_SUSPECTED if self.suspected else NO_CRACKS
 
@@ -94,7 +94,7 @@ class Summary:
     def order(self) -> tuple[bool, int, int, float, float]:
         """Sorts the worst first, and then, apart, those with no scale."""
         widths = -(self.widest or 0), -(self.widest_suspected or 0)
-        return self.mm_per_px is None, -self.concern[0], -self.concern[1], *widths
+        return self.mm_per_px is None, -self.priority.rank, -self.priority.leaning, *widths
 
     def units(self, preferred: Unit) -> Units:
         return Units(preferred if self.mm_per_px else "px")
@@ -106,6 +106,14 @@ class Summary:
             found += " (in doubt)" if self.is_in_doubt else ""
         return with_suspected(found, self.suspected, units.width(self.widest_suspected or 0))
 
+    def is_regraded_by_scale(self, earlier_json: str) -> bool:
+        """Whether a new scale has given it another grade than an earlier summary has, which may be of version 0.1."""
+        earlier = json.loads(earlier_json)
+        was = earlier["grade"] and (earlier["grade"]["name"], earlier["grade"]["borderline"])
+        return earlier["mm_per_px"] != self.mm_per_px and was != (
+            self.grade and (self.grade.name, self.grade.borderline)
+        )
+
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 
@@ -114,9 +122,8 @@ class Summary:
         values = json.loads(text)
         grade, place = values["grade"] and Grade(**values["grade"]), values["place"] and tuple(values["place"])
         questions = tuple(Question(**each | {"seed": tuple(each["seed"])}) for each in values["questions"])
-        return cls(
-            **values | {"grade": grade, "place": place, "concern": tuple(values["concern"]), "questions": questions}
-        )
+        priority = Priority(*values["priority"])
+        return cls(**values | {"grade": grade, "place": place, "priority": priority, "questions": questions})
 
 
 def standings(summaries: Sequence[Summary]) -> dict[str, int]:

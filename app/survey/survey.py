@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
-from os.path import isfile, realpath
+from os.path import isfile, lexists, realpath
 from pathlib import Path
 
 import cv2
@@ -18,6 +18,7 @@ from app.arrays import Mask
 from app.detection.model import Model
 from app.encoding import decoded
 from app.errors import HairlineError, cause_of
+from app.export.drawing import cracks_dxf
 from app.export.names import DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from app.export.record import inspection_json
 from app.export.table import Row, crack_rows
@@ -26,6 +27,7 @@ from app.inspection import Inspection
 from app.measurement.grades import Scheme
 from app.measurement.scale import GivenScale
 from app.photo import read_photo
+from app.survey.brief import Brief
 from app.survey.edits import Edits
 from app.survey.examining import Examiner, corrected, examine
 from app.survey.jobs import Job
@@ -36,6 +38,7 @@ from app.survey.summary import Summary
 
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 _PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
+MISSING = "the photo is no longer there, and this is its stored result"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Done:
     summary: Summary
     is_checked: bool
     is_new: bool  # the model ran
+    is_missing: bool  # the photo is no longer there, and this is its stored result
 
 
 @dataclass(frozen=True)
@@ -62,9 +66,16 @@ class Survey:
     given_scale: GivenScale  # for every photo but those whose scale the inspector chose
 
     def run(
-        self, jobs: Sequence[Job], examiner: Examiner | None = None, at_once: int = _PHOTOS_AT_ONCE
+        self,
+        jobs: Sequence[Job],
+        examiner: Examiner | None = None,
+        at_once: int = _PHOTOS_AT_ONCE,
+        on_end: Callable[[], None] = lambda: None,
     ) -> Generator[Done | Failed]:
-        """In the jobs' order. Memory does not grow with their number. Closing it cancels the rest."""
+        """In the jobs' order. Memory does not grow with their number. Closing it cancels the rest.
+
+        It waits for the photos in hand, and `on_end` is called before that, to tell the examiner to give them up.
+        """
         pool = ThreadPoolExecutor(at_once)
         running: deque[Future[Done | Failed]] = deque()
         try:
@@ -75,6 +86,7 @@ class Survey:
                     yield running.popleft().result()
             yield from (each.result() for each in running)
         finally:
+            on_end()
             pool.shutdown(cancel_futures=True)
 
     def update(self, job: Job, examiner: Examiner | None = None) -> Done | Failed:
@@ -116,14 +128,34 @@ class Survey:
 
     def detect_anew(self, job: Job) -> None:
         """The next update runs the model, and applies the corrections to what it finds. The check goes."""
+        # A photo that cannot be read keeps what it has.
         with suppress(HairlineError):
             sha256 = sha256_of(job.photo)
             edits, checked_as = self._edits(job, sha256)
             if checked_as:
                 self.ledger.keep("edits", job.stem, sha256, edits.to_bytes(), None)
-        self.ledger.forget("miniatures", job.stem)
+            self.ledger.forget("miniatures", job.stem)
+
+    def forget(self, job: Job) -> None:
+        """Removes the results of a photo that is gone. Its corrections stay, in case it comes back."""
+        for suffix in (RECORD_SUFFIX, MASK_SUFFIX, DRAWING_SUFFIX):
+            self.ledger.withdraw(job.file(suffix))
+        for table in ("miniatures", "grades", "owners"):
+            self.ledger.forget(table, job.stem)
+
+    def take_out(self, jobs: Sequence[Job], brief: Brief) -> Brief:
+        """Their corrections and masks stay, so that they can be put back."""
+        brief = replace(brief, left_out=[*brief.left_out, *(realpath(job.photo) for job in jobs)])
+        brief.keep_in(self.ledger)
+        for job in jobs:
+            if self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo))):
+                for suffix in (RECORD_SUFFIX, DRAWING_SUFFIX):
+                    self.ledger.withdraw(job.file(suffix))
+        return brief
 
     def _check_unchanged(self, done: Done) -> None:
+        if not lexists(done.job.photo):
+            raise HairlineError(f"the photo is no longer at {done.job.photo}; put it back to see or correct it")
         if sha256_of(done.job.photo) != done.sha256:
             raise HairlineError("the photo has changed since it was inspected; open the survey again")
 
@@ -137,23 +169,26 @@ class Survey:
         return hashlib.sha256(self.finder.file if isinstance(self.finder, Model) else self.finder.tobytes()).hexdigest()
 
     def _update(self, job: Job, examiner: Examiner) -> Done:
-        ledger, sha256 = self.ledger, sha256_of(job.photo)
+        ledger, sha256, is_missing = self.ledger, self._content_of(job), not isfile(job.photo)
         edits, checked_as = self._edits(job, sha256)
         finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
         found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
-        if self._freeze_inspectors_work(job, sha256, edits, checked_as, found_from) and checked_as:
+        if self._freeze(job, sha256, edits, checked_as, found_from) and checked_as:
             checked_as = self._finder_key
             ledger.keep("edits", job.stem, sha256, edits.to_bytes(), checked_as)
         is_checked = checked_as == self._finder_key
-        terms = asdict(self.scheme), asdict(self.given_scale)
-        graded_from = _digest(found_from, edits.to_bytes().hex(), *terms, job.title, job.photo.name, is_checked)
-        mask, record = job.file(MASK_SUFFIX), job.file(RECORD_SUFFIX)
+        terms = edits.to_bytes().hex(), asdict(self.scheme), asdict(self.given_scale), job.title, job.photo.name
+        mask, record, drawing = map(job.file, (MASK_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
 
-        stored = ledger.row("miniatures", job.stem, made_from=found_from) if isfile(ledger.folder / mask) else None
-        graded = stored and isfile(ledger.folder / record) and ledger.row("grades", job.stem, made_from=graded_from)
-        if graded:
+        stored = ledger.row("miniatures", job.stem, made_from=found_from)
+        stored = stored if is_missing or isfile(ledger.folder / mask) else None
+        graded = ledger.row("grades", job.stem)
+        is_graded = graded and graded["made_from"] == _digest(found_from, *terms, is_checked)
+        if stored and graded and is_graded and isfile(ledger.folder / record):
             self._claim(job, sha256)
-            return Done(job, sha256, Summary.from_json(graded["summary"]), is_checked, is_new=False)
+            return Done(
+                job, sha256, Summary.from_json(graded["summary"]), is_checked, is_new=False, is_missing=is_missing
+            )
 
         if stored:
             examined, miniature = None, Miniature.from_stored(stored["measures"], stored["preview"])
@@ -161,31 +196,47 @@ class Survey:
             examined = examiner(job.photo, edits.corrections)
             miniature = examined.miniature
         findings = self._findings(job, edits, miniature.inspection)
+        summary = Summary.of(findings)
+        if is_checked and graded and summary.is_regraded_by_scale(graded["summary"]):
+            is_checked = False
+            ledger.keep("edits", job.stem, sha256, edits.to_bytes(), None)
         self._claim(job, sha256)
+        has_drawing = ledger.read(drawing) is not None
         # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
-        for name in (record, job.file(DRAWING_SUFFIX), *([mask] if examined else [])):
+        for name in (record, drawing, *([mask] if examined else [])):
             ledger.withdraw(name)
         if examined:
             ledger.keep("miniatures", job.stem, found_from, miniature.measures(), miniature.preview)
             ledger.write(mask, examined.mask_png)
-        summary = Summary.of(findings)
-        ledger.keep("grades", job.stem, graded_from, summary.to_json(), json.dumps(crack_rows(job.title, findings)))
+        rows = json.dumps(crack_rows(job.title, findings))
+        ledger.keep("grades", job.stem, _digest(found_from, *terms, is_checked), summary.to_json(), rows)
+        if has_drawing and summary.mm_per_px:
+            ledger.write(drawing, cracks_dxf(findings))
         ledger.write(record, inspection_json(findings, sha256, is_checked=is_checked))
-        return Done(job, sha256, summary, is_checked, is_new=bool(examined))
+        return Done(job, sha256, summary, is_checked, bool(examined), is_missing)
 
-    def _freeze_inspectors_work(
-        self, job: Job, sha256: str, edits: Edits, checked_as: str | None, found_from: str
-    ) -> bool:
-        """A checked or corrected result stays under a newer edition of its model, and a given mask under any.
+    def _content_of(self, job: Job) -> str:
+        """The photo's SHA-256, or of one that has gone missing, what it was."""
+        owner = (
+            None if lexists(job.photo) else self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo)))
+        )
+        return owner["sha256"] if owner and self.ledger.row("miniatures", job.stem) else sha256_of(job.photo)
 
-        Says whether such a result has now been taken over as the present one.
+    def _freeze(self, job: Job, sha256: str, edits: Edits, checked_as: str | None, found_from: str) -> bool:
+        """Takes an outdated result over as the present one, where detecting anew would lose it. Says whether it did.
+
+        That is one checked or corrected under an earlier edition of this model, a given mask, or a missing photo's.
         """
         ledger, row = self.ledger, self.ledger.row("miniatures", job.stem)
         if not (isinstance(self.finder, Model) and row and row["made_from"] != found_from):
             return False
         stored = Miniature.from_stored(row["measures"], row["preview"])
         model, corrections = stored.inspection.detection.model, stored.inspection.corrections
-        is_work = model is None or (model == self.finder.name and bool(checked_as or edits.corrections))
+        is_work = (
+            model is None
+            or not isfile(job.photo)
+            or (model == self.finder.name and bool(checked_as or edits.corrections))
+        )
         is_whole = (
             is_work
             and Edits(corrections).to_bytes() == Edits(edits.corrections).to_bytes()

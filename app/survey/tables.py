@@ -7,7 +7,7 @@ from typing import Any
 
 from app.export.record import figure
 from app.export.table import as_csv, cracks_csv
-from app.survey.survey import Done, Failed, Survey
+from app.survey.survey import MISSING, Done, Failed, Survey
 from app.text import storable
 
 CRACKS, PHOTOS, PLACES = "cracks.csv", "photos.csv", "photos.geojson"
@@ -81,6 +81,7 @@ def _values(done: Done) -> dict[str, Any]:
         "taken_at": summary.taken_at,
         "latitude_deg": latitude,
         "longitude_deg": longitude,
+        "fault": MISSING if done.is_missing else None,
         "suspected": summary.suspected,
         "suspected_max_width_mm": figure(summary.widest_suspected, 4) if summary.mm_per_px else None,
         "suspected_max_width_px": None if summary.mm_per_px else figure(summary.widest_suspected, 4),

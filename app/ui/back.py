@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import flet as ft
 
-from app.ui.messages import close_dialog
+from app.ui.messages import close_dialog, in_background
 
 _INSIDE = "/work"
 
@@ -23,7 +23,7 @@ class BackButton:
         """A browser tells of its button only if it has a page of ours to go back to."""
         if self._page.web and not self._is_armed:
             self._is_armed = True
-            self._page.run_task(self._page.push_route, _INSIDE)
+            in_background(self._page, lambda: self._page.push_route(_INSIDE))
 
     async def _on_route(self, event: ft.RouteChangeEvent) -> None:
         was_armed, self._is_armed = self._is_armed, event.route == _INSIDE

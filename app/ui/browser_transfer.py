@@ -11,7 +11,7 @@ import flet as ft
 
 from app.errors import HairlineError
 from app.photo import MAX_FILE_BYTES
-from app.ui.transfer import Transfer
+from app.ui.transfer import BrokenOffError, Transfer
 from app.ui.uploads import BROKEN_OFF, Upload, Uploads
 
 _UPLOAD_SECONDS = 300
@@ -38,11 +38,24 @@ class BrowserTransfer(Transfer):
             raise HairlineError("the file is larger than 2 GB" if file.size else "the file is empty")
         with self._uploads.awaiting(file.size) as upload:
             self._upload = upload
-            await self._picker.upload([ft.FilePickerUploadFile(upload.url, id=file.id, name=file.name)])
+            # A page that is reloaded meanwhile never answers, so only the upload itself is waited for.
+            request = asyncio.create_task(self._ask_for(file, upload))
             asyncio.get_running_loop().call_later(_UPLOAD_SECONDS, upload.end, BROKEN_OFF)
-            if cause := await upload.outcome:
-                raise HairlineError(cause)
+            cause = await upload.outcome
+            request.cancel()
+            if cause:
+                raise (BrokenOffError if cause == BROKEN_OFF else HairlineError)(cause)
             yield upload.path
+
+    def break_off(self) -> None:
+        if self._upload:
+            self._upload.end(BROKEN_OFF)
+
+    async def _ask_for(self, file: ft.FilePickerFile, upload: Upload) -> None:
+        try:
+            await self._picker.upload([ft.FilePickerUploadFile(upload.url, id=file.id, name=file.name)])
+        except RuntimeError:
+            upload.end(BROKEN_OFF)
 
     async def save(self, name: str, write: Callable[[Path], object]) -> bool:
         path = self._downloads / uuid4().hex
@@ -54,5 +67,5 @@ class BrowserTransfer(Transfer):
 
     def _note_upload(self, event: ft.FilePickerUploadEvent) -> None:
         ft.context.disable_auto_update()
-        if event.error and self._upload:
-            self._upload.end(BROKEN_OFF)
+        if event.error:
+            self.break_off()

@@ -6,11 +6,11 @@ from functools import partial
 import flet as ft
 
 from app.findings import Finding, Findings, widest_first
-from app.measurement.grades import NOT_GRADED, Scheme
-from app.ui.theme import answer_buttons, badge, card, caution, quiet
+from app.measurement.grades import NOT_GRADED
+from app.ui.theme import answer_buttons, badge, card, caution, quiet, status_badge
 from app.ui.width_plot import width_plot
 from app.ui.workspace import Shown
-from app.wording import Units, counted, crack_name, grade_words
+from app.wording import Units, counted, crack_name, doubt_words, grade_words
 
 # Hundreds of rows would make every change slow to show.
 _ROWS_AT_ONCE = 25
@@ -66,14 +66,14 @@ class CrackList:
         lines: list[ft.Control] = [
             ft.Row([ft.Text(crack_name(finding), size=16, expand=True), width]),
             ft.Row(
-                [quiet(f"{units.length(size.length)} long"), _grade(finding, findings.scheme)],
+                [quiet(f"{units.length(size.length)} long"), _grade(finding)],
                 alignment=ft.MainAxisAlignment.SPACE_BETWEEN,
             ),
         ]
         if finding.is_suspected:
             lines.append(answer_buttons(partial(self._on_answer, finding)))
-        elif crack.doubt:
-            lines.append(caution(crack.doubt))
+        elif doubt := doubt_words(finding):
+            lines.append(caution(doubt))
         if is_open:
             branches = f"{len(crack.branches)} branches" if len(crack.branches) > 1 else "1 branch"
             details = f"Mean {units.width(size.mean_width)}, {branches}, runs at {round(size.direction_deg) % 180}°"
@@ -84,19 +84,13 @@ class CrackList:
         return card(*lines, is_open=is_open, on_click=lambda: self._on_select(None if is_open else finding))
 
 
-def _grade(finding: Finding, scheme: Scheme) -> ft.Control:
+def _grade(finding: Finding) -> ft.Control:
     grade = finding.grade
     if finding.is_suspected:
         return badge(f"{finding.crack.confidence:.0%} sure", ft.Icons.HELP_OUTLINE, ft.Colors.TERTIARY)
     if finding.mm is None or grade == NOT_GRADED:
         return quiet(grade_words(finding))
-    if 2 * grade.rank >= len(scheme.limits):
-        icon, colour = ft.Icons.WARNING_AMBER, ft.Colors.ERROR
-    elif grade.rank or grade.borderline:
-        icon, colour = ft.Icons.INFO_OUTLINE, ft.Colors.TERTIARY
-    else:
-        icon, colour = ft.Icons.CHECK, ft.Colors.PRIMARY
-    return badge(grade_words(finding), icon, colour)
+    return status_badge(grade_words(finding), grade.priority.status)
 
 
 def _footnote(findings: Findings, units: Units) -> str:
@@ -115,6 +109,6 @@ def _footnote(findings: Findings, units: Units) -> str:
             )
     if findings.suspected:
         notes.append("A suspected crack is dashed, and in no total, grade or mask until you accept it.")
-    if corrections := findings.inspection.corrections:
-        notes.append(f"{counted(len(corrections), 'correction')} made.")
+    if corrections := findings.inspection.correction_count:
+        notes.append(f"{counted(corrections, 'correction')} made.")
     return " ".join(notes)

@@ -5,7 +5,7 @@ import asyncio
 import flet as ft
 
 from app.drafts import Draft, Work
-from app.ui.messages import errors_shown
+from app.ui.messages import errors_shown, in_background
 from app.ui.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ class Drafting:
             wanted = (work.inspection, work.is_only_copy) if work else (None, None)
             if wanted != self._wanted:
                 self._wanted = wanted
-                self._page.run_task(self._write)
+                in_background(self._page, self._write)
 
     async def _write(self) -> None:
         async with self._turn:

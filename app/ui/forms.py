@@ -57,5 +57,4 @@ async def ask(
         modal=True, title=head, content=form, actions=[cancel, go], scrollable=True, inset_padding=16
     )
     dialog.on_dismiss = dismissed
-    show(page, dialog)
-    return await answer
+    return await answer if show(page, dialog, title) else None

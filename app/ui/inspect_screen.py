@@ -8,6 +8,7 @@ import flet as ft
 from app.findings import Finding
 from app.ui.crack_list import CrackList
 from app.ui.layout import Shape
+from app.ui.messages import in_background
 from app.ui.opening import Opening
 from app.ui.saving import Saving
 from app.ui.scale_dialogs import ScaleDialogs
@@ -144,7 +145,7 @@ class InspectScreen:
         for listener in self.listeners:
             listener()
         if self._workspace.shown and self._workspace.shown.probe:
-            self._page.run_task(self._list.control.scroll_to, 0)
+            in_background(self._page, partial(self._list.control.scroll_to, 0))
 
     def _refresh(self) -> None:
         shown, inspection = self._workspace.shown, self._workspace.inspection

@@ -1,12 +1,12 @@
 """Opens the app in a window, or in the browser where no window can open."""
 
 import logging
-import shutil
+import os
 import signal
-import sys
 from pathlib import Path
 
 import flet as ft
+import platformdirs
 from flet.utils import is_embedded, is_linux_server
 
 from app.bundled import ASSETS
@@ -15,6 +15,8 @@ from app.errors import cause_of
 from app.library.library import Library
 from app.ui.shell import Shell
 from app.ui.transfer import Transfer
+
+_PORTAL = "dbus-1/services/org.freedesktop.portal.Desktop.service"
 
 
 class _OneLine(logging.Handler):
@@ -49,12 +51,17 @@ def _try_window(library: Library, survey: Path | None) -> str | None:
     """Runs the window until it is closed, or says what kept it from opening."""
     if is_linux_server():
         return "there is no display"
-    if sys.platform == "linux" and not shutil.which("zenity"):
-        return "its file dialog needs zenity"
+    if sys.platform == "linux" and not _has_desktop_portal():
+        return "its file dialogs need xdg-desktop-portal"
     try:
         return None if _run_window(library, survey) else "Flet's window program did not start"
     except OSError:
         return "Flet's window program could not be downloaded"
+
+
+def _has_desktop_portal() -> bool:
+    folders = (*platformdirs.site_data_dir(multipath=True).split(os.pathsep), platformdirs.user_data_dir())
+    return any(Path(folder, _PORTAL).exists() for folder in folders)
 
 
 def _run_window(library: Library, survey: Path | None) -> bool:

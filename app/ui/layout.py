@@ -12,6 +12,8 @@ WIDE_PX = 900
 _PHONE_PX = 600
 _LOW_PX = 500
 _LIST_PX = 330
+# On a small phone on its side, the list gives way so that the tools fit beside it.
+_NARROW_PX, _NARROW_LIST_PX = 780, 240
 _STRETCH = ft.CrossAxisAlignment.STRETCH
 
 
@@ -20,10 +22,11 @@ class Shape:
     is_beside: bool = True  # the figures stand beside the pictures, and not below them
     is_phone: bool = False
     is_low: bool = False
+    is_narrow: bool = False
 
     @classmethod
     def of(cls, width: float, height: float) -> "Shape":
-        return cls(width >= WIDE_PX or width > 1.3 * height, width < _PHONE_PX, height < _LOW_PX)
+        return cls(width >= WIDE_PX or width > 1.3 * height, width < _PHONE_PX, height < _LOW_PX, width < _NARROW_PX)
 
     @property
     def is_cramped(self) -> bool:
@@ -33,7 +36,8 @@ class Shape:
         self, head: Sequence[ft.Control], tools: ft.Control, panes: ft.Control, figures: ft.LayoutControl
     ) -> ft.Column:
         pictures = ft.Column([tools, panes], spacing=4, expand=5, horizontal_alignment=_STRETCH)
-        figures.width, figures.expand = (_LIST_PX, None) if self.is_beside else (None, 3)
+        list_px = _NARROW_LIST_PX if self.is_narrow else _LIST_PX
+        figures.width, figures.expand = (list_px, None) if self.is_beside else (None, 3)
         body: list[ft.Control] = [pictures, figures]
         if self.is_beside:
             body = [ft.Row(body, spacing=GAP, expand=True, vertical_alignment=_STRETCH)]

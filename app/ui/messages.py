@@ -1,6 +1,7 @@
 """Tells the inspector what happened."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,10 +10,18 @@ import flet as ft
 from app.errors import cause_of
 from app.ui.theme import TOUCH_PX
 
+_FAILED = "That did not work"
+_RUNNING: set[asyncio.Task[None]] = set()  # the event loop holds a task only weakly
 
-def show(page: ft.Page, dialog: ft.AlertDialog) -> None:
-    page.data = [*filter(lambda each: each.open, page.data or ()), dialog]
+
+def show(page: ft.Page, dialog: ft.AlertDialog, name: str) -> bool:
+    """False if a dialog of this name is open already, as after a double click."""
+    opened = [each for each in page.data or () if each.open]
+    if any(each.data == name for each in opened):
+        return False
+    dialog.data, page.data = name, [*opened, dialog]
     page.show_dialog(dialog)
+    return True
 
 
 def open_dialog(page: ft.Page) -> ft.AlertDialog | None:
@@ -36,12 +45,35 @@ def errors_shown(page: ft.Page, title: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = cause_of(error)
-        close = ft.TextButton("OK", height=TOUCH_PX, on_click=lambda: close_dialog(page))
-        show(
-            page,
-            ft.AlertDialog(title=ft.Text(title), content=ft.Text(sentence(cause)), actions=[close], scrollable=True),
-        )
+        _show_error(page, title, error)
+
+
+def _show_error(page: ft.Page, title: str, error: Exception) -> None:
+    words = sentence(cause_of(error))
+    close = ft.TextButton("OK", height=TOUCH_PX, on_click=lambda: close_dialog(page))
+    dialog = ft.AlertDialog(title=ft.Text(title), content=ft.Text(words), actions=[close], scrollable=True)
+    show(page, dialog, title + words)
+
+
+def survive_errors(page: ft.Page) -> None:
+    """Flet answers an error in any handler by replacing the whole app with its text. This shows a message instead."""
+
+    def report(message: str) -> None:
+        error = sys.exception()
+        _show_error(page, _FAILED, error if isinstance(error, Exception) else RuntimeError(message))
+
+    page.session.error = report  # type: ignore[method-assign]
+
+
+def in_background(page: ft.Page, work: Callable[[], Awaitable[object]]) -> None:
+    """Unlike `page.run_task`, it also works while the page is disconnected, as during a reload."""
+
+    async def run() -> None:
+        with errors_shown(page, _FAILED):
+            await work()
+
+    _RUNNING.add(task := asyncio.create_task(run()))
+    task.add_done_callback(_RUNNING.discard)
 
 
 def offer_undo(page: ft.Page, words: str, undo: Callable[[], Awaitable[None]]) -> None:
@@ -68,5 +100,4 @@ async def confirmed(page: ft.Page, question: str, detail: str, action: str) -> b
     dialog = ft.AlertDialog(
         modal=True, title=ft.Text(question), content=ft.Text(detail), actions=buttons, on_dismiss=lambda: reply(False)
     )
-    show(page, dialog)
-    return await answer
+    return show(page, dialog, question) and await answer

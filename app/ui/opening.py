@@ -87,7 +87,7 @@ class Opening:
 
     async def _may_leave(self) -> bool:
         work = self._workspace.unsaved
-        if work is None:
+        if work is None or not self._workspace.is_worth_asking:
             return True
         what = "This photo" if work.is_only_copy else "The corrected mask of this photo"
         return await confirmed(self._page, "Open another photo?", f"{what} has not been saved.", "Discard and open")

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 
 import flet as ft
 
+from app.ui.messages import in_background
+
 
 class Redraw:
     """A call draws once more after the frame in hand, however often it was made meanwhile."""
@@ -16,7 +18,7 @@ class Redraw:
         self._is_stale = True
         if not self._is_drawing:
             self._is_drawing = True
-            self._page.run_task(self._catch_up)
+            in_background(self._page, self._catch_up)
 
     async def _catch_up(self) -> None:
         try:

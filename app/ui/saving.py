@@ -43,8 +43,8 @@ class Saving:
 
     async def save_mask(self) -> None:
         inspection = self._workspace.inspection
-        if await self._export(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection)):
-            self._workspace.note_saved(inspection)
+        if inspection and await self._export(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection)):
+            self._workspace.note_exported(inspection)
 
     async def _save_photo(self) -> None:
         if (shown := self._workspace.shown) and await save_file(

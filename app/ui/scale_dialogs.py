@@ -60,6 +60,7 @@ class ScaleDialogs:
         show(
             self._page,
             ft.AlertDialog(title=ft.Text("Set the scale"), content=content, actions=[self._cancel()], scrollable=True),
+            "Set the scale",
         )
 
     def _way(
@@ -91,7 +92,7 @@ class ScaleDialogs:
 
         field = ft.TextField(label=name, suffix=unit, autofocus=True, error_max_lines=4, width=320, on_submit=submit)
         actions = [self._cancel(), ft.FilledButton("Set scale", height=TOUCH_PX, on_click=submit)]
-        show(self._page, ft.AlertDialog(title=ft.Text("Set the scale"), content=field, actions=actions))
+        show(self._page, ft.AlertDialog(title=ft.Text("Set the scale"), content=field, actions=actions), name)
 
     def _cancel(self) -> ft.Control:
         return ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: close_dialog(self._page))

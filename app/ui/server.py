@@ -1,5 +1,6 @@
 """Serves the app to this computer's own browser, and to nothing else."""
 
+import secrets
 import socket
 import tempfile
 import webbrowser
@@ -12,7 +13,8 @@ import flet_web.fastapi as flet_fastapi
 import uvicorn
 from fastapi import HTTPException
 from starlette.background import BackgroundTask
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
@@ -25,6 +27,7 @@ from app.ui.shell import Shell
 from app.ui.uploads import Uploads
 
 _HOST = "127.0.0.1"
+_NO_KEY = "Open the whole address that Hairline printed when it started, with its key."
 _CAMERA_BYTES = 128 * 1024**2
 # Even with no_cdn, Flet's page asks a CDN for a script. The browser is told to refuse.
 _POLICY = "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'"
@@ -39,11 +42,14 @@ def serve(library: Library, port: int, survey: Path | None, *, open_browser: boo
     # Without this, each small message to the page would wait for the last one's receipt.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, tempfile.TemporaryDirectory(prefix="hairline-") as folder:
-        app = _own_origin_only(_app(library, survey, Uploads(Path(folder, "uploads")), Path(folder, "downloads")), port)
-        url = f"http://{_HOST}:{port}"
+        key = secrets.token_hex(24)
+        app = _guarded(_app(library, survey, Uploads(Path(folder, "uploads")), Path(folder, "downloads")), port, key)
+        url = f"http://{_HOST}:{port}/?key={key}"
         print(f"Hairline is at {url} (Ctrl+C stops it)", flush=True)
         if open_browser:
-            webbrowser.open(url)
+            # Through a private file, because every account can read a browser's command line.
+            (start := Path(folder, "open.html")).write_text(f'<meta http-equiv="refresh" content="0;url={url}">')
+            webbrowser.open(start.as_uri())
         # The pictures that it sends are compressed already.
         config = uvicorn.Config(
             app,
@@ -75,23 +81,29 @@ def _app(library: Library, survey: Path | None, uploads: Uploads, downloads: Pat
     return app
 
 
-def _own_origin_only(app: ASGIApp, port: int) -> ASGIApp:
-    """Any web page can aim a request at loopback, or rename it: both show in these two headers."""
-    hosts = {f"{name}:{port}" for name in (_HOST, "localhost")}
+def _guarded(app: ASGIApp, port: int, key: str) -> ASGIApp:
+    """Lets in only a page of our own origin that has the key, in its address or from then on in a cookie.
+
+    Any web page can aim a request at loopback, or rename it, and any account on this computer can connect to it.
+    """
+    hosts, cookie = {f"{name}:{port}" for name in (_HOST, "localhost")}, f"hairline-{port}"
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"], headers["Referrer-Policy"] = _POLICY, "same-origin"
+                headers["Set-Cookie"] = f"{cookie}={key}; Path=/; HttpOnly; SameSite=Lax"
             # A tab that closes in the middle of a picture would raise this, and Flet then never learn that it is gone.
             with suppress(OSError):
                 await send(message)
 
         if scope["type"] != "lifespan":
-            headers = Headers(scope=scope)
-            host = headers.get("host")
-            if host not in hosts or headers.get("origin", f"http://{host}") != f"http://{host}":
-                refusal = WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse("Forbidden", 403)
+            request = HTTPConnection(scope)
+            host, shown = request.headers.get("host"), (request.query_params.get("key"), request.cookies.get(cookie))
+            is_own = host in hosts and request.headers.get("origin", f"http://{host}") == f"http://{host}"
+            if not (is_own and any(secrets.compare_digest((each or "").encode(), key.encode()) for each in shown)):
+                refusal = WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse(_NO_KEY, 403)
                 await refusal(scope, receive, send)
                 return
         await app(scope, receive, send_with_policy)

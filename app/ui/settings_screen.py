@@ -1,6 +1,7 @@
 """Units, width limits, model, processor, and the scale card to print."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 import flet as ft
@@ -14,7 +15,7 @@ from app.own_models import add_model, own_models
 from app.settings import OWN_LIMIT
 from app.typed import LIMIT_MM
 from app.ui.about import about
-from app.ui.messages import errors_shown, sentence
+from app.ui.messages import errors_shown, sentence, tell
 from app.ui.theme import TOUCH_PX, heading, panel, quiet, reading_column
 from app.ui.transfer import Transfer, save_file
 from app.ui.workspace import Workspace
@@ -43,7 +44,7 @@ class SettingsScreen:
             "Save the card to print",
             ft.Icons.PRINT,
             height=TOUCH_PX,
-            on_click=lambda: page.run_task(save_card, page, transfer),
+            on_click=partial(save_card, page, transfer),
         )
         own = ft.OutlinedButton("Add your own model", ft.Icons.ADD, height=TOUCH_PX, on_click=self._add_model)
         unit, scheme, model, provider = (
@@ -67,7 +68,7 @@ class SettingsScreen:
         model = await self._workspace.model()
         terms = NON_COMMERCIAL_NOTICE if model.description.non_commercial else ""
         self._about_model.value = f"{model.description.summary}. {terms}".strip()
-        if self._workspace.settings.model in shipped_models().keys() - {"default"}:
+        if self._workspace.settings.model in shipped_models().keys() - {"default", "research"}:
             self._about_model.value += " It misses more cracks, and makes more up, than the default."
         self._processor.value = f"Running on the {model.processor}. {model.cuda_failure or ''}".strip()
 
@@ -84,6 +85,10 @@ class SettingsScreen:
         with errors_shown(self._page, "This setting cannot be used"):
             await self._workspace.change_settings(**changes)
             await self.show_processor()
+            if "model" in changes and (shown := self._workspace.shown):
+                is_anew = await self._workspace.detect_anew()
+                outcome = "has been inspected again with this model" if is_anew else "keeps its stored cracks"
+                tell(self._page, f"{shown.photo.name} {outcome}.")
 
     async def _add_model(self) -> None:
         if file := await self._transfer.choose("Add a model", suffixes=()):
@@ -109,7 +114,7 @@ class SettingsScreen:
     @property
     def _written_limit(self) -> str:
         settings = self._workspace.settings
-        return f"{settings.own_limit_mm / Units(settings.unit).step:.3g}"
+        return f"{settings.own_limit_mm / Units(settings.unit).step:.4g}"
 
     def _fill(self) -> None:
         settings = self._workspace.settings
@@ -124,5 +129,5 @@ class SettingsScreen:
 
     def _say_limits(self) -> None:
         settings = self._workspace.settings
-        limits = ", ".join(Units(settings.unit).width(limit) for limit in settings.scheme.limits)
+        limits = ", ".join(Units(settings.unit).limit(limit) for limit in settings.scheme.limits)
         self._limits.value = f"Cracks are graded by their widest part, against {limits}."

@@ -21,7 +21,7 @@ from app.ui.inspect_screen import InspectScreen
 from app.ui.layout import WIDE_PX
 from app.ui.library.screen import LibraryScreen
 from app.ui.library.to_spot import save_to_spot
-from app.ui.messages import errors_shown, open_dialog
+from app.ui.messages import errors_shown, open_dialog, survive_errors
 from app.ui.settings_screen import SettingsScreen
 from app.ui.survey.checking import Checking
 from app.ui.survey.screen import SurveyScreen
@@ -82,10 +82,13 @@ class Shell:
         page.title, page.padding = "Hairline", 0
         page.window.min_width, page.window.min_height = 360, 600
         apply_theme(page)
+        survive_errors(page)
         page.navigation_bar = self._bar
         page.on_resize = self._on_resize
         page.on_keyboard_event = self._on_key
         page.on_connect, page.on_disconnect = lambda: self._drafting.draft.hold(), self._on_disconnect
+        # After Back, Android may keep the process and start a new session. The old one is then only closed.
+        page.on_close = self._on_close
         self._show("Inspect")
         self._lay_out(page.width or WIDE_PX, page.height or 0)
         stretch = ft.CrossAxisAlignment.STRETCH
@@ -101,7 +104,12 @@ class Shell:
 
     def _on_disconnect(self) -> None:
         self._drafting.draft.release()
+        self._survey.stop_copying()
         self._inspect.opening.viewfinder.cancel()
+
+    async def _on_close(self) -> None:
+        self._on_disconnect()
+        await self._survey.stop()
 
     async def _choose(self, event: ft.Event[ft.NavigationRail] | ft.Event[ft.NavigationBar]) -> None:
         place = list(_PLACES)[event.control.selected_index or 0]

@@ -5,6 +5,8 @@ from functools import partial
 
 import flet as ft
 
+from app.measurement.grades import Status
+
 TOUCH_PX = 48
 GAP = 12
 RADIUS = 12
@@ -89,6 +91,15 @@ def badge(words: str, icon: ft.IconData, colour: ft.Colors, *, may_wrap: bool = 
     """Told by an icon and words as well as by colour."""
     text = ft.Text(words, size=14, color=colour, expand=may_wrap)
     return ft.Row([ft.Icon(icon, size=16, color=colour), text], spacing=4, tight=not may_wrap)
+
+
+def status_badge(words: str, status: Status, *, may_wrap: bool = False) -> ft.Control:
+    looks = {
+        "over": (ft.Icons.WARNING_AMBER, ft.Colors.ERROR),
+        "open": (ft.Icons.HELP_OUTLINE, ft.Colors.TERTIARY),
+        "within": (ft.Icons.CHECK, ft.Colors.PRIMARY),
+    }
+    return badge(words, *looks[status], may_wrap=may_wrap)
 
 
 def card(

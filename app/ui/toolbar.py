@@ -36,7 +36,13 @@ class Toolbar:
         self._correct = ft.TextButton(
             "Correct", ft.Icons.EDIT_OUTLINED, height=TOUCH_PX, on_click=lambda: self.use(Remover(workspace))
         )
-        self._looking = ft.Row([self._overlay, ft.Container(expand=True), *self._zooms, fit, self._correct], spacing=0)
+        self._looking = ft.Row(
+            [ft.Row([self._overlay], tight=True), ft.Row([*self._zooms, fit, self._correct], spacing=0, tight=True)],
+            alignment=ft.MainAxisAlignment.SPACE_BETWEEN,
+            wrap=True,
+            spacing=0,
+            run_spacing=0,
+        )
 
         self._chips = {
             kind: ft.Chip(
@@ -61,7 +67,9 @@ class Toolbar:
             border_radius=RADIUS,
             bgcolor=ft.Colors.SURFACE_CONTAINER_HIGH,
         )
-        self.control = ft.Column([self._looking, self._working], spacing=0)
+        self.control = ft.Column(
+            [self._looking, self._working], spacing=0, horizontal_alignment=ft.CrossAxisAlignment.STRETCH
+        )
 
     def lay_out(self, *, cramped: bool) -> None:
         self._is_cramped = cramped

@@ -7,6 +7,7 @@ import numpy as np
 from app.arrays import Points
 from app.corrections import Region, Stroke, traced
 from app.measurement.scale import SHORTEST_TAPPED_PX
+from app.polyline import evenly_spaced
 from app.ui.frames import Sketch
 from app.ui.probe import probe_at
 from app.ui.workspace import Workspace
@@ -33,6 +34,11 @@ class Tool:
     async def finish(self, path: Points, pt_px: float) -> None:
         probe = probe_at(self._workspace.findings, path[-1], _TAP_REACH_PT * pt_px)
         self._workspace.select(probe.finding if probe else None, probe)
+
+    def _on_photo(self, points: Points) -> Points:
+        """Those that do not lie in the margin round the photo."""
+        shown = self._workspace.shown
+        return points[shown.photo.contains(points)] if shown else points[:0]
 
 
 class Remover(Tool):
@@ -62,7 +68,8 @@ class Tracer(Tool):
         return Sketch(path)
 
     async def finish(self, path: Points, pt_px: float) -> None:
-        if np.ptp(path, axis=0).max() > _SHORTEST_DRAG_PT * pt_px:
+        path = self._on_photo(evenly_spaced(path, pt_px))
+        if len(path) and np.ptp(path, axis=0).max() > _SHORTEST_DRAG_PT * pt_px:
             await self._workspace.correct(lambda now: traced(now.photo.pixels, path, max(6, _TRACE_REACH_PT * pt_px)))
 
 
@@ -76,8 +83,10 @@ class Keeper(Tool):
         return Sketch(np.column_stack([path[[0, -1, -1, 0, 0], 0], path[[0, 0, -1, -1, 0], 1]]))
 
     async def finish(self, path: Points, pt_px: float) -> None:
-        if np.abs(path[-1] - path[0]).min() > _SHORTEST_DRAG_PT * pt_px:
-            await self._workspace.correct(lambda _: Region(path[[0, -1]]))
+        if shown := self._workspace.shown:
+            corners = np.clip(path[[0, -1]], -0.5, (shown.photo.width_px - 0.5, shown.photo.height_px - 0.5))
+            if np.ptp(corners, axis=0).min() > _SHORTEST_DRAG_PT * pt_px:
+                await self._workspace.correct(lambda _: Region(corners))
 
 
 class Ruler(Tool):
@@ -94,6 +103,8 @@ class Ruler(Tool):
         return Sketch(np.array(pins) if len(pins) > 1 else None, 1, pins, None if path is None else path[-1])
 
     async def finish(self, path: Points, pt_px: float) -> None:
+        if not len(self._on_photo(path[-1:])):
+            return
         # A second press next to the first is a better aim at the same end.
         others = (pin for pin in self._pins if np.hypot(*(pin - path[-1])) >= SHORTEST_TAPPED_PX)
         self._pins = (*others, path[-1])

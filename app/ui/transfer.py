@@ -1,7 +1,9 @@
 """How photos come in and results go out, through the device's own dialogs."""
 
 import asyncio
+import math
 import tempfile
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,10 +15,18 @@ from app.export.files import write_whole
 from app.photo import PHOTO_SUFFIXES
 from app.ui.messages import errors_shown, tell
 
+_DOUBLE_CLICK_SECONDS = 0.4
+# Where the picker puts its copies, on iOS and on Android.
+_PICKERS_FOLDERS = {"picked_images", "file_picker"}
+
+
+class BrokenOffError(HairlineError):
+    """A file did not arrive whole."""
+
 
 class Transfer:
     def __init__(self) -> None:
-        self._picker, self._share = ft.FilePicker(), ft.Share()
+        self._picker, self._opened_at = ft.FilePicker(), -math.inf
 
     async def choose(
         self, title: str = "Select Image", suffixes: Sequence[str] = PHOTO_SUFFIXES
@@ -27,11 +37,12 @@ class Transfer:
     async def choose_many(
         self, title: str, suffixes: Sequence[str] = PHOTO_SUFFIXES, *, many: bool = True
     ) -> list[ft.FilePickerFile]:
-        if suffixes == PHOTO_SUFFIXES and self.is_mobile:
-            # Any quality above 0 makes iOS hand over a JPEG for a HEIC. Android would drop the photo's tags.
-            quality = 100 if self._picker.page.platform == ft.PagePlatform.IOS else 0
+        if self._is_second_click():
+            return []
+        # Any quality above 0 makes iOS hand over a JPEG for a HEIC. Android's photo picker would drop the position.
+        if suffixes == PHOTO_SUFFIXES and self.is_mobile and self._picker.page.platform == ft.PagePlatform.IOS:
             return await self._picker.pick_files(
-                title, file_type=ft.FilePickerFileType.IMAGE, allow_multiple=many, compression_quality=quality
+                title, file_type=ft.FilePickerFileType.IMAGE, allow_multiple=many, compression_quality=100
             )
         return await self._picker.pick_files(
             title,
@@ -43,7 +54,7 @@ class Transfer:
 
     async def choose_folder(self) -> Path | list[ft.FilePickerFile]:
         """The folder itself, or else its files, each named by its path from the folder's own name on."""
-        path = await self._picker.get_directory_path("Select Folder")
+        path = None if self._is_second_click() else await self._picker.get_directory_path("Select Folder")
         return Path(path) if path else []
 
     @property
@@ -55,19 +66,30 @@ class Transfer:
     async def fetch(self, file: ft.FilePickerFile) -> AsyncIterator[Path]:
         if file.path is None:
             raise HairlineError("the system gave no file; in a browser, start with `hairline app --web`")
-        yield Path(file.path)
+        try:
+            yield Path(file.path)
+        finally:
+            self.discard(file)
+
+    def discard(self, file: ft.FilePickerFile) -> None:
+        """A phone's picker hands over a copy, which nothing else deletes."""
+        if file.path and self.is_mobile and _PICKERS_FOLDERS.intersection(Path(file.path).parts):
+            Path(file.path).unlink(missing_ok=True)
+
+    def break_off(self) -> None:
+        """Ends the fetch that is under way. A file on the device itself is there at once."""
+
+    def _is_second_click(self) -> bool:
+        last, self._opened_at = self._opened_at, time.monotonic()
+        return self._opened_at - last < _DOUBLE_CLICK_SECONDS
 
     async def save(self, name: str, write: Callable[[Path], object]) -> bool:
-        """False if the inspector cancelled. On a phone, the file leaves through the share sheet."""
+        """False if the inspector cancelled. A phone's dialog takes the content, and says whether it was kept."""
         if self.is_mobile:
             with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, name.replace("/", "-"))
-                await asyncio.to_thread(write, path)
-                # An iPad needs a point for its sheet to come from.
-                shared = await self._share.share_files(
-                    [ft.ShareFile.from_path(str(path))], share_position_origin=ft.Offset(1, 1)
-                )
-                return shared.status != ft.ShareResultStatus.DISMISSED
+                await asyncio.to_thread(write, path := Path(folder, "export"))
+                content = await asyncio.to_thread(path.read_bytes)
+            return await self._picker.save_file(file_name=name.replace("/", "-"), src_bytes=content) is not None
         if chosen := await self._picker.save_file(file_name=name):
             await asyncio.to_thread(write, Path(chosen))
         return chosen is not None
@@ -78,6 +100,6 @@ async def save_file(page: ft.Page, transfer: Transfer, name: str, make: Callable
     with errors_shown(page, f"{name} was not saved"):
         content = await asyncio.to_thread(make)
         if await transfer.save(name, lambda path: write_whole(path, content)):
-            tell(page, f"{'Shared' if transfer.is_mobile else 'Saved'} {name}")
+            tell(page, f"Saved {name}")
             return True
     return False

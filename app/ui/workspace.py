@@ -46,7 +46,8 @@ class Workspace:
         self.shown: Shown | None = None
         self.listeners: list[Callable[[], None]] = []
         self._undone: list[Correction] = []
-        self._saved: tuple[Correction, ...] = ()
+        self._saved: Inspection | None = None  # as the library or a survey has it
+        self._exported: tuple[Correction, ...] = ()  # of the last mask that was saved as a file
         self._turn = asyncio.Lock()
 
     @property
@@ -67,17 +68,28 @@ class Workspace:
 
     @property
     def unsaved(self) -> Work | None:
-        """What would be lost with the window."""
-        shown, now = self.shown, self.inspection
-        if shown and now and (shown.is_only_copy or now.corrections not in ((), self._saved)):
-            return Work(now, shown.original, shown.is_only_copy)
-        return None
+        """What would be lost with the window. An exported mask saves nothing, since it cannot be opened again."""
+        shown, now, saved = self.shown, self.inspection, self._saved
+        if shown is None or now is None:
+            return None
+        corrections, scale = (saved.corrections, saved.scale) if saved else ((), now.own_scale)
+        is_changed = now.corrections != corrections or _numbers(now.scale) != _numbers(scale)
+        return Work(now, shown.original, shown.is_only_copy) if is_changed or shown.is_only_copy else None
+
+    @property
+    def is_worth_asking(self) -> bool:
+        """Whether to ask before another photo takes this one's place: for a photo or a mask that is nowhere else."""
+        work, saved = self.unsaved, self._saved.corrections if self._saved else ()
+        return bool(work and (work.is_only_copy or work.inspection.corrections not in ((), saved, self._exported)))
 
     def note_saved(self, inspection: Inspection | None = None, photo: Photo | None = None) -> None:
         if self.shown and inspection and inspection.photo is self.shown.photo:
-            self._saved = inspection.corrections
+            self._saved = inspection
         if self.shown:
             self._show(replace(self.shown, is_only_copy=self.shown.is_only_copy and photo is not self.shown.photo))
+
+    def note_exported(self, inspection: Inspection) -> None:
+        self._exported = inspection.corrections
 
     async def model(self, name: str | None = None) -> Model:
         return await asyncio.to_thread(_cached_model, name or self.settings.model, self.settings.provider)
@@ -98,19 +110,19 @@ class Workspace:
             except Exception:
                 self._show(before)
                 raise
-            self._undone, self._saved = [], ()
+            self._undone, self._saved = [], None
             await self._present(lambda: inspection)
 
     async def open_stored(self, inspection: Inspection, original: bytes, scheme: Scheme | None = None) -> None:
-        await self._take(Work(inspection, original, is_only_copy=False), inspection.corrections, scheme)
+        await self._take(Work(inspection, original, is_only_copy=False), inspection, scheme)
 
     def close(self) -> None:
         self._show(None)
 
     async def restore(self, work: Work) -> None:
-        await self._take(work, ())
+        await self._take(work, None)
 
-    async def _take(self, work: Work, saved: tuple[Correction, ...], scheme: Scheme | None = None) -> None:
+    async def _take(self, work: Work, saved: Inspection | None, scheme: Scheme | None = None) -> None:
         async with self._turn:
             self._undone, self._saved, photo = [], saved, work.inspection.photo
             self._show(Shown(photo, work.original, Pyramid(photo.pixels), work.is_only_copy, scheme))
@@ -118,17 +130,28 @@ class Workspace:
 
     async def correct(self, make: Callable[[Inspection], Correction]) -> None:
         async with self._turn:
-            if now := self.inspection:
-                self._undone = []
-                await self._present(lambda: now.with_corrections((*now.corrections, make(now))))
+            await self._correct(make)
 
     async def answer(self, finding: Finding, *, is_crack: bool) -> None:
         """Accepts or rejects a crack, unless a second tap on the same button finds it answered already."""
         async with self._turn:
-            if (now := self.inspection) and self.findings and finding in self.findings.cracks + self.findings.suspected:
+            if self.findings and finding in self.findings.cracks + self.findings.suspected:
+                await self._correct(lambda now: answer_on(finding.crack, now.mask, is_crack=is_crack))
+
+    async def _correct(self, make: Callable[[Inspection], Correction]) -> None:
+        if now := self.inspection:
+            await self._present(lambda: now.corrected_by(make(now)))
+            if self.inspection is not now:
                 self._undone = []
-                correction = answer_on(finding.crack, now.mask, is_crack=is_crack)
-                await self._present(lambda: now.with_corrections((*now.corrections, correction)))
+
+    async def detect_anew(self) -> bool:
+        """With the model of the settings, and the same corrections and scale. A stored result stays as it is."""
+        async with self._turn:
+            if (now := self.inspection) is None or self._saved:
+                return False
+            model = await self.model()
+            await self._present(lambda: inspect(now.photo, model, corrections=now.corrections).with_scale(now.scale))
+            return True
 
     async def undo(self) -> None:
         async with self._turn:
@@ -178,3 +201,7 @@ class Workspace:
         self.shown = shown
         for listener in self.listeners:
             listener()
+
+
+def _numbers(scale: Scale | None) -> tuple[str, float] | None:
+    return (scale.source, scale.mm_per_px) if scale else None

@@ -125,8 +125,8 @@ class CropBatches(Batches):
 
 
 def _prepare(photo: LabelledPhoto, source: Source) -> _Prepared:
-    pixels, label = photo.read()
-    unknown, dark = photo.read_unknown(label), darkness(pixels)
+    pixels, label, unknown = photo.read_with_unknown()
+    dark = darkness(pixels)
     if source.labels == "loose":
         label = tighten(label, dark)
     levels = [(pixels, cv2.merge([label, unknown]))]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from unicodedata import normalize
 
@@ -11,9 +11,9 @@ import numpy as np
 
 from app.arrays import Mask, Pixels
 from app.errors import HairlineError
-from app.given_mask import Colour, as_label
-from app.photo import PHOTO_SUFFIXES, read_photo
-from training.data.mask_files import background_of
+from app.given_mask import Colour, MaskCode, by_contrast
+from app.photo import PHOTO_SUFFIXES, read_photo, read_pixels
+from training.data.mask_files import code_of
 from training.data.pairs import halves
 
 SPLITS = ("train", "val", "test")
@@ -28,30 +28,31 @@ class LabelledPhoto:
     name: str  # the photo's path below its `images/` or `pairs/`
     photo: Path
     label: Path | None  # the photo's own path if it is a pair image; with none, the label is empty
-    background: Colour = (0, 0, 0)
+    code: MaskCode = field(default_factory=MaskCode)
     unknown: Path | None = None  # a mask that is white where nobody looked for cracks
 
     def read(self) -> tuple[Pixels, Mask]:
+        return self.read_with_unknown()[:2]
+
+    def read_with_unknown(self) -> tuple[Pixels, Mask, Mask]:
+        """The last is white where the label says nothing: neither crack nor sound."""
         try:
-            pixels = _pixels(self.photo)
+            photo = read_photo(self.photo)
+            pixels = photo.pixels
             if self.label is None:
-                return pixels, np.zeros(pixels.shape[:2], np.uint8)
-            pixels, mask = halves(pixels) if self.label == self.photo else (pixels, _pixels(self.label))
+                return pixels, np.zeros(pixels.shape[:2], np.uint8), np.zeros(pixels.shape[:2], np.uint8)
+            pixels, mask = halves(pixels) if self.label == self.photo else (pixels, read_pixels(self.label))
+            label, ignored = self.code.decode(mask, self.label)
+            marked = by_contrast(read_pixels(self.unknown), (0, 0, 0)) if self.unknown else None
         except HairlineError as error:
             raise HairlineError(f"{self.photo} or its mask: {error}") from error
-        _check_size(self.label, mask, pixels)
-        return pixels, as_label(mask, self.background)
-
-    def read_unknown(self, label: Mask) -> Mask:
-        """White where the label says nothing: neither crack nor sound."""
-        if self.unknown is None:
-            return np.zeros_like(label)
-        try:
-            mask = _pixels(self.unknown)
-        except HairlineError as error:
-            raise HairlineError(f"{self.unknown}: {error}") from error
-        _check_size(self.unknown, mask, label)
-        return as_label(mask, (0, 0, 0)) & ~label
+        _check_size(self.label, label, pixels)
+        unknown = np.zeros_like(label)
+        for path, part in ((self.label, ignored), (self.unknown, marked), (self.photo, photo.no_data)):
+            if path and part is not None:
+                _check_size(path, part, pixels)
+                unknown |= part
+        return pixels, label, unknown & ~label
 
 
 def _check_size(path: Path, mask: Pixels, photo: Pixels) -> None:
@@ -60,16 +61,29 @@ def _check_size(path: Path, mask: Pixels, photo: Pixels) -> None:
         raise HairlineError(f"{path} is {next(sizes)}, but its upright photo is {next(sizes)}")
 
 
-def find_labelled(roots: Sequence[Path], split: str, *, or_unsplit: bool = True) -> list[LabelledPhoto]:
+@dataclass(frozen=True)
+class Data:
+    """What the command line says of the labelled photos."""
+
+    roots: Sequence[Path]
+    crack_values: Sequence[Colour]
+
+    def labelled(self, split: str, *, or_unsplit: bool = True) -> list[LabelledPhoto]:
+        return find_labelled(self.roots, split, or_unsplit=or_unsplit, crack_values=self.crack_values)
+
+
+def find_labelled(
+    roots: Sequence[Path], split: str, *, or_unsplit: bool = True, crack_values: Sequence[Colour] = ()
+) -> list[LabelledPhoto]:
     """Every labelled photo of one split."""
     found = []
     for folder in _folders(roots, split, or_unsplit):
         if (folder / "masks").is_dir() and (folder / "images").is_dir():
-            found += _match_up(folder)
+            found += _match_up(folder, crack_values)
         elif (folder / "pairs").is_dir():
             pairs = _photos_in(folder, "pairs")
-            background = background_of([each.photo for each in pairs], lambda path: halves(_pixels(path))[1])
-            found += [replace(each, label=each.photo, background=background) for each in pairs]
+            code = code_of([each.photo for each in pairs], lambda path: halves(read_pixels(path))[1], crack_values)
+            found += [replace(each, label=each.photo, code=code) for each in pairs]
     return found
 
 
@@ -95,9 +109,7 @@ def check_labelled(photos: Sequence[LabelledPhoto]) -> bool:
     faults, has_cracks = [], False
     for photo in photos:
         try:
-            label = photo.read()[1]
-            photo.read_unknown(label)
-            has_cracks |= bool(label.any())
+            has_cracks |= bool(photo.read()[1].any())
         except HairlineError as error:
             faults.append(str(error))
     if faults:
@@ -113,7 +125,7 @@ def _photos_in(folder: Path, kind: str) -> list[LabelledPhoto]:
     return [LabelledPhoto(set_name, folder_name, name, folder / kind / name, None) for name in names]
 
 
-def _match_up(folder: Path) -> list[LabelledPhoto]:
+def _match_up(folder: Path, crack_values: Sequence[Colour]) -> list[LabelledPhoto]:
     photos, masks = _images_in(folder / "images"), _images_in(folder / "masks")
     counts = Counter(map(_key, photos))
     keys = [key if (key := _key(name)) in counts else _MASK_ENDING.sub("", key) for name in masks]
@@ -127,21 +139,17 @@ def _match_up(folder: Path) -> list[LabelledPhoto]:
     }
     if named := [f"{kind}: {_some(names, ', ')}" for kind, names in faults.items() if names]:
         raise HairlineError(f"{folder} has {'; '.join(named)}")
-    background = background_of([folder / "masks" / name for name in masks], _pixels)
+    code = code_of([folder / "masks" / name for name in masks], read_pixels, crack_values)
     unknown = {_MASK_ENDING.sub("", _key(name)): folder / "unknown" / name for name in _images_in(folder / "unknown")}
     return [
         replace(
             photo,
             label=folder / "masks" / labels[_key(photo.name)],
-            background=background,
+            code=code,
             unknown=unknown.get(_MASK_ENDING.sub("", _key(photo.name))),
         )
         for photo in _photos_in(folder, "images")
     ]
-
-
-def _pixels(path: Path) -> Pixels:
-    return read_photo(path).pixels
 
 
 def _key(name: str) -> str:

@@ -1,23 +1,20 @@
-"""Which colour of a folder's masks is no crack."""
+"""What the values of a folder's masks mean."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from app.arrays import Pixels
 from app.errors import HairlineError
-from app.given_mask import Colour
+from app.given_mask import Colour, MaskCode
 
 _SAMPLED = 15
 
 
-def background_of(masks: Sequence[Path], read: Callable[[Path], Pixels]) -> Colour:
-    """Of a whole folder, because one close-up can be more crack than not."""
-    colours = []
+def code_of(masks: Sequence[Path], read: Callable[[Path], Pixels], crack_values: Sequence[Colour]) -> MaskCode:
+    sampled = []
     for path in masks[:: len(masks) // _SAMPLED + 1]:
         # A file that cannot be read is named when its turn comes.
         with suppress(HairlineError):
-            colours.append(np.median(read(path)[::5, ::5], axis=(0, 1)))
-    return tuple(np.median(colours or [np.zeros(3)], axis=0).tolist())
+            sampled.append(read(path))
+    return MaskCode.of(sampled, crack_values)

@@ -1,18 +1,17 @@
 """Labelled sets, written again as pair images."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from app.encoding import as_png
 from app.errors import HairlineError
 from app.export.files import write_whole
-from training.data.folders import SPLITS, check_labelled, find_labelled
+from training.data.folders import SPLITS, Data, check_labelled
 from training.data.pairs import as_pair
 
 
-def write_pair_sets(data: Sequence[Path], out: Path) -> int:
+def write_pair_sets(data: Data, out: Path) -> int:
     """Keeps each set's name and splits. Gives the count of pairs."""
-    photos = list(dict.fromkeys(photo for split in SPLITS for photo in find_labelled(data, split)))
+    photos = list(dict.fromkeys(photo for split in SPLITS for photo in data.labelled(split)))
     targets = {(out / photo.folder_name / "pairs" / photo.name).with_suffix(".png"): photo for photo in photos}
     if not photos:
         raise HairlineError("--data holds no labelled photos: it needs images/ and masks/")

@@ -7,7 +7,7 @@ from app.detection.model import load_model, shipped_models
 from app.errors import HairlineError
 from app.export.files import write_whole
 from training import run_files
-from training.data.folders import check_labelled, find_labelled
+from training.data.folders import Data, check_labelled
 from training.evaluation import charts
 from training.evaluation.categories import as_listed, by_name
 from training.evaluation.results import Result, as_json, as_tables
@@ -19,13 +19,13 @@ from training.plots import save_figure
 def evaluate(
     models: Sequence[str],
     provider: str,
-    data: Sequence[Path],
+    data: Data,
     split: str,
     listing: str | None,
     out: Path | None,
     in_json: bool,
 ) -> None:
-    photos = find_labelled(data, split)
+    photos = data.labelled(split)
     if not photos:
         raise HairlineError(f"--data holds no photos to score: it needs images/ and masks/, or {split}/ with both")
     categories = as_listed(listing, photos) if listing else by_name(photos)

@@ -95,7 +95,5 @@ def score_answer(answer: Answer, description: Description) -> Scored:
 
 def answers(model: Model, photos: Sequence[LabelledPhoto]) -> Iterator[Answer]:
     for photo in tqdm(photos, f"Scoring {model.name}", unit="photo", leave=False, disable=None):
-        pixels, label = photo.read()
-        yield Answer(
-            photo, Photo(photo.name, pixels), find_probability(model, pixels), Truth(label, photo.read_unknown(label))
-        )
+        pixels, label, unknown = photo.read_with_unknown()
+        yield Answer(photo, Photo(photo.name, pixels), find_probability(model, pixels), Truth(label, unknown))

@@ -37,7 +37,8 @@ class Tapped:
         return [draw]
 
     async def finish(self, path: Points, pt_px: float) -> None:
-        self._on_tap(self, path[-1])
+        if self.photo.contains(path[-1]):
+            self._on_tap(self, path[-1])
 
 
 class Tapping:

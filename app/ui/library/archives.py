@@ -11,7 +11,7 @@ from app.ui.desk import Desk
 from app.ui.messages import errors_shown, tell
 
 
-async def export(desk: Desk, structure: Structure | None = None) -> None:
+async def export(desk: Desk, structure: Structure | None) -> None:
     stem = re.sub(r"[^\w ()-]", "_", structure.name) if structure else "Library"
     name = f"{stem} {date.today()}{SUFFIX}"
     structure_id = structure.id if structure else None

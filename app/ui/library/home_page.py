@@ -22,7 +22,7 @@ class HomePage(Page):
         self._search = ft.TextField(label="Search names, notes and tags", prefix_icon=ft.Icons.SEARCH)
         self._search.on_change = routes.refresh
         actions: dict[str, Action] = {
-            "Export the library": partial(archives.export, desk),
+            "Export the library": partial(archives.export, desk, None),
             "Import": self._import,
             "Bin": routes.bin,
         }

@@ -12,8 +12,8 @@ from app.library.entries import Spot
 from app.library.lists import PAGE
 from app.library.wording import spot_words
 from app.ui.desk import Action, Desk
-from app.ui.messages import errors_shown, offer_undo
-from app.ui.theme import TOUCH_PX, badge, card, heading, icon_button, menu, quiet
+from app.ui.messages import confirmed, errors_shown, offer_undo
+from app.ui.theme import TOUCH_PX, badge, card, heading, icon_button, menu, quiet, status_badge
 
 _VERDICTS = {
     "active": (ft.Icons.TRENDING_UP, ft.Colors.ERROR),
@@ -59,7 +59,7 @@ class Page:
         scheme = self._desk.workspace.settings.scheme
         badges = [verdict_badge(spot.verdict)] if spot.verdict else []
         if spot.widest_mm and (grade := scheme.grade(spot.widest_mm, 0)).rank:
-            badges.append(badge(grade.name, ft.Icons.WARNING_AMBER, ft.Colors.ERROR))
+            badges.append(status_badge(grade.name, grade.priority.status))
         words = spot_words(spot, self._desk.unit)
         lines = [heading(title, 16), quiet(words[0].upper() + words[1:])]
         flags = [ft.Row(badges, spacing=16, wrap=True)] if badges else []
@@ -73,6 +73,10 @@ class Page:
 
     async def _restore(self, table: bin.Table, row_id: int) -> None:
         with errors_shown(self._desk.page, "It was not restored"):
+            if await self._desk.read(lambda store: bin.would_displace(store, table, row_id)):
+                detail = "Its spot has a newer result of the same photo. That goes to the bin, with its notes."
+                if not await confirmed(self._desk.page, "Restore the earlier result?", detail, "Swap them"):
+                    return
             await self._desk.write(lambda store: bin.restore(store, table, row_id))
             await self._routes.refresh()
 

@@ -17,7 +17,7 @@ from app.ui.forms import ask
 from app.ui.library.fields import RemarkFields, SpotFields
 from app.ui.library.page import Page, Routes, verdict_badge
 from app.ui.library.trend_chart import trend_chart
-from app.ui.theme import TOUCH_PX, card, heading, menu, panel, quiet
+from app.ui.theme import TOUCH_PX, card, heading, menu, panel, quiet, tick
 from app.ui.viewfinder import has_camera
 from app.wording import Units
 
@@ -117,12 +117,20 @@ class SpotPage(Page):
         element = ft.TextField(spot.element, label="Element", hint_text="Pier, beam, deck")
         face = ft.TextField(spot.face, label="Face", hint_text="North, underside")
 
-        def change(store: Store) -> None:
-            places.change_spot(store, spot.id, *place.names, element.value, face.value)
+        unpin = tick("Move it, and remove its pin")
+        unpin.visible = False
 
-        await ask(
-            self._desk.page, "This spot", [*place.controls, element, face], "Save", lambda: self._desk.write(change)
-        )
+        def change(store: Store) -> None:
+            places.change_spot(store, spot.id, *place.names, element.value, face.value, may_unpin=unpin.selected)
+
+        async def work() -> None:
+            try:
+                await self._desk.write(change)
+            except places.PinnedError:
+                unpin.visible = True
+                raise
+
+        await ask(self._desk.page, "This spot", [*place.controls, ft.Row([unpin]), element, face], "Save", work)
         await self._routes.refresh()
 
     async def _edit_visit(self, visit: Visit) -> None:

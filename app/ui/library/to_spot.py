@@ -23,7 +23,8 @@ async def save_to_spot(desk: Desk) -> Visit | None:
         known = await desk.read(
             lambda store: lists.visit_of_photo(store, stored_name(shown.original, photo.name), likely_id)
         )
-        spot = await desk.read(lambda store: lists.spot(store, known.spot_id)) if known else desk.last_spot
+        # Read again, since it may have been renamed or deleted since it was last used.
+        spot = await desk.read(lambda store: lists.spot_if_there(store, known.spot_id if known else likely_id))
         place = SpotFields(desk, spot)
         remarks = RemarkFields(known.remarks if known else first_remarks(photo), desk.unit)
         await place.suggest()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import flet as ft
@@ -9,10 +10,10 @@ import flet as ft
 from app.survey.jobs import Job
 from app.survey.review import open_questions
 from app.survey.summary import NO_SCALE, standings
-from app.survey.survey import Done
+from app.survey.survey import Done, Failed
 from app.text import storable
 from app.ui.desk import Action, Desk
-from app.ui.messages import errors_shown
+from app.ui.messages import errors_shown, in_background
 from app.ui.redraw import Redraw
 from app.ui.survey import choices
 from app.ui.survey.exports import data_exports, save_survey_report
@@ -23,16 +24,26 @@ from app.wording import counted, scheme_words
 
 _PAGE, _FAULTS = 24, 50
 _BUSY_SECONDS = 0.7
+_SCROLL_MS = 100
 _STRETCH = ft.CrossAxisAlignment.STRETCH
 
 Opener = Callable[[OpenSurvey, list[Job], Job], Awaitable[None]]
 
 
+@dataclass(frozen=True)
+class BoardActions:
+    """What the board leaves to its screen."""
+
+    open_photo: Opener
+    review: Action
+    replace_photo: Callable[[Job], Awaitable[None]] | None  # None where the photos are the user's own files
+    back: Action
+
+
 class Board:
-    def __init__(
-        self, desk: Desk, now: OpenSurvey, on_open: Opener, review: Action, back: Action, actions: Mapping[str, Action]
-    ) -> None:
-        self._desk, self.now, self._on_open = desk, now, on_open
+    def __init__(self, desk: Desk, now: OpenSurvey, actions: BoardActions, menu_items: Mapping[str, Action]) -> None:
+        self._desk, self.now, self._actions = desk, now, actions
+        self._scrolled_px = self._back_to_px = 0.0
         self.redraw = Redraw(desk.page, self._draw)
         self._tiles = Tiles(self._open, self.redraw)
         self._standing: str | None = None
@@ -42,10 +53,10 @@ class Board:
         self._title, self._totals = heading("", 20), quiet()
         self._title.max_lines, self._title.overflow = 1, ft.TextOverflow.ELLIPSIS
         self._report = ft.FilledButton("Report", height=TOUCH_PX, on_click=partial(save_survey_report, desk, now))
-        more = menu("More actions", {**data_exports(desk, now), **actions})
+        more = menu("More actions", {**data_exports(desk, now), **menu_items})
         head = ft.Row(
             [
-                icon_button("All surveys", ft.Icons.ARROW_BACK, back),
+                icon_button("All surveys", ft.Icons.ARROW_BACK, actions.back),
                 ft.Container(self._title, expand=True),
                 self._report,
                 more,
@@ -55,16 +66,17 @@ class Board:
         self._bar, self._doing = ft.ProgressBar(0, semantics_label="Inspecting the photos"), ft.Text(size=15)
         self._switch = ft.TextButton(height=TOUCH_PX, on_click=self._stop_or_go_on)
         self._running = ft.Row([ft.Column([self._doing, self._bar], spacing=4, expand=True), self._switch])
-        self._review = ft.FilledTonalButton(icon=ft.Icons.FACT_CHECK_OUTLINED, height=TOUCH_PX, on_click=review)
+        self._review = ft.FilledTonalButton(icon=ft.Icons.FACT_CHECK_OUTLINED, height=TOUCH_PX, on_click=actions.review)
         self._review.content, self._review.visible = "Review", False
         self._filters = ft.Row(wrap=True, spacing=6, run_spacing=6)
         self._grids = {is_apart: ft.ResponsiveRow(spacing=8, run_spacing=8) for is_apart in self._counts}
         self._body = ft.Column(spacing=8, horizontal_alignment=_STRETCH)
         self._choice = ft.Container(bgcolor=ft.Colors.SECONDARY_CONTAINER, border_radius=GAP, visible=False)
         parts: list[ft.Control] = [self._totals, ft.Row([self._review]), self._filters, self._body]
-        scrolling = ft.ListView([ft.Column(parts, spacing=8, horizontal_alignment=_STRETCH)], expand=True)
+        self._scrolling = ft.ListView([ft.Column(parts, spacing=8, horizontal_alignment=_STRETCH)], expand=True)
+        self._scrolling.on_scroll, self._scrolling.scroll_interval = self._note_scroll, _SCROLL_MS
         self.control = ft.Container(
-            ft.Column([head, self._running, scrolling, self._choice], spacing=4, horizontal_alignment=_STRETCH),
+            ft.Column([head, self._running, self._scrolling, self._choice], spacing=4, horizontal_alignment=_STRETCH),
             padding=GAP,
         )
 
@@ -74,10 +86,22 @@ class Board:
         self.redraw()
         return had_choice
 
+    def come_back(self) -> None:
+        """To where the inspector was. A list that was out of sight starts at its top."""
+        self._back_to_px = self._scrolled_px
+        self.redraw()
+
+    def _note_scroll(self, event: ft.OnScrollEvent) -> None:
+        ft.context.disable_auto_update()
+        self._scrolled_px = event.pixels
+
     async def _draw(self) -> None:
         with errors_shown(self._desk.page, "The survey cannot be shown"):
             await self._fill()
             self._desk.page.update()
+        if self._back_to_px:
+            offset_px, self._back_to_px = self._back_to_px, 0
+            in_background(self._desk.page, partial(self._scrolling.scroll_to, offset_px))
         # The cores belong to the photos.
         await asyncio.sleep(_BUSY_SECONDS if self.now.progress else 0)
 
@@ -89,6 +113,7 @@ class Board:
         cracked, cracks = sum(bool(each.summary.cracks) for each in done), sum(each.summary.cracks for each in done)
         self._title.value = storable(now.brief.title)
         found = f"{counted(cracks, 'crack')} in {cracked} of {counted(len(done), 'photo')}"
+        found += f" ({len(now.failed)} more not inspected)" if now.failed else ""
         graded = f"graded by {scheme_words(now.survey.scheme, self._desk.unit)}"
         suspected, questions = sum(each.summary.suspected for each in done), len(open_questions(done))
         to_check = f" {counted(suspected, 'suspected crack')} to check." if suspected else ""
@@ -105,14 +130,35 @@ class Board:
         ]
         if done and not shown:
             self._body.controls.append(quiet("No photo fits. Tap a filter again to take it off.", 16))
+        self._body.controls += self._faults()
+        self._fill_choice()
+
+    def _faults(self) -> list[ft.Control]:
+        """The photos that failed, those that have gone missing, and those that were taken out."""
+        now, controls = self.now, list[ft.Control]()
         if failed := now.failed:
-            self._body.controls += [
+            controls += [
                 heading(f"Not inspected: {counted(len(failed), 'photo')}", 16),
-                quiet("Put them back or mend them, and open the survey again."),
-                *(caution(storable(f"{each.job.title}: {each.cause}")) for each in failed[:_FAULTS]),
+                quiet("Add them again or mend them, or take them out."),
+                *map(self._fault_row, failed[:_FAULTS]),
                 *([quiet("The photo table in the menu names them all.")] if failed[_FAULTS:] else []),
             ]
-        self._fill_choice()
+        if missing := [each.job.title for each in now.done if each.is_missing]:
+            named = storable(", ".join(missing[:_FAULTS])) + (" and others" if missing[_FAULTS:] else "")
+            controls += [
+                heading(f"No longer there: {counted(len(missing), 'photo')}", 16),
+                caution(f"{named}. Their stored results are shown and counted. Choose them to take them out."),
+            ]
+        if left_out := len(now.brief.left_out):
+            words = f"Put back the {counted(left_out, 'photo')} taken out"
+            controls.append(ft.Row([ft.TextButton(words, height=TOUCH_PX, on_click=now.put_back)]))
+        return controls
+
+    def _fault_row(self, failed: Failed) -> ft.Control:
+        title, items = storable(failed.job.title), {"Take out": partial(self.now.take_out, [failed.job])}
+        replacing = {"Replace": partial(replace, failed.job)} if (replace := self._actions.replace_photo) else {}
+        words = ft.Container(caution(f"{title}: {storable(failed.cause)}"), expand=True)
+        return ft.Row([words, menu(f"Actions for {title}", {**replacing, **items})])
 
     def _groups(self) -> dict[bool, list[Done]]:
         """The photos that pass the filters: those with a scale, and those apart."""
@@ -175,6 +221,7 @@ class Board:
             "Mark as checked": partial(act, partial(choices.mark, is_checked=True)),
             "Mark as not checked": partial(act, partial(choices.mark, is_checked=False)),
             "Detect anew": partial(act, choices.detect_anew),
+            "Take out of the survey": partial(act, choices.take_out),
         }
         count = len(self._chosen())
         self._choice.visible = bool(count)
@@ -194,7 +241,7 @@ class Board:
         return [each for each in self.now.done if each.job in self._tiles.chosen]
 
     async def _open(self, job: Job) -> None:
-        await self._on_open(self.now, [each.job for group in self._groups().values() for each in group], job)
+        await self._actions.open_photo(self.now, [each.job for group in self._groups().values() for each in group], job)
 
     async def _stop_or_go_on(self) -> None:
         with errors_shown(self._desk.page, "The survey cannot go on"):

@@ -13,7 +13,7 @@ from app.survey.jobs import Job
 from app.survey.survey import Done
 from app.ui.desk import Desk
 from app.ui.inspect_screen import InspectScreen
-from app.ui.messages import errors_shown
+from app.ui.messages import errors_shown, in_background
 from app.ui.survey.state import OpenSurvey
 from app.ui.theme import icon_button, quiet, tick
 
@@ -94,7 +94,7 @@ class Checking:
             self._desk.page.update()
         elif (inspection := workspace.inspection) and inspection is not now.kept:
             has_new_scale, now.kept = inspection.scale is not now.kept.scale, inspection
-            self._desk.page.run_task(self._keep, now, inspection, has_new_scale)
+            in_background(self._desk.page, partial(self._keep, now, inspection, has_new_scale))
 
     async def _keep(self, now: _Round, inspection: Inspection, has_new_scale: bool) -> None:
         with errors_shown(self._desk.page, "The change was not kept in the survey"):

@@ -9,9 +9,12 @@ import flet as ft
 
 from app.errors import HairlineError
 from app.findings import Findings
+from app.library import lists
+from app.library.chain import aligned_groups
 from app.library.library import Store
-from app.library.places import ensure_spot
-from app.library.saving import first_remarks, save_visit
+from app.library.photos import stored_name
+from app.library.places import ensure_spot, spot_id_of
+from app.library.saving import move_visit, save_visit, visit_with_photo, with_what_is_known
 from app.measurement.scale import GivenScale
 from app.photo import read_original
 from app.survey.survey import Done
@@ -34,7 +37,8 @@ async def set_scale(desk: Desk, survey: OpenSurvey, photos: Sequence[Done]) -> b
     fields: list[ft.Control] = [distance, quiet("or"), pixel]
     if scaled := sum(bool(each.summary.mm_per_px) for each in photos):
         fields.insert(
-            0, caution(f"This replaces the scale of {counted(scaled, 'photo')}. Leave both empty to take it back.")
+            0,
+            caution(f"This replaces the scale of {counted(scaled, 'photo')}. Leave both empty for the one before."),
         )
 
     async def work() -> bool:
@@ -54,10 +58,24 @@ async def save_to_library(desk: Desk, survey: OpenSurvey, photos: Sequence[Done]
     place, left = SpotFields(desk, None), list(photos)
     await place.suggest()
 
+    apart: list[Done] = []  # they were meant for the one spot that was typed, and show other places
+    saved: set[int] = set()
+
     def save(store: Store, done: Done, findings: Findings) -> None:
         own = f"{survey.brief.title[:_NAME_LETTERS]}, {done.job.title[-_NAME_LETTERS:]}"
-        remarks = replace(first_remarks(findings.inspection.photo), is_checked=done.is_checked)
-        save_visit(store, ensure_spot(store, *place.names_or(own)), findings, read_original(done.job.photo), remarks)
+        structure, typed = place.names_or(own)
+        original, spot_id = read_original(done.job.photo), ensure_spot(store, structure, typed)
+        own_id = spot_id_of(store, lists.spot(store, spot_id).structure_id, own)
+        if own_id and visit_with_photo(store, own_id, stored_name(original, done.job.photo.name)):
+            spot_id = own_id
+        findings, remarks = with_what_is_known(store, spot_id, findings, original, survey.survey.scheme)
+        remarks = replace(remarks, is_checked=remarks.is_checked or done.is_checked)
+        visit = save_visit(store, spot_id, findings, original, remarks)
+        groups = aligned_groups(lists.visits(store, spot_id))
+        if any(visit.id not in ids and ids & saved for ids in ({each.id for each in group} for group in groups)):
+            move_visit(store, visit.id, ensure_spot(store, structure, own))
+            apart.append(done)
+        saved.add(visit.id)
 
     async def work() -> bool:
         place.names_or("-")
@@ -73,7 +91,8 @@ async def save_to_library(desk: Desk, survey: OpenSurvey, photos: Sequence[Done]
 
     fields = [*place.controls, quiet("Leave the spot empty, and each photo gets a spot of its own.")]
     if is_saved := await ask(desk.page, f"Save {counted(len(photos), 'photo')} to the library", fields, "Save", work):
-        tell(desk.page, f"Saved {counted(len(photos), 'photo')} to the library")
+        note = f". {len(apart)} of them showed another place, and got a spot of its own" if apart else ""
+        tell(desk.page, f"Saved {counted(len(photos), 'photo')} to the library{note}")
     return bool(is_saved)
 
 
@@ -88,3 +107,8 @@ async def detect_anew(desk: Desk, survey: OpenSurvey, photos: Sequence[Done]) ->
     if is_confirmed := await confirmed(desk.page, question, detail, "Detect anew"):
         await survey.detect_anew(photos)
     return is_confirmed
+
+
+async def take_out(_: Desk, survey: OpenSurvey, photos: Sequence[Done]) -> bool:
+    await survey.take_out([each.job for each in photos])
+    return True

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -13,18 +14,20 @@ from app.errors import HairlineError
 from app.library.titles import checked_name
 from app.survey import shelf
 from app.survey.brief import Brief
+from app.survey.jobs import Job
 from app.survey.ledger import Ledger
 from app.survey.photos import is_taken
 from app.survey.survey import Survey
 from app.ui.desk import Action, Desk
 from app.ui.forms import ask
 from app.ui.messages import confirmed, errors_shown, tell
-from app.ui.survey.board import Board
+from app.ui.survey.board import Board, BoardActions
 from app.ui.survey.checking import Checking
 from app.ui.survey.review import Review
 from app.ui.survey.start import start_page
 from app.ui.survey.state import OpenSurvey
 from app.ui.theme import TOUCH_PX, quiet
+from app.ui.transfer import BrokenOffError
 
 Chooser = Callable[[], Awaitable[Path | list[ft.FilePickerFile]]]
 
@@ -56,7 +59,7 @@ class SurveyScreen:
         with errors_shown(self._desk.page, "The model cannot be used"):
             wanted = await self._survey_for(now.folder, now.brief)
             if wanted.finder is now.survey.finder and wanted.scheme == now.survey.scheme:
-                self._board.redraw()
+                self._board.come_back()
             else:
                 await self.open(now.folder)
 
@@ -86,10 +89,9 @@ class SurveyScreen:
 
             now = OpenSurvey(brief, await self._survey_for(folder, brief), self._redraw, lost)
             self._checking.end()
-            self._board, self._review = (
-                Board(desk, now, self._checking.open, self._begin_review, self.close, actions),
-                None,
-            )
+            replace_photo = self._replace if shelf.is_on_shelf(folder) else None
+            board_actions = BoardActions(self._checking.open, self._begin_review, replace_photo, self.close)
+            self._board, self._review = Board(desk, now, board_actions, actions), None
             self.control.content = self._board.control
             await now.run()
 
@@ -153,23 +155,44 @@ class SurveyScreen:
         # The folder that a survey is named after is left out of its photos' names.
         brief = Brief.of(Ledger(folder))
         left_out = f"{top}/" if brief and top == brief.first_name else ""
+        names = [file.name.removeprefix(left_out) for file in photos]
+        await asyncio.to_thread(shelf.expect_copies, folder, names)
         before, words, self._is_copying = self.control.content, quiet(size=18), True
-        cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: photos.clear())
+        cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=self.stop_copying)
         centred = ft.Column([words, cancel], tight=True, horizontal_alignment=ft.CrossAxisAlignment.CENTER)
         self.control.content = ft.Container(centred, alignment=ft.Alignment.CENTER)
         try:
-            for number, file in enumerate(photos, start=1):
+            for number, (file, name) in enumerate(zip(photos, names, strict=True), start=1):
+                if not (self._is_copying and file.size):
+                    self._desk.transfer.discard(file)
+                    continue
                 words.value = f"Copying photo {number} of {len(photos)}…"
                 self._desk.page.update()
-                keep = partial(shelf.keep_copy, folder, file.name.removeprefix(left_out))
-                if not file.size:
-                    await asyncio.to_thread(keep, None)
-                    continue
-                async with self._desk.transfer.fetch(file) as path:
-                    await asyncio.to_thread(keep, path)
+                # What does not arrive is listed on the board.
+                with suppress(BrokenOffError):
+                    async with self._desk.transfer.fetch(file) as path:
+                        await asyncio.to_thread(shelf.keep_copy, folder, name, path)
         finally:
             self.control.content, self._is_copying = before, False
         return folder
+
+    def stop_copying(self) -> None:
+        self._is_copying = False
+        self._desk.transfer.break_off()
+
+    async def stop(self) -> None:
+        if self._board:
+            await self._board.now.stop()
+
+    async def _replace(self, job: Job) -> None:
+        """Another file takes the place of a photo that failed."""
+        if self._board and (file := await self._desk.transfer.choose()):
+            now = self._board.now
+            with errors_shown(self._desk.page, "The photo was not replaced"):
+                await now.take_out([job])
+                async with self._desk.transfer.fetch(file) as path:
+                    await asyncio.to_thread(shelf.keep_replacement, now.folder, job.photo, file.name, path)
+                await self.open(now.folder)
 
     async def _rename(self) -> None:
         assert self._board

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -13,7 +15,7 @@ from app.measurement.scale import GivenScale
 from app.survey.brief import Brief
 from app.survey.edits import Edits
 from app.survey.examining import Examined
-from app.survey.jobs import Job, plan
+from app.survey.jobs import Job
 from app.survey.progress import Progress
 from app.survey.shelf import is_on_shelf
 from app.survey.survey import Done, Failed, Survey
@@ -64,9 +66,10 @@ class OpenSurvey:
         if (other := _OPEN.get(self.folder, self)) is not self:
             await other.stop()
             await other._on_lost()
-        async with self._run_turn:
+        async with self._run_turn, AsyncExitStack() as held:
+            held.enter_context(self.survey.ledger.reserved())
             _OPEN[self.folder], self._is_cancelled = self, False
-            self.jobs = await asyncio.to_thread(plan, list(map(Path, self.brief.inputs)), self.survey.ledger)
+            self.jobs = await asyncio.to_thread(self.brief.jobs, self.survey.ledger)
             self.progress, self._outcomes = Progress(len(self.jobs)), {}
             self._on_change()
             outcomes = self.survey.run(self.jobs)
@@ -90,6 +93,19 @@ class OpenSurvey:
             await self._edit(done, lambda edits: edits, is_checked)
         await self._edited()
 
+    async def take_out(self, jobs: Sequence[Job]) -> None:
+        await self.stop()
+        self.brief = await asyncio.to_thread(self.survey.take_out, jobs, self.brief)
+        self.jobs = list(filterfalse(set(jobs).__contains__, self.jobs))
+        self._outcomes = {job: self._outcomes[job] for job in self.jobs if job in self._outcomes}
+        await self._edited()
+
+    async def put_back(self) -> None:
+        await self.stop()
+        self.change_brief(replace(self.brief, left_out=[]))
+        await self.run()
+        await self._edited()
+
     async def detect_anew(self, photos: Sequence[Done]) -> None:
         await self.stop()
         for done in photos:
@@ -98,12 +114,12 @@ class OpenSurvey:
         await self._edited()
 
     async def set_scale(self, photos: Sequence[Done], given: GivenScale | None) -> None:
-        """With none, each goes back to its own. If one photo cannot take it, none does."""
+        """With none, each goes back to the one that it had before. If one photo cannot take it, none does."""
         scales, faults = {}, []
         for done in photos if given else ():
             findings, _ = await asyncio.to_thread(self.survey.in_miniature, done)
             try:
-                scales[done.job] = given and given.of(findings.inspection.photo)
+                scales[done.job] = given.of(findings.inspection.photo) if given else None
             except HairlineError as error:
                 faults.append(f"{done.job.title}: {error}")
         if faults:
@@ -111,7 +127,7 @@ class OpenSurvey:
                 faults[0] + (f". The same holds for {counted(len(faults) - 1, 'more photo')}" if faults[1:] else "")
             )
         for done in photos:
-            await self._edit(done, partial(replace, has_scale_choice=bool(given), scale=scales.get(done.job)))
+            await self._edit(done, partial(Edits.with_common_scale, scale=scales.get(done.job)))
         await self._edited()
 
     async def keep(self, done: Done, inspection: Inspection, *, has_new_scale: bool) -> None:

@@ -13,7 +13,7 @@ from app.survey.jobs import Job
 from app.survey.summary import NO_CRACKS, NO_SCALE, Summary
 from app.survey.survey import Done, Survey
 from app.text import storable
-from app.ui.theme import RADIUS, TOUCH_PX, badge, quiet
+from app.ui.theme import RADIUS, TOUCH_PX, badge, quiet, status_badge
 from app.wording import Unit, Units
 
 _PICTURE_PX = 400, 280
@@ -73,13 +73,9 @@ class Tiles:
 
 
 def _standing(summary: Summary) -> ft.Control:
-    if summary.concern[0] > 0:
-        look = ft.Icons.WARNING_AMBER, ft.Colors.ERROR
-    elif summary.standing == NO_SCALE or summary.concern[1] or summary.suspected:
-        look = ft.Icons.HELP_OUTLINE, ft.Colors.TERTIARY
-    else:
-        look = ft.Icons.CHECK, ft.Colors.ON_SURFACE_VARIANT
-    return badge(summary.standing_words, *look, may_wrap=True)
+    status = summary.priority.status
+    is_open = status == "within" and (summary.standing == NO_SCALE or summary.suspected)
+    return status_badge(summary.standing_words, "open" if is_open else status, may_wrap=True)
 
 
 def _thumbnail(survey: Survey, done: Done) -> bytes:
