@@ -21,7 +21,7 @@ _LEAST_CONTRAST = 32
 # A lossless mask with more values than this has soft edges, unless they are numbers that count up from 1.
 _MOST_CLASSES = 16
 # What labelling tools write where nobody looked: 255, and its colour in the PASCAL VOC palette.
-_IGNORE_VALUES = ((255, 255, 255), (224, 224, 192))
+_IGNORE_NUMBER, _VOC_VOID = ((255, 255, 255), (224, 224, 192))
 # A line's area is at least this many times the square of its greatest width, and a spall's is not.
 _LINE_SLENDERNESS = 3
 _SPECK_PX = 10
@@ -52,7 +52,8 @@ class MaskCode:
         if not (values or self.crack_values):
             return without_frame(by_contrast(mask, self.background)), None
         has_numbers = self.has_class_numbers or _class_numbers(mask, values)
-        ignored = [each for each in values if has_numbers and each in _IGNORE_VALUES and each not in self.crack_values]
+        ignorable = {_IGNORE_NUMBER, _VOC_VOID} if has_numbers else {_VOC_VOID} if values[1:] else set()
+        ignored = list(ignorable.intersection(values).difference(self.crack_values))
         ignore = without_frame(_where(mask, ignored)) if ignored else None
         if self.crack_values:
             return without_frame(_where(mask, self.crack_values)), ignore

@@ -35,7 +35,7 @@ async def running_app(folder):
         _context_page.set(session.page)
         await Shell(session.page, Transfer(), Library(folder / "library")).start()
 
-    server = FletSocketServer(asyncio.get_running_loop(), on_session_created=start)
+    server = FletSocketServer(asyncio.get_running_loop(), on_session_created=start, executor=ThreadPoolExecutor())
     await server.start()
     try:
         yield server

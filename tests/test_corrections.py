@@ -21,6 +21,7 @@ from app.measurement.cracks import measure_cracks
 from app.measurement.grades import UNSCALED, own_scheme
 from app.measurement.scale import typed_scale
 from app.measurement.size import size_of
+from app.packing import correction_from
 from app.photo import Photo
 from tests.visits import LOWER, UPPER, visit
 from tests.walls import jagged, share_found, wall
@@ -151,3 +152,25 @@ def test_sizes_kept_from_earlier_findings_are_those_of_a_fresh_look():
 @cache
 def rendered_wall():
     return visit([UPPER, LOWER])
+
+
+@pytest.mark.parametrize(("width_px", "depth"), [(2, 0.85), (8, 0.5), (20, 0.35), (40, 0.8)])
+def test_a_traced_crack_is_as_wide_as_when_it_is_detected(width_px, depth):
+    crack = jagged((40, 250), (480, 270), width_px)
+    pixels, mask = wall([crack], depth=depth)
+    rough = crack.points[::40] + np.array([0, 5])
+    (by_hand,) = inspect(Photo("", pixels), 0 * mask, corrections=[traced(pixels, rough, 16)]).cracks
+    assert size_of(by_hand, None).max_width == pytest.approx(width_px, rel=0.08, abs=0.3)
+
+
+def test_a_second_region_takes_the_place_of_the_first_but_not_in_what_an_earlier_version_stored(two_cracks):
+    top, bottom = (Region(np.array(corners)) for corners in ([(0, 0), (520, 260)], [(0, 200), (520, 520)]))
+    assert np.array_equal(*(two_cracks.with_corrections(each).mask for each in ([top, bottom], [bottom])))
+    stored = [correction_from({"kind": "Region", "corners": each.corners}) for each in (top, bottom)]
+    assert two_cracks.with_corrections(stored).region[[0, 2], 1].tolist() == [200, 260]
+
+
+def test_a_correction_that_changes_nothing_is_none(two_cracks):
+    for idle in (Stroke(np.array([(5, 5), (20, 5)]), 6, is_crack=False), Region(np.array([(-9, -9), (900, 900)]))):
+        assert two_cracks.corrected_by(idle) is two_cracks
+    assert two_cracks.corrected_by(Sensitivity(0.25)).corrected_by(Sensitivity(0)).correction_count == 0

@@ -6,8 +6,9 @@ from app.findings import findings_of
 from app.inspection import inspect
 from app.measurement.grades import SCHEMES, UNSCALED, own_scheme
 from app.measurement.scale import typed_scale
+from app.packing import inspection_from, measures_of, packed, unpacked
 from app.photo import Photo
-from app.wording import Units, answer
+from app.wording import Units, answer, scheme_words
 from tests.walls import line, wall
 
 
@@ -56,3 +57,28 @@ def test_a_crack_too_faint_to_measure_is_never_called_within_the_limit():
 
 def test_an_uncertainty_is_never_written_as_zero():
     assert Units("mm").width(0.05, 0.002) == "0.05 ± 0.01 mm"
+
+
+@pytest.mark.parametrize("scheme", ["aashto", "bre"])
+def test_a_crack_that_may_be_a_grade_worse_ranks_above_finer_ones_of_its_grade(scheme):
+    limits, grade = SCHEMES[scheme].limits, SCHEMES[scheme].grade
+    just_over, middle, nearly_worse, worse = limits[0] + 0.01, sum(limits[:2]) / 2, limits[1] - 0.01, limits[1] + 0.01
+    priorities = [grade(width, 0.05).priority for width in (just_over, middle, nearly_worse, worse)]
+    assert priorities == sorted(set(priorities))
+
+
+@pytest.mark.parametrize(
+    ("limit_mm", "unit", "words"),
+    [(0.125, "mm", "0.125 mm"), (0.3, "mm", "0.30 mm"), (0.3048, "mm", "0.3048 mm"), (0.3048, "in", "0.012 in")],
+)
+def test_a_limit_is_printed_as_it_is(limit_mm, unit, words):
+    assert scheme_words(own_scheme(limit_mm), unit) == f"Own limit ({words})"
+
+
+def test_a_doubt_that_was_stored_as_its_sentence_still_decides_the_grade():
+    pixels, mask = wall([line(2)], depth=0)
+    faint = inspect(Photo("", pixels), mask).with_scale(typed_scale(0.1))
+    measures = unpacked(packed(measures_of(faint)))
+    measures["cracks"][0]["doubt"] = "Too faint against the surface to measure. Step closer."
+    (stored,) = findings_of(inspection_from(measures, faint.photo, None, mask, mask, mask), SCHEMES["eurocode"]).cracks
+    assert (stored.crack.doubt, stored.grade.name) == ("faint", "Not graded")

@@ -23,7 +23,7 @@ from app.library.trends import events, trends
 from app.library.wording import trend_words, visit_words
 from app.measurement.grades import SCHEMES
 from tests.visits import LOWER, UPPER, file_of, keep, part, stand, surface, visit
-from tests.walls import save
+from tests.walls import pages_of, save
 from training.data.scenes import even_stroke, with_card
 
 
@@ -253,3 +253,47 @@ def test_the_commands_save_compare_and_print_the_history(library, tmp_path, caps
     assert run("library", "list")[1].out.startswith("Brücke/Pfeiler 2: active, widest 0.")
     status, printed = run("history", "Brücke/Pfeiler 3")
     assert (status, "no spot 'Brücke/Pfeiler 3'" in printed.err) == (2, True)
+
+
+def test_a_crack_that_creeps_stays_active_between_the_visits_that_can_show_it(library):
+    verdicts = []
+    for year, share in enumerate([0.6, 0.62, 0.64, 0.66, 0.68, 0.7, 0.72, 0.74, 0.76, 0.78, *[0.78] * 10], start=2000):
+        last = keep(library, visit([part(UPPER, 0, share)], light=1 - (year - 2000) / 200, mm_per_px=0.1), year)
+        with library.reading() as store:
+            verdicts.append(lists.spot(store, last.spot_id).verdict)
+    assert set(verdicts[verdicts.index("active") : 10]) == {"active"}
+    assert (verdicts.index("active") < 6, verdicts[-1]) == (True, "dormant")
+
+
+def test_photos_of_different_places_under_one_spot_hide_no_crack(library, tmp_path):
+    for seed, wider_px in ((2, 0), (3, 6), (4, 0)):
+        last = keep(library, visit([part(UPPER, 0, 1, wider_px)], wall=surface(seed), mm_per_px=0.1))
+    with library.reading() as store:
+        assert lists.spot(store, last.spot_id).widest_mm == pytest.approx(0.85, abs=0.05)
+    report = tmp_path / "report.pdf"
+    assert main(["library", "report", "Mill bridge", "--out", str(report), "--library", str(library.folder)]) == 0
+    assert "The widest is 0.8" in pages_of(report)[0].replace("\xa0", " ")
+
+
+def test_a_new_mask_for_a_visit_keeps_its_scale_and_notes_but_not_its_check(library, tmp_path):
+    first = visit([UPPER, LOWER], mm_per_px=0.1)
+    spot_id = keep(library, first, notes="By the drain", gauge_mm=0.3, is_checked=True).spot_id
+    (tmp_path / "wall.png").write_bytes(file_of(first))
+    mask = save(tmp_path / "mask.png", visit([UPPER]).mask)
+    options = ["--out", str(tmp_path / "out"), "--spot", "Mill bridge/Pier 2", "--library", str(library.folder)]
+    assert main(["inspect", str(tmp_path / "wall.png"), "--mask", str(mask), *options]) == 0
+    with library.reading() as store:
+        (again,) = lists.visits(store, spot_id)
+        assert bin.would_displace(store, "visits", bin.contents(store)[0].id)
+    assert (len(again.sizes), again.mm_per_px) == (1, pytest.approx(0.1))
+    assert (again.remarks.notes, again.remarks.gauge_mm, again.remarks.is_checked) == ("By the drain", 0.3, False)
+
+
+def test_a_typo_in_a_spots_structure_does_not_cost_its_pin(library):
+    spot_id = keep(library, visit([UPPER])).spot_id
+    with library.writing() as store:
+        places.set_pin(store, spot_id, 10, 20)
+    with pytest.raises(places.PinnedError), library.writing() as store:
+        places.change_spot(store, spot_id, "Mill brigde", "Pier 2", "", "")
+    with library.reading() as store:
+        assert (lists.spot(store, spot_id).pin, len(lists.structures(store))) == ((10, 20), 1)

@@ -11,9 +11,12 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 from app.errors import HairlineError
+from app.findings import findings_of
 from app.given_mask import read_mask
+from app.inspection import inspect
+from app.measurement.grades import UNSCALED
 from app.photo import read_photo
-from tests.walls import gps_tags, line, save, wall
+from tests.walls import gps_tags, jagged, line, save, wall
 
 Image.register_save("HEIF", pillow_heif.as_plugin._save_heif)
 Image.register_extension("HEIF", ".heic")
@@ -166,3 +169,26 @@ def test_a_masks_cracks_may_have_any_colour_on_black_or_on_nothing(tmp_path, cra
     mask = np.eye(20, dtype=np.uint8)
     path = save(tmp_path / "m.png", np.multiply.outer(mask, np.array(crack, np.uint8)))
     assert np.array_equal(read_mask(path), mask * 255)
+
+
+@pytest.mark.parametrize("nothing", [np.nan, np.inf, -9999])
+def test_a_pixel_that_holds_no_number_changes_no_other(tmp_path, nothing):
+    grey = np.tile(np.linspace(0.2, 0.8, 60, dtype=np.float32), (40, 1))
+    clean = read_photo(save(tmp_path / "clean.tif", grey)).pixels
+    grey[20, 30] = nothing
+    photo = read_photo(save(tmp_path / "a.tif", grey))
+    assert (photo.no_data, np.argwhere((photo.pixels != clean).any(axis=2)).tolist() in ([], [[20, 30]])) == (
+        None,
+        True,
+    )
+
+
+def test_what_is_transparent_is_no_crack_and_no_all_clear(tmp_path, model):
+    crack, gap = jagged((20, 60), (480, 90), 3), jagged((20, 250), (480, 300), 8, seed=5)
+    pixels, is_gap = wall([crack], (500, 400))[0], wall([gap], (500, 400))[1] > 0
+    clear = np.dstack([pixels, np.full(is_gap.shape, 255, np.uint8)]) * ~is_gap[..., None]
+    findings = findings_of(inspect(read_photo(save(tmp_path / "a.png", clear)), model), UNSCALED)
+    assert (len(findings.cracks), findings.suspected, findings.inspection.mask[200:].any()) == (1, (), False)
+    assert "transparent or holds no data, and was not inspected" in findings.advice
+    with pytest.raises(HairlineError, match="shows nothing"):
+        read_photo(save(tmp_path / "b.png", 0 * clear))

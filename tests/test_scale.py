@@ -110,10 +110,12 @@ def test_two_points_far_apart_give_a_surer_scale():
 
 def tagged(tmp_path, size=(600, 400), xmp=b"", **tags):
     exif = Image.Exif()
+    exif.update({Base[name]: tags.pop(name) for name in ("Software", "DateTime") if name in tags})
     exif.get_ifd(IFD.Exif).update({Base[name]: value for name, value in tags.items()})
     return read_photo(save(tmp_path / "a.jpg", np.zeros((*size[::-1], 3), np.uint8), exif=exif, xmp=xmp))
 
 
+DATES = ("DateTime", "DateTimeOriginal")
 SENSOR = {"FocalLength": 18.0, "FocalPlaneXResolution": 100.0, "FocalPlaneResolutionUnit": 4}
 
 
@@ -123,6 +125,11 @@ SENSOR = {"FocalLength": 18.0, "FocalPlaneXResolution": 100.0, "FocalPlaneResolu
         ((600, 400), {"FocalLengthIn35mmFilm": 36}),
         ((400, 600), {"FocalLengthIn35mmFilm": 36, "ExifImageWidth": 6000, "ExifImageHeight": 4000}),
         ((600, 400), {**SENSOR, "ExifImageWidth": 1800, "ExifImageHeight": 1200}),
+        ((600, 338), {**SENSOR, "ExifImageWidth": 1800, "ExifImageHeight": 1013, "FocalLengthIn35mmFilm": 36}),
+        (
+            (600, 400),
+            {"FocalLengthIn35mmFilm": 36, "Software": "Ver.1.02", **dict.fromkeys(DATES, "2026:05:01 10:00:00")},
+        ),
     ],
 )
 def test_distance_and_lens_give_the_scale_even_after_resizing(tmp_path, size, tags):
@@ -138,6 +145,16 @@ def test_distance_and_lens_give_the_scale_even_after_resizing(tmp_path, size, ta
         ({"FocalLengthIn35mmFilm": 0}, "no focal length"),
         ({"FocalLengthIn35mmFilm": 26, "ExifImageWidth": 4000, "ExifImageHeight": 3000}, "cropped"),
         ({"FocalLengthIn35mmFilm": 26, "DigitalZoomRatio": 2.0}, "digital zoom"),
+        ({**SENSOR, "ExifImageWidth": 600, "ExifImageHeight": 400}, "fit no camera's sensor"),
+        ({**SENSOR, "FocalLengthIn35mmFilm": 27}, "disagree"),
+        ({"FocalLengthIn35mmFilm": 26, "Software": "Adobe Photoshop 25.0"}, "an editor saved"),
+        ({"FocalLengthIn35mmFilm": 26, "xmp": b'<d crs:HasCrop="True"/>'}, "an editor saved"),
+        (
+            {"FocalLengthIn35mmFilm": 26, "DateTime": "2026:05:03 20:00:00", "DateTimeOriginal": "2026:05:01 10:00:00"},
+            "an editor saved",
+        ),
+        ({"FocalLengthIn35mmFilm": 26, "size": (640, 360)}, "16:9 or a square"),
+        ({"FocalLengthIn35mmFilm": 26, "size": (400, 400)}, "16:9 or a square"),
     ],
 )
 def test_a_distance_is_refused_where_the_lens_is_not_known(tmp_path, tags, cause):

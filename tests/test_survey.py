@@ -21,6 +21,7 @@ from app.corrections import Region
 from app.measurement.grades import SCHEMES
 from app.measurement.scale import GivenScale, typed_scale
 from app.survey import examining, shelf
+from app.survey.brief import Brief
 from app.survey.edits import Edits
 from app.survey.jobs import plan
 from app.survey.ledger import Ledger
@@ -190,17 +191,18 @@ def test_with_no_scale_there_is_no_drawing(capsys):
     assert "no scale" in capsys.readouterr().err
 
 
-def test_edits_outlast_a_new_run_but_a_check_does_not_outlast_the_model(model):
+def test_edits_outlast_a_new_run_but_a_check_does_not_outlast_a_change_of_model(model):
     survey = Survey(Ledger(Path("out")), model, SCHEMES["eurocode"], GivenScale())
     jobs = plan([Path("bridge")], survey.ledger)
     *_, west = survey.run(jobs)
     left_half = Edits((Region(np.array([(0, 0), (200, 320)])),), True, typed_scale(0.01))
-    survey.edit(west, lambda _: left_half, is_checked=True)
+    survey.edit(west, lambda _: left_half)
+    survey.edit(survey.update(west.job), lambda edits: edits, is_checked=True)
     assert run("--mm-per-px", "1") == 0
     record = json.loads(Path("out/west/DJI_0001.json").read_text())
     assert (record["checked"], record["corrected"], record["scale"]["mm_per_px"]) == (True, True, 0.01)
     assert record["length_px"] == pytest.approx(CRACK.length_px / 2, rel=0.15)
-    sound, east, again = replace(survey, finder=replace(model, file=b"another")).run(jobs)
+    sound, east, again = replace(survey, finder=replace(model, name="another", file=b"another")).run(jobs)
     assert (again.is_checked, again.summary.is_corrected) == (False, True)
     assert sorted([sound, east, again], key=lambda each: each.summary.order) == [again, east, sound]
     assert [each.summary.standing for each in (again, east, sound)] == ["Within the limit", "No scale", "No scale"]
@@ -282,6 +284,120 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results():
     assert survey.returncode == 0
     run("--out", "anew")
     assert results() == results("anew")
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_a_cluster_that_loses_its_last_worker_ends_the_run_and_so_does_ctrl_c(is_interrupted):
+    many(14)
+    command = [sys.executable, "-m", "app", "inspect", "bridge", "--out", "out", "--scheduler"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    quiet = {"dashboard_address": None, "host": "127.0.0.1", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, **quiet) as cluster,
+        subprocess.Popen([*command, cluster.scheduler_address], env=environment, **pipes) as survey,
+    ):
+        survey.stdout.readline()
+        cluster.scale(0)
+        if is_interrupted:
+            survey.send_signal(signal.SIGINT)
+        try:
+            errors = survey.communicate(timeout=90)[1]
+        finally:
+            survey.kill()
+    assert survey.returncode == (130 if is_interrupted else 1)
+    assert ("stopped" if is_interrupted else "no worker left") in errors
+
+
+def opened(model):
+    ledger = Ledger(Path("out"))
+    brief = Brief.of(ledger)
+    survey = Survey(ledger, model, brief.scheme, brief.given_scale)
+    return survey, {each.job.title: each for each in survey.run(brief.jobs(ledger))}
+
+
+def test_a_check_keeps_the_drawing_and_goes_when_a_new_scale_changes_the_grade(model):
+    run("--mm-per-px", "0.05", "--dxf")
+    survey, photos = opened(model)
+    for done in photos.values():
+        survey.edit(done, lambda edits: edits, is_checked=True)
+        survey.update(done.job)
+    assert len(list(Path("out").rglob("*.dxf"))) == 2
+    run("--mm-per-px", "0.1")
+    assert [(row["standing"], row["checked"]) for row in table("photos.csv")] == [
+        ("Over the limit", "no"),
+        ("Within the limit", "yes"),
+        ("No cracks", "yes"),
+    ]
+    assert ezdxf.readfile("out/west/DJI_0001.dxf").modelspace().query("TEXT")[0].dxf.text.startswith("1: 0.4")
+
+
+def test_a_scale_for_many_photos_is_taken_back_to_the_one_before():
+    own = Edits((), True, typed_scale(0.07))
+    stored = Edits.from_bytes(own.with_common_scale(typed_scale(0.5)).to_bytes())
+    assert [each.scale.mm_per_px for each in (stored, stored.with_common_scale(None))] == pytest.approx([0.5, 0.07])
+    assert not Edits().with_common_scale(typed_scale(0.5)).with_common_scale(None).has_scale_choice
+
+
+def test_a_mask_for_one_photo_stays_in_its_survey_through_later_runs(model):
+    run("--mm-per-px", "0.1")
+    save(Path("half.png"), wall([CRACK], (400, 320))[1] * (np.arange(400) < 200).astype(np.uint8))
+    assert main(["inspect", "bridge/west/DJI_0001.JPG", "--mask", "half.png", "--out", "out"]) == 0
+    masked = results()
+    assert [row["photo"] for row in table("photos.csv")] == ["west/DJI_0001.JPG", "east/DJI_0001.JPG", "'=1+1.png"]
+    assert float(table("photos.csv")[0]["length_mm"]) == pytest.approx(CRACK.length_px / 20, rel=0.15)
+    survey, photos = opened(model)
+    assert survey.in_full(photos["west/DJI_0001.JPG"]).inspection.mask[:, 210:].sum() == 0
+    assert (run("--mm-per-px", "0.1"), results()) == (0, masked)
+    run("--mm-per-px", "0.1", "--anew")
+    assert json.loads(Path("out/west/DJI_0001.json").read_text())["model"] == "default"
+
+
+def test_a_second_run_into_one_folder_is_refused_while_the_first_lasts(capsys):
+    with Ledger(Path("out")).reserved():
+        assert run() == main(["compare", "bridge/=1+1.png", "bridge/=1+1.png", "--out", "out"]) == 2
+    assert (capsys.readouterr().err.count("another run is writing"), results()) == (2, {})
+    assert run() == 0
+
+
+def test_a_photo_that_has_gone_keeps_its_row_and_is_named_until_it_is_dropped(capsys):
+    run("--mm-per-px", "0.1")
+    Path("bridge/west/DJI_0001.JPG").rename("elsewhere.jpg")
+    assert run("--mm-per-px", "0.1", "--report") == 0
+    assert "west/DJI_0001.JPG: the photo is no longer there" in capsys.readouterr().err
+    assert [(row["standing"], bool(row["fault"])) for row in table("photos.csv")[:2]] == [
+        ("Over the limit", True),
+        ("Within the limit", False),
+    ]
+    assert "no longer there: west/DJI_0001.JPG" in pages_of(Path("out/report.pdf"))[0]
+    assert (run("--mm-per-px", "0.1", "--drop-missing"), len(table("photos.csv"))) == (0, 2)
+    assert not list(Path("out/west").iterdir())
+
+
+def test_with_the_card_unplugged_every_stored_result_shows(model):
+    run("--mm-per-px", "0.1")
+    Path("bridge").rename("unplugged")
+    shown = [each for each in opened(model)[1].values() if isinstance(each, Done)]
+    assert [(each.is_missing, each.summary.cracks) for each in shown] == [(True, 0), (True, 1), (True, 1)]
+    assert (run("--mm-per-px", "0.1", "--drop-missing"), len(table("cracks.csv"))) == (1, 2)
+
+
+def test_a_linked_subfolder_is_surveyed_once_and_a_loop_is_not_followed():
+    save(Path("card/south.jpg"), WIDE)
+    for link, target in (("bridge/linked", "card"), ("bridge/east/loop", "bridge"), ("bridge/up", ".")):
+        Path(link).symlink_to(Path(target).resolve())
+    assert run() == 0
+    assert len(photos := [row["photo"] for row in table("photos.csv")]) == 4
+    assert "linked/south.jpg" in photos
+
+
+def test_a_photo_that_was_taken_out_stays_out_and_the_report_says_so(model):
+    Path("bridge/bad.jpg").write_text("not a photo")
+    assert run() == 1
+    survey, photos = opened(model)
+    survey.take_out([photos[name].job for name in ("bad.jpg", "west/DJI_0001.JPG")], Brief.of(survey.ledger))
+    assert (run("--report"), len(table("photos.csv")), Path("out/west/DJI_0001.json").exists()) == (0, 2, False)
+    assert "took 2 photos out of the survey" in pages_of(Path("out/report.pdf"))[0]
 
 
 def test_a_copy_stays_on_the_shelf_and_replaces_no_other():
