@@ -109,13 +109,14 @@ class Schedule(_Table):
 class Crops(_Table):
     method: Literal["mixed", "jitter", "rotations"] = "mixed"  # ours, the first paper's, the second's
     size_px: PositiveInt
-    # These seven are shares of the crops that hold no crack.
+    # These eight are shares of the crops that hold no crack.
     masonry: Share = 0
     rendered_cracks: Share = 0
     transplanted_cracks: Share = 0
     short_cracks: Share = 0
     crack_patterns: Share = 0
     filled_cracks: Share = 0
+    gaping_cracks: Share = 0
     edges_and_paint: Share = 0
     grit: Share = 0
     look_alikes: Share = 0

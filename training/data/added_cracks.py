@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from app.arrays import Floats, Mask, Pixels
-from training.data.rendering import Stroke, cover, crack_stroke, darken, mottle, painted
+from training.data.rendering import LABEL_RIM_PX, Stroke, cover, crack_stroke, darken, mottle, painted
 
 # A crack along a joint, a bar or a board runs almost straight. Only its ragged edges tell it from a ruled line.
 _NEARLY_STRAIGHT = (0.01, 0.06)
@@ -12,6 +12,9 @@ _TAPER_PX = 40
 # A mark that is shorter, or stouter, may as well be a pore.
 _SHORT_PX, _SLENDERNESS = (45, 190), 20
 _WIDEST_TRANSPLANT_PX = 25
+_GAPING_PX = (7, 70)
+# The sizes of the breaks in a gaping crack's lips, in its widths, and how deep each goes.
+_LIP_SPANS = ((2.0, 1.0), (0.6, 0.7), (0.15, 0.4))
 # The colours in the crack, and of the stain beside it.
 _LIME = ((232, 230, 222), (215, 212, 202))
 _RUST = ((105, 55, 28), (175, 110, 55))
@@ -67,6 +70,39 @@ def add_filled_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, 
         opening = cover(pixels.shape, Stroke(stroke.points, stroke.widths_px * rng.uniform(0.15, 0.3)))[0]
         pixels = darken(pixels, opening * np.clip(0.5 + 0.4 * mottle(rng, label.shape, 25), 0, 0.9))
     return pixels, label
+
+
+def add_gaping_crack(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:
+    """Draws a wide crack as they really are: with broken lips, debris on its floor, and often one wall in the light.
+
+    The sets that a firm may use have next to none, and it is the crack that must not be missed.
+    """
+    size, shape = pixels.shape[0], pixels.shape[:2]
+    width_px = np.exp(rng.uniform(*np.log(_GAPING_PX)))
+    middle, angle = rng.uniform(0.2, 0.8, 2) * size, rng.uniform(0, 2 * np.pi)
+    reach = np.array([np.cos(angle), np.sin(angle)]) * size
+    line = np.ones(shape, np.uint8)
+    stroke = crack_stroke(rng, tuple(middle - reach), tuple(middle + reach), width_px / 3, (0.12, 0.35))
+    cv2.polylines(line, [stroke.points.round().astype(np.int32)], False, 0)
+    raggedness = rng.uniform(0.1, 0.4)
+    swell = sum(raggedness * weight * mottle(rng, shape, 2 + span * width_px) for span, weight in _LIP_SPANS)
+    inside = width_px / 2 * np.exp(swell) - np.minimum(cv2.distanceTransform(line, cv2.DIST_L2, 5), size)
+    # The lips break round the wall's own stones, which are its lighter spots.
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    stones = cv2.GaussianBlur(grey, (0, 0), 1 + width_px / 30) - cv2.blur(grey, (25, 25))
+    inside -= stones / (stones.std() + 1) * width_px * rng.uniform(0, 0.15) * (inside > -width_px / 3)
+    opening = np.clip(inside + 0.5, 0, 1).astype(np.float32)
+
+    debris = np.clip(2 * (mottle(rng, shape, 2 + width_px * rng.uniform(0.1, 0.5)) - rng.uniform(0.4, 2.5)), 0, 1)
+    shift = np.column_stack([np.eye(2), rng.normal(0, width_px / 5, 2)])
+    lit_wall = opening - opening * cv2.warpAffine(opening, shift, shape, borderMode=cv2.BORDER_REPLICATE)
+    # The light dies away from the lips inward.
+    inward = np.clip(0.4 + inside / (1 + width_px * rng.uniform(0, 0.35)), 0, 1)
+    depth = (
+        rng.uniform(0.7, 0.98) * inward * (1 - rng.uniform(0.2, 0.8) * debris) * (1 - rng.uniform(0, 0.7) * lit_wall)
+    )
+    shade = cv2.GaussianBlur((opening * depth).astype(np.float32), (0, 0), rng.uniform(0.4, 1.8))
+    return darken(pixels, shade), (inside > -LABEL_RIM_PX).astype(np.uint8) * 255
 
 
 def add_short_cracks(rng: np.random.Generator, pixels: Pixels) -> tuple[Pixels, Mask]:

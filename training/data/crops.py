@@ -9,7 +9,7 @@ import numpy as np
 
 from app.arrays import Floats, Mask, Pixels, Points
 from app.pyramid import halved
-from training.data.added_cracks import add_crack, add_filled_crack, add_short_cracks, transplant
+from training.data.added_cracks import add_crack, add_filled_crack, add_gaping_crack, add_short_cracks, transplant
 from training.data.batches import Batch, Batches, group_by_source
 from training.data.conditions import add_grit, vary_conditions
 from training.data.crack_patterns import add_crack_pattern
@@ -113,8 +113,9 @@ class CropBatches(Batches):
             (crops.short_cracks, add_short_cracks),
             (crops.crack_patterns, add_crack_pattern),
             (crops.filled_cracks, add_filled_crack),
+            (crops.gaping_cracks, add_gaping_crack),
         ):
-            if rng.random() < share * room:
+            if share and rng.random() < share * room:
                 return add(rng, pixels)
         return pixels, np.zeros(pixels.shape[:2], np.uint8)
 
