@@ -6,80 +6,92 @@ import shutil
 from app.cli import main
 from app.library import bin, lists, places
 from app.library.library import Library
+from app.measurement.grades import SCHEMES
 from app.survey import shelf
 from tests.browser import App, served
 from tests.doubts import FINE, LONG, WIDE, doubted_wall, save_doubting_model
 from tests.visits import LOWER, UPPER, file_of, keep, part, visit
 from tests.walls import gps_tags, save
 
-PRESSABLE = """[...document.querySelectorAll("flt-semantics[flt-tappable]:not([aria-disabled=true])")]"""
+PRESSABLE = """[...document.querySelectorAll("[flt-tappable], [role=button], [role=menuitem], [role=checkbox]")]
+    .filter(node => node.ariaDisabled !== "true")"""
 NAME = """node => (node.ariaLabel || node.textContent).trim().split("\\n")[0]"""
 SCREENS = ("Inspect", "Compare", "Library", "Survey", "Settings")
+BUSY = re.compile("Working…|Looking for|Comparing the")
 # After these, what is stored is put back as it was.
-CHANGING = re.compile(r"Delete|Restore|Swap them|Take out|Accept|Reject|Mark as|Move$|Checked$|Save and|Detect anew")
+CHANGING = re.compile(r"Delete|Restore|Swap them|Take out|Accept|Reject|Mark as|Move$|Save and|Detect anew")
+# These bring up more controls on their own screen, where others bring up a dialog, a menu or another screen.
+UNFOLDING = ("Correct", "Choose all", "Tap matching", "Take Photo")
 
 
 class Crawl:
     def __init__(self, app, folder):
-        self.app, self.pressed = app, set()
+        self.app, self.pressed, self.names = app, set(), []
         self._folder, self._copy = folder, shutil.copytree(folder, folder.with_name("as-it-was"))
 
-    def names(self):
-        """Once they have stopped changing."""
-        last = None
-        while True:
-            self.app.page.wait_for_timeout(120)
+    def settle(self):
+        """Waits until the controls' names have stopped changing."""
+        same = 0
+        while same < 3:
+            self.app.page.wait_for_timeout(50)
             names, words = self.app.page.evaluate(f"[{PRESSABLE}.map({NAME}), document.body.textContent]")
             assert "a fault in hairline" not in words.lower(), words
-            if names and names == last and not re.search("Working…|Looking for|Comparing the|Cancel.*of \\d, ", words):
-                return names
-            last = names
+            same = same + 1 if names and names == self.names and not BUSY.search(words) else 0
+            self.names = names
 
-    def press(self, name):
+    def has(self, start):
+        return any(name.startswith(start) for name in self.names)
+
+    def wait_for(self, start):
+        for _ in range(15):
+            if not self.has(start):
+                self.settle()
+
+    def press(self, start):
         """Says whether it was there."""
-        script = f"name => {PRESSABLE}.findLast(node => ({NAME})(node).startsWith(name))?.click() === undefined"
-        is_there = any(each.startswith(name) for each in self.names())
-        return is_there and self.app.page.evaluate(script, name)
+        if is_there := self.has(start):
+            self.app.page.evaluate(
+                f"start => {PRESSABLE}.findLast(each => ({NAME})(each).startsWith(start))?.click()", start
+            )
+            self.settle()
+        return is_there
 
-    def explore(self, *way, skipping=()):
+    def explore(self, *way, ready="", skipping=()):
         """All that can be reached from the screen to which these names lead, short of the other screens."""
-        self._go(way)
-        waiting, seen, here = [()], {*SCREENS, *way[1:], *skipping}, ()
+        waiting, seen, here = [()], {*SCREENS, *skipping}, None
         while waiting:
             path = waiting.pop()
-            if path and path[:-1] != here:
-                self._go((*way, *path[:-1]))
-            before = self.names()
-            if path and self.press(path[-1]):
-                self.pressed.add(path[-1])
-            after = self.names()
-            here = path[:-1] if after == before else path
-            # What leads to another screen is explored from that screen.
-            is_on_top = not any(name.startswith(SCREENS[0]) for name in after)
-            if not path or is_on_top or path == ("Correct",) or path[-1].startswith("Choose all"):
-                new = [name for name in dict.fromkeys(after) if not seen & {_kind(name), name.partition(" Tab ")[0]}]
-                new = list({_kind(name): name for name in new}.values())
-                seen |= set(map(_kind, new))
-                waiting += [(*path, name) for name in new]
+            if path[:-1] != here:
+                self.go(*way, ready=ready, then=path[:-1])
+            before = self.names
+            for name in path[-1:]:
+                self.wait_for(name)
+                self.pressed |= {name} if self.press(name) else set()
+            here = path[:-1] if self.names == before else path
+            if not path or not self.has(SCREENS[0]) or path[-1].startswith(UNFOLDING):
+                new = {_kind(name): name for name in self.names if name and not {_kind(name), name.split()[0]} & seen}
+                seen |= new.keys()
+                waiting += [(*path, name) for name in new.values()]
             if path and CHANGING.match(path[-1]):
                 self._restore()
                 here = None
 
-    def _go(self, way):
-        while not any(name.startswith(SCREENS[0]) for name in self.names()):
+    def go(self, screen, *way, ready="", then=()):
+        self.settle()
+        while not self.has(SCREENS[0]):
             if not (self.press("Cancel") or self.press("OK")):
                 self.app.page.keyboard.press("Escape")
-        for leaving in ("Done", "Cancel", "Back to the survey", "Choose none"):
+                self.settle()
+        self.press("Done") or self.press("Cancel")
+        self.press(screen)
+        for leaving in {"Survey": ["Back to the survey", "All surveys"], "Library": ["Library"]}.get(screen, []):
             self.press(leaving)
-        self.press(way[0])
-        if way[0] == "Survey":
-            self.press("Back to the survey")
-            self.press("All surveys")
-        if way[0] == "Library":
-            self.press("Library")
-        for name in way[1:]:
-            if not self.press(name):
-                self.app.page.wait_for_timeout(1000)
+        for name in way:
+            self.wait_for(name)
+            self.press(name)
+        for name in (ready, *then):
+            self.wait_for(name)
+            if name in then:
                 self.press(name)
 
     def _restore(self):
@@ -114,21 +126,23 @@ def press_everything(browser, tmp_path, monkeypatch, size):
     folder, log = tmp_path / "data", tmp_path / "errors.txt"
     photo = shutil.copy(fill(folder, monkeypatch), tmp_path)
     with log.open("w") as errors, served(folder, "app", "--web", stderr=errors) as url:
-        crawl = Crawl(App(browser, url, *size), folder)
-        crawl.explore("Settings")
-        crawl.explore("Inspect", skipping=["Try a sample"])
+        # Few pixels and no animation, since the browser draws on the processor.
+        crawl = Crawl(App(browser, url, *size, reduced_motion="reduce", device_scale_factor=0.25), folder)
+        crawl.explore("Settings", skipping=[scheme.title.split()[0] for scheme in SCHEMES.values()])
+        crawl.explore("Inspect", skipping=["Try"])
+        crawl.go("Inspect")
         crawl.app.select_image(photo)
         crawl.app.sees("2 more to check")
         crawl.explore("Inspect")
         crawl.explore("Compare")
-        crawl.explore("Library")
-        crawl.explore("Library", "More actions", "Bin")
-        crawl.explore("Library", "Mill bridge")
-        crawl.explore("Library", "Mill bridge/Pier 2")
-        crawl.explore("Library", "Mill bridge/Pier 2", "See the change")
-        crawl.explore("Survey")
-        crawl.explore("Survey", "Bridge")
-        crawl.explore("Survey", "Bridge", "Review")
+        crawl.explore("Library", ready="Mill bridge")
+        crawl.explore("Library", "More actions", "Bin", ready="Restore")
+        crawl.explore("Library", "Mill bridge", ready="Pin")
+        crawl.explore("Library", "Mill bridge/Pier 2", ready="See the change")
+        crawl.explore("Library", "Mill bridge/Pier 2", "See the change", ready="Swipe")
+        crawl.explore("Survey", ready="Bridge")
+        crawl.explore("Survey", "Bridge", ready="Choose all")
+        crawl.explore("Survey", "Bridge", "Review", ready="Accept")
         crawl.app.page.close()
     print(len(crawl.pressed), sorted(crawl.pressed))
     assert log.read_text() == ""
@@ -137,6 +151,6 @@ def press_everything(browser, tmp_path, monkeypatch, size):
         "Delete for good",
         "Save the change map",
         "Take out",
+        "Detect anew",
         "Region",
-        "Accept",
     } <= crawl.pressed

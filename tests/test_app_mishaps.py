@@ -96,7 +96,7 @@ def test_a_scale_and_corrections_outlast_save_png_another_model_and_the_end_of_t
         expect(app.page.get_by_text("Set the scale")).to_have_count(0)
     app.page.close()
     with served(tmp_path, "app", "--web") as url:
-        app = App(browser, url, 1200, 700, first_words="Scale as typed")
+        app = App(browser, url, 1200, 900, first_words="Scale as typed")
         app.click("Correct")
         app.drag(SIZE, LOWER.points[100])
         app.sees("1 correction made")
@@ -104,8 +104,8 @@ def test_a_scale_and_corrections_outlast_save_png_another_model_and_the_end_of_t
         app.drag(SIZE, (100, -60), (300, -60), (600, -60))
         app.download("Save PNG")
         app.click("Settings")
-        app.page.get_by_role("group", name="Model").click()
-        app.page.get_by_text("cyclegan").last.click()
+        app.click("Model")
+        app.click("cyclegan")
         app.sees("wall.png has been inspected again with this model")
     app.page.close()
     with served(tmp_path, "app", "--web") as url:

@@ -19,7 +19,7 @@ import torch
 from app.detection.model import load_model
 from tests.walls import jagged, save, share_found, wall
 from training.cli import main
-from training.data.added_cracks import add_filled_crack
+from training.data.added_cracks import add_filled_crack, add_gaping_crack
 from training.data.crack_patterns import add_crack_pattern
 from training.data.crops import CropBatches
 from training.data.folders import find_labelled
@@ -139,8 +139,8 @@ def test_the_loss_skips_what_is_unknown_but_not_a_crack_that_was_added_there(rec
     assert not weights[np.array([cv2.dilate(label, np.ones((11, 11))) for label in labels]) == 0].any()
 
 
-@pytest.mark.parametrize("add", [add_crack_pattern, add_filled_crack])
-def test_meshes_rows_and_filled_cracks_are_labelled_where_they_are_drawn(add, rng):
+@pytest.mark.parametrize("add", [add_crack_pattern, add_filled_crack, add_gaping_crack])
+def test_meshes_rows_filled_and_gaping_cracks_are_labelled_where_they_are_drawn(add, rng):
     sound = np.full((192, 192, 3), 110, np.uint8)
     for _ in range(12):
         pixels, label = add(rng, sound)
