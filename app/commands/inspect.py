@@ -116,17 +116,28 @@ def _mask_in_survey(
     scheme = reporting.scheme_of(options, otherwise=brief.scheme)
     masked = Survey(ledger, mask, scheme, brief.given_scale)
     given = GivenScale(options.mm_per_px, options.distance_m)
-    if isinstance(outcome := masked.update(job), Done):
-        scale = given.of(masked.in_miniature(outcome)[0].inspection.photo) if given != brief.given_scale else None
-        masked.edit(outcome, lambda edits: edits.with_common_scale(scale) if scale else edits, is_checked=False)
-    if not _run(masked, [job], options)[2]:
+    try:
+        done = _updated(masked, job)
+        scale = given.of(masked.in_miniature(done)[0].inspection.photo) if given != brief.given_scale else None
+        masked.edit(done, lambda edits: edits.with_common_scale(scale) if scale else edits, is_checked=False)
+        done = replace(_updated(masked, job), is_new=done.is_new)
+        _tell(done, Progress(1), options)
+        _pass_on(masked, done, None, options)
+    except HairlineError as error:
+        complain(f"{job.photo}: {error}")
         return SOME_FAILED
     survey = Survey(ledger, load_model(brief.model or "default", options.provider), scheme, brief.given_scale)
     outcomes = list(survey.run(jobs))
-    done = [each for each in outcomes if isinstance(each, Done)]
+    all_done = [each for each in outcomes if isinstance(each, Done)]
     failed = [each for each in outcomes if isinstance(each, Failed)]
     brief = replace(brief, title=options.title or brief.title, scheme=scheme)
-    return _finish(survey, brief, done, failed, options)
+    return _finish(survey, brief, all_done, failed, options)
+
+
+def _updated(survey: Survey, job: Job) -> Done:
+    if isinstance(outcome := survey.update(job), Failed):
+        raise HairlineError(outcome.cause)
+    return outcome
 
 
 def _run(survey: Survey, jobs: Sequence[Job], options: argparse.Namespace) -> tuple[list[Done], list[Failed], bool]:

@@ -31,14 +31,16 @@ class HomePage(Page):
         self._title = ft.Row([title, menu("More actions", actions)])
 
     async def build(self) -> list[ft.Control]:
-        search, limit_mm = self._search.value.strip(), self._desk.workspace.settings.scheme.limits[0]
+        search = self._search.value.strip()
         spots, structures = await self._desk.read(
             lambda store: (lists.spots(store, search, count=self._count), lists.structures(store, search, self._count))
         )
         if not (search or structures):
             return [self._title, quiet(_EMPTY, 16)]
         if not search:
-            spots = [spot for spot in spots if spot.verdict == "active" or (spot.widest_mm or 0) > limit_mm]
+            spots = [
+                spot for spot in spots if spot.verdict == "active" or self._grade_of(spot).priority.status == "over"
+            ]
         controls: list[ft.Control] = [self._title, self._search]
         if spots:
             controls.append(_section("Spots" if search else "Active or over the limit"))

@@ -11,6 +11,7 @@ from app.library import bin
 from app.library.entries import Spot
 from app.library.lists import PAGE
 from app.library.wording import spot_words
+from app.measurement.grades import Grade
 from app.ui.desk import Action, Desk
 from app.ui.messages import confirmed, errors_shown, offer_undo
 from app.ui.theme import TOUCH_PX, badge, card, heading, icon_button, menu, quiet, status_badge
@@ -55,10 +56,12 @@ class Page:
 
         return [ft.TextButton("Show more", height=TOUCH_PX, on_click=extend)] if shown >= self._count else []
 
+    def _grade_of(self, spot: Spot) -> Grade:
+        return self._desk.workspace.settings.scheme.grade(spot.widest_mm or 0, 0)
+
     def _spot_row(self, spot: Spot, title: str) -> ft.Control:
-        scheme = self._desk.workspace.settings.scheme
         badges = [verdict_badge(spot.verdict)] if spot.verdict else []
-        if spot.widest_mm and (grade := scheme.grade(spot.widest_mm, 0)).rank:
+        if (grade := self._grade_of(spot)).priority.status == "over":
             badges.append(status_badge(grade.name, grade.priority.status))
         words = spot_words(spot, self._desk.unit)
         lines = [heading(title, 16), quiet(words[0].upper() + words[1:])]

@@ -55,11 +55,13 @@ class SurveyScreen:
             self.control.content = start_page(surveys, folder, partial(self._take, self._choose_photos), self.open)
             self._desk.page.update()
             return
-        now = self._board.now
+        board, now = self._board, self._board.now
         with errors_shown(self._desk.page, "The model cannot be used"):
             wanted = await self._survey_for(now.folder, now.brief)
+            if board is not self._board:  # closed meanwhile
+                return
             if wanted.finder is now.survey.finder and wanted.scheme == now.survey.scheme:
-                self._board.come_back()
+                board.come_back()
             else:
                 await self.open(now.folder)
 
