@@ -24,13 +24,12 @@ class Question:
 def questions_on(findings: Findings) -> tuple[Question, ...]:
     """Every suspected crack, and the worst counted one unless the inspector has confirmed it."""
 
-    def rank_of(finding: Finding) -> int:
-        return findings.scheme.grade(finding.size.max_width, 0).rank if finding.mm else 0
+    graded = sorted((each for each in findings.cracks if each.mm), key=severity, reverse=True)[:2]
 
     def question(finding: Finding) -> Question:
-        others = max((each.grade.rank for each in findings.cracks if each is not finding and each.mm), default=0)
-        rank = rank_of(finding)
-        return Question(finding.crack.seed, finding.is_suspected, rank, rank > others, finding.size.max_width)
+        rank = findings.scheme.grade(finding.size.max_width, 0).rank if finding.mm else 0
+        rank_without = next((each.grade.rank for each in graded if each is not finding), 0)
+        return Question(finding.crack.seed, finding.is_suspected, rank, rank > rank_without, finding.size.max_width)
 
     worst = max(findings.cracks, key=severity, default=None)
     return tuple(map(question, [*findings.suspected, *([worst] if worst and not worst.crack.is_confirmed else [])]))

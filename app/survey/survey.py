@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sqlite3
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -148,7 +149,7 @@ class Survey:
         brief = replace(brief, left_out=[*brief.left_out, *(realpath(job.photo) for job in jobs)])
         brief.keep_in(self.ledger)
         for job in jobs:
-            if self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo))):
+            if self._owner(job):
                 for suffix in (RECORD_SUFFIX, DRAWING_SUFFIX):
                     self.ledger.withdraw(job.file(suffix))
         return brief
@@ -173,12 +174,14 @@ class Survey:
         edits, checked_as = self._edits(job, sha256)
         finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
         found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
+        mask, record, drawing = map(job.file, (MASK_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
         if self._freeze(job, sha256, edits, checked_as, found_from) and checked_as:
-            checked_as = self._finder_key
+            # The check may be of yet another model's cracks. The last record says whether it was of these.
+            is_void = (content := ledger.read(record)) and not json.loads(content)["checked"]
+            checked_as = None if is_void else self._finder_key
             ledger.keep("edits", job.stem, sha256, edits.to_bytes(), checked_as)
         is_checked = checked_as == self._finder_key
         terms = edits.to_bytes().hex(), asdict(self.scheme), asdict(self.given_scale), job.title, job.photo.name
-        mask, record, drawing = map(job.file, (MASK_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
 
         stored = ledger.row("miniatures", job.stem, made_from=found_from)
         stored = stored if is_missing or isfile(ledger.folder / mask) else None
@@ -217,9 +220,7 @@ class Survey:
 
     def _content_of(self, job: Job) -> str:
         """The photo's SHA-256, or of one that has gone missing, what it was."""
-        owner = (
-            None if lexists(job.photo) else self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo)))
-        )
+        owner = None if lexists(job.photo) else self._owner(job)
         return owner["sha256"] if owner and self.ledger.row("miniatures", job.stem) else sha256_of(job.photo)
 
     def _freeze(self, job: Job, sha256: str, edits: Edits, checked_as: str | None, found_from: str) -> bool:
@@ -250,7 +251,7 @@ class Survey:
     def _set_aside_outdated(self, job: Job) -> bool:
         """A photo that is merely out of reach keeps its results."""
         with suppress(HairlineError):
-            owner = self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo)))
+            owner = self._owner(job)
             if owner and owner["sha256"] != sha256_of(job.photo):
                 files = map(job.file, (RECORD_SUFFIX, MASK_SUFFIX, DRAWING_SUFFIX))
                 return sum(map(self.ledger.set_aside, files)) > 0
@@ -269,6 +270,10 @@ class Survey:
         gone = (rows[stem] for stem, owner in owners if owner and not isfile(json.loads(owner["path"])))
         row = rows.get(job.stem) or next(gone, None)
         return (Edits.from_bytes(row["edits"]), row["checked_as"]) if row else (Edits(), None)
+
+    def _owner(self, job: Job) -> sqlite3.Row | None:
+        """What the ledger has on the results of this job's stem, if they are of a photo at this job's path."""
+        return self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo)))
 
     def _claim(self, job: Job, sha256: str) -> None:
         path = json.dumps(realpath(job.photo))
