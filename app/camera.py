@@ -73,7 +73,8 @@ def read_camera(image: Image.Image) -> Camera:
         return Camera(by_equivalent, range_m=range_m)
     if not by_sensor:
         return Camera(focal_length_fault="the photo is only a part of the camera's frame, such as 16:9 or a square")
-    if not _fits_a_sensor(short / px_per_mm, long / px_per_mm):
+    # No camera's picture has an odd side.
+    if taken_short % 2 or taken_long % 2 or not _fits_a_sensor(short / px_per_mm, long / px_per_mm):
         return Camera(focal_length_fault="its tags fit no camera's sensor, as after cropping or resizing")
     return Camera(by_sensor, range_m=range_m)
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from os.path import isfile
 from pathlib import Path
 
 import cv2
@@ -12,17 +11,16 @@ import numpy as np
 from app.encoding import as_png, decoded
 from app.errors import HairlineError
 from app.export.files import clear_leftovers, whole_folder, write_whole
-from app.export.names import MASK_SUFFIX
+from app.export.names import MASK_SUFFIX, RECORD_SUFFIX
 from app.inspection import Inspection
 from app.library import lists
 from app.library.library import Library
 from app.library.results import original_of, stored_inspection, stored_record
 from app.photo import read_original, read_photo
 from app.survey.brief import Brief
-from app.survey.edits import Edits
 from app.survey.ledger import Ledger
 from app.survey.miniature import Miniature
-from app.survey.photos import sha256_of
+from app.survey.photos import holds
 
 _ONE_PLACE_IN = 5
 # Round a suspected crack that nobody has answered, so much is neither crack nor sound.
@@ -86,9 +84,11 @@ def _survey_photos(folder: Path, taken: set[str]) -> Iterator[Place]:
     for edits in ledger.rows("edits"):
         stem, sha256 = Path(json.loads(edits["key"])), edits["sha256"]
         owner = ledger.row("owners", stem, sha256=sha256)
-        if owner and sha256 not in taken and (edits["checked_as"] or Edits.from_bytes(edits["edits"]).corrections):
+        # A photo that was taken out has no record, and a check may be of another model's cracks.
+        record = json.loads(ledger.read(stem.as_posix() + RECORD_SUFFIX) or "{}")
+        if owner and sha256 not in taken and (record.get("checked") or record.get("corrected")):
             photo = Path(json.loads(owner["path"]))
-            if isfile(photo) and sha256_of(photo) == sha256:
+            if holds(photo, sha256):
                 taken.add(sha256)
                 yield {f"survey-{sha256[:12]}": partial(fetch, stem, photo)}
 

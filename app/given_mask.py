@@ -15,7 +15,9 @@ from app.photo import opened, read_pixels
 
 Colour = tuple[int, ...]
 
-_LOSSY = (".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".avif", ".heic", ".heif")
+_JPEG = (".jpg", ".jpeg", ".jpe", ".jfif")
+# A JPEG rings by up to this much, within a block or two of a mark.
+_RINGING, _NEARBY = 48, np.ones((17, 17), np.uint8)
 # A JPEG of an empty mask is not quite even. Class numbers lie below this too.
 _LEAST_CONTRAST = 32
 # A lossless mask with more values than this has soft edges, unless they are numbers that count up from 1.
@@ -25,7 +27,7 @@ _IGNORE_NUMBER, _VOC_VOID = ((255, 255, 255), (224, 224, 192))
 # A line's area is at least this many times the square of its greatest width, and a spall's is not.
 _LINE_SLENDERNESS = 3
 _SPECK_PX = 10
-_THICKEST_FRAME_PX = 8
+_FRAME_PX = 8
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class MaskCode:
 
     def decode(self, mask: Pixels, path: Path) -> tuple[Mask, Mask | None]:
         """The cracks, and what is marked as to be ignored."""
-        values = [] if path.suffix.lower() in _LOSSY else _values(mask, self.background)
+        values = [] if path.suffix.lower() in _JPEG else _values(mask, self.background)
         if not (values or self.crack_values):
             return without_frame(by_contrast(mask, self.background)), None
         has_numbers = self.has_class_numbers or _class_numbers(mask, values)
@@ -56,7 +58,7 @@ class MaskCode:
         ignored = list(ignorable.intersection(values).difference(self.crack_values))
         ignore = without_frame(_where(mask, ignored)) if ignored else None
         if self.crack_values:
-            return without_frame(_where(mask, self.crack_values)), ignore
+            return without_frame(self._named(mask, is_exact=bool(values))), ignore
         # Beside a plain colour, what hardly differs from the background is an editor's noise.
         plain = [each for each in values if np.abs(np.subtract(each, self.background)).max() >= _LEAST_CONTRAST]
         classes = [each for each in (values if has_numbers else plain or values) if each not in ignored]
@@ -67,26 +69,44 @@ class MaskCode:
             cv2.subtract(ignore, cv2.dilate(cracks, np.ones((21, 21)))), or_none=False
         )
         if has_areas or is_lone_line:
-            listed = ", ".join(map(_written, values[:_MOST_CLASSES]))
-            raise HairlineError(f"it holds the values {listed}; name those that are cracks with --mask-value")
+            raise HairlineError(f"it holds the values {_listed(values)}; name those that are cracks with --mask-value")
         return cracks, ignore
+
+    def _named(self, mask: Pixels, *, is_exact: bool) -> Mask:
+        """Where edges are soft, a pixel has a value if it is under half as far from it as the background is."""
+        found = np.zeros(mask.shape[:2], np.uint8)
+        for value in np.array(self.crack_values):
+            leeway = 0 if is_exact else np.abs(value - self.background).max() // 2
+            cv2.bitwise_or(found, cv2.inRange(mask, value - leeway, value + leeway), dst=found)
+        return found
 
 
 def read_mask(path: Path, crack_values: Sequence[Colour] = ()) -> Mask:
-    with opened(path) as image:
-        if image.has_transparency_data and not crack_values:
-            opacity = np.asarray(ImageOps.exif_transpose(image).convert("RGBA").getchannel("A"))
-            mask = cv2.threshold(opacity, int(opacity.max()) // 2, 255, cv2.THRESH_BINARY)[1]
-            if mask.mean() < 127:
-                return without_frame(mask)
     pixels = read_pixels(path)
+    if (drawn := _drawn_on_clear_layer(path)) is not None:
+        # Black ink is as much a mark as any other.
+        inks = np.where(pixels.max(axis=2, keepdims=True) < _LEAST_CONTRAST, np.uint8(255), pixels)
+        pixels = cv2.copyTo(inks, drawn)
+        if not (crack_values or _values(pixels, (0, 0, 0))):
+            return without_frame(drawn)
     code = MaskCode.of([pixels], crack_values)
     if max(code.background) > 127 and not crack_values:
         raise HairlineError("mostly white or coloured, but all that is no crack must be black; invert it")
     mask, _ = code.decode(pixels, path)
     if crack_values and not mask.any():
-        raise HairlineError(f"no pixel has the value {' or '.join(map(_written, crack_values))}")
+        held = _listed(_values(pixels, code.background))
+        raise HairlineError(f"no pixel has the value {_listed(crack_values)}" + (f"; it holds {held}" if held else ""))
+    if not mask.any() and path.suffix.lower() in _JPEG and cv2.absdiff(pixels, np.array(code.background, float)).any():
+        raise HairlineError("its marks are too faint for a JPEG to have kept them; save the mask as PNG")
     return mask
+
+
+def _drawn_on_clear_layer(path: Path) -> Mask | None:
+    with opened(path) as image:
+        if not image.has_transparency_data:
+            return None
+        drawn = _over_half_of_nearby(np.asarray(ImageOps.exif_transpose(image).convert("RGBA").getchannel("A")))
+    return drawn if drawn.mean() < 127 else None
 
 
 def parse_mask_value(text: str) -> Colour:
@@ -98,22 +118,30 @@ def parse_mask_value(text: str) -> Colour:
 
 
 def by_contrast(mask: Pixels, background: Colour) -> Mask:
-    """Whatever differs from the background by more than half as much as anything does, or has a plain hue."""
+    """For a mask with soft edges: whatever differs plainly from the background."""
     red, green, blue = cv2.split(cv2.absdiff(mask, np.array(background, float)))
-    difference = np.maximum(np.maximum(red, green), blue)
-    most = int(difference.max())
-    found = cv2.threshold(difference, 0 if most == 1 else max(most, _LEAST_CONTRAST) // 2, 255, cv2.THRESH_BINARY)[1]
-    # A dark colour beside a bright one is a crack too.
-    found[difference - np.minimum(np.minimum(red, green), blue) > 2 * _LEAST_CONTRAST] = 255
-    return found
+    return _over_half_of_nearby(np.maximum(np.maximum(red, green), blue))
+
+
+def _over_half_of_nearby(strength: Pixels) -> Mask:
+    """A mark's edge lies at half of its own strength, so that a weak mark is kept beside a strong one."""
+    if (most := int(strength.max())) <= 1:
+        return cv2.compare(strength, np.zeros_like(strength), cv2.CMP_GT)
+    least = min(max(most, _LEAST_CONTRAST) // 2, _RINGING)
+    return cv2.compare(strength, np.maximum(cv2.dilate(strength, _NEARBY) // 2, least), cv2.CMP_GT)
 
 
 def without_frame(mask: Mask) -> Mask:
-    """In place. A plotting program draws one round its pictures."""
+    """In place. A plotting program draws one round its pictures, at the edge or just inside it."""
+    if min(mask.shape) <= 4 * _FRAME_PX:
+        return mask
     sides = (mask, mask[::-1], mask.T, mask.T[::-1])
-    depths = [int((side[: _THICKEST_FRAME_PX + 1].mean(axis=1) > 250).argmin()) for side in sides]
-    for side, depth in zip(sides, depths, strict=True):
-        side[:depth] = 0
+    ruled = [np.flatnonzero(side[: _FRAME_PX + 1, _FRAME_PX:-_FRAME_PX].mean(axis=1) > 250) for side in sides]
+    # A crack can run along one edge or two, but not in the outermost pixel alone.
+    is_framed = sum(map(bool, map(len, ruled))) >= 3
+    for side, rows in zip(sides, ruled, strict=True):
+        if len(rows) and rows[-1] < (_FRAME_PX if is_framed else 1):
+            side[: rows[-1] + 1] = 0
     return mask
 
 
@@ -151,5 +179,7 @@ def _is_line(mask: Mask, *, or_none: bool = True) -> bool:
     return bool(areas.max() >= _LINE_SLENDERNESS * greatest_width**2)
 
 
-def _written(value: Colour) -> str:
-    return str(value[0]) if len(set(value)) == 1 else f"#{bytes(value).hex()}"
+def _listed(values: Sequence[Colour]) -> str:
+    return ", ".join(
+        str(each[0]) if len(set(each)) == 1 else f"#{bytes(each).hex()}" for each in values[:_MOST_CLASSES]
+    )

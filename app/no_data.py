@@ -7,14 +7,14 @@ from PIL import Image
 from app.arrays import Floats, Mask, Pixels
 from app.errors import HairlineError
 
-# Mapping programs write -9999 or less where they have no data.
-_LEAST_NUMBER = -9000
+# Mapping programs write -9999, or the greatest or the least number there is, where they have no data.
+_LEAST_NUMBER, _GREATEST_NUMBER = -9000, 1e30
 # A gap is filled with the mean colour of blocks of this size round it.
 _BLOCK_PX = 32
 
 
 def is_number(values: Floats) -> Floats:
-    return np.isfinite(values) & (values > _LEAST_NUMBER)
+    return (values > _LEAST_NUMBER) & (values < _GREATEST_NUMBER)
 
 
 def fill_no_data(image: Image.Image, pixels: Pixels) -> Mask | None:

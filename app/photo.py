@@ -2,7 +2,7 @@
 
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -29,6 +29,9 @@ PHOTO_SUFFIXES = (
 MAX_MEGAPIXELS = 250
 MAX_FILE_BYTES = 2 * 1024**3
 _STRIP_PX = 16
+# Sharpening and resampling leave values a little over white.
+_OVERSHOOT = 1.1
+_MOST_DEEP_CLASSES = 31
 
 # Pillow's own limit lies below a 200 MP phone camera; ours is checked in its place.
 Image.MAX_IMAGE_PIXELS = None
@@ -79,7 +82,7 @@ def read_photo(path: Path, content: bytes | None = None) -> Photo:
     with opened(path if content is None else io.BytesIO(content)) as image:
         _drop_broken_tags(image)
         camera, origin = read_camera(image), read_origin(image)
-        pixels = _upright_pixels(image)
+        pixels = _upright_pixels(image, _photo_in_bytes)
         no_data = fill_no_data(image, pixels)
         unseen_share = 0.0 if no_data is None else cv2.countNonZero(no_data) / no_data.size
         return Photo(path.name, pixels, camera, origin, no_data, unseen_share)
@@ -89,15 +92,15 @@ def read_pixels(path: Path) -> Pixels:
     """Just as the file has them, for a mask."""
     with opened(path) as image:
         _drop_broken_tags(image)
-        return _upright_pixels(image)
+        return _upright_pixels(image, _mask_in_bytes)
 
 
-def _upright_pixels(image: ImageFile.ImageFile) -> Pixels:
+def _upright_pixels(image: ImageFile.ImageFile, in_bytes: Callable[[Floats], Pixels]) -> Pixels:
     refuse_misreads(image)
     # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
     image.info.pop("exif", None)
     ImageOps.exif_transpose(image, in_place=True)
-    return _pixels_of(image)
+    return _pixels_of(image, in_bytes)
 
 
 @contextmanager
@@ -132,19 +135,33 @@ def _drop_broken_tags(image: Image.Image) -> None:
             del tags[tag]
 
 
-def _in_bytes(grey: Floats) -> Pixels:
-    """Pillow would clip deep grey at 255. A mask may use only 8 of its 16 bits, and a sensor 10 or 12."""
+def _photo_in_bytes(grey: Floats) -> Pixels:
+    """A sensor may use only 8, 10 or 12 of 16 bits. White is told from the bulk, so that no outlier darkens it."""
     whites = (1, 255, 65535) if grey.dtype.kind == "f" else (255, 1023, 4095, 65535)
     grey = np.where(is_number(grey), grey, 0)
-    most = float(grey.max())
-    white = next((each for each in whites if most <= each), most)
-    return cv2.convertScaleAbs(grey.astype(np.float32), alpha=255 / white)
+    # The greatest value may be a mark for no data, however much of the picture has it.
+    others = grey[grey < grey.max()]
+    bulk = float(np.percentile(others[:: len(others) // 10**6 + 1], 99.5)) if others.any() else float(grey.max())
+    white = next((each for each in whites if bulk <= _OVERSHOOT * each), bulk)
+    return cv2.convertScaleAbs(np.clip(grey, 0, white).astype(np.float32), alpha=255 / white)
 
 
-def _pixels_of(image: Image.Image) -> Pixels:
+def _mask_in_bytes(grey: Floats) -> Pixels:
+    """Class numbers over 255 get small ones, and the greatest number of 16 bits becomes that of 8."""
+    grey = np.where(is_number(grey), grey, 0)
+    values = np.unique(grey)
+    if grey.dtype.kind == "f" or values[-1] <= 255 or len(values) > _MOST_DEEP_CLASSES:
+        white = 255 if 1 < values[-1] <= 255 else max(1, float(values[-1]))
+        return cv2.convertScaleAbs(grey.astype(np.float32), alpha=255 / white)
+    numbers = np.where(values >= 65535, 255, np.arange(len(values)) + (values[0] > 0))
+    return numbers.astype(np.uint8)[values.searchsorted(grey)]
+
+
+def _pixels_of(image: Image.Image, in_bytes: Callable[[Floats], Pixels]) -> Pixels:
     """In strips, because converting it whole holds two more copies of a large photo."""
+    # Pillow would clip deep grey at 255.
     if image.mode.startswith(("I", "F")):
-        image = Image.fromarray(_in_bytes(np.asarray(image)))
+        image = Image.fromarray(in_bytes(np.asarray(image)))
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     for top in range(0, image.height, _STRIP_PX):
         strip = image.crop((0, top, image.width, min(top + _STRIP_PX, image.height)))

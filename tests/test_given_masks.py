@@ -42,6 +42,9 @@ FORMS = {
     "colours.png": coloured(NUMBERS),
     "greys.png": Image.fromarray(NUMBERS * 85),
     "framed.png": Image.fromarray(cv2.rectangle(MASK.copy(), (0, 0), (399, 299), 255, 3)),
+    "inset-frame.png": Image.fromarray(cv2.rectangle(MASK.copy(), (2, 2), (397, 297), 255, 1)),
+    "deep-numbers.png": Image.fromarray(np.array([0, 1, 2, 1000], np.uint16)[NUMBERS]),
+    "deep-ignore.png": Image.fromarray(with_corner((MASK // 255).astype(np.uint16), 65535)),
     "stray.png": Image.fromarray(np.where(np.indices(MASK.shape).prod(axis=0) == 391, 1, MASK).astype(np.uint8)),
 }
 
@@ -58,6 +61,19 @@ def test_no_crack_is_lost_or_added_however_the_mask_names_them(tmp_path, name):
 def test_a_dark_colour_is_kept_beside_a_bright_one_in_a_jpeg(tmp_path):
     coloured(NUMBERS).convert("RGB").save(tmp_path / "mask.jpg", quality=95, subsampling=0)
     assert cv2.connectedComponents(read_mask(tmp_path / "mask.jpg"))[0] - 1 == 3
+
+
+def test_a_weak_mark_is_kept_beside_a_strong_one_on_soft_edges_and_on_a_clear_layer(tmp_path):
+    soft = cv2.GaussianBlur(np.array([0, 255, 255, 100], np.uint8)[NUMBERS], (0, 0), 0.8)
+    for pixels in (soft, np.dstack([0 * PIXELS, soft])):
+        assert cv2.connectedComponents(read_mask(save(tmp_path / "mask.png", pixels)))[0] - 1 == 3
+
+
+def test_a_jpeg_keeps_a_named_value_whole_and_is_refused_if_it_lost_its_numbers(tmp_path):
+    named = read_mask(save(tmp_path / "a.jpg", MASK), [(255, 255, 255)])
+    assert np.count_nonzero(named != MASK) < 0.02 * np.count_nonzero(MASK)
+    with pytest.raises(HairlineError, match="save the mask as PNG"):
+        read_mask(save(tmp_path / "b.jpg", NUMBERS, quality=95))
 
 
 def test_the_ignore_value_of_a_set_is_unknown_also_in_a_mask_with_no_crack(tmp_path):

@@ -171,8 +171,8 @@ def test_a_masks_cracks_may_have_any_colour_on_black_or_on_nothing(tmp_path, cra
     assert np.array_equal(read_mask(path), mask * 255)
 
 
-@pytest.mark.parametrize("nothing", [np.nan, np.inf, -9999])
-def test_a_pixel_that_holds_no_number_changes_no_other(tmp_path, nothing):
+@pytest.mark.parametrize("nothing", [np.nan, np.inf, -9999, 3.4e38, 9999, 1.02])
+def test_a_pixel_that_holds_no_number_or_an_outlier_changes_no_other(tmp_path, nothing):
     grey = np.tile(np.linspace(0.2, 0.8, 60, dtype=np.float32), (40, 1))
     clean = read_photo(save(tmp_path / "clean.tif", grey)).pixels
     grey[20, 30] = nothing

@@ -125,7 +125,7 @@ SENSOR = {"FocalLength": 18.0, "FocalPlaneXResolution": 100.0, "FocalPlaneResolu
         ((600, 400), {"FocalLengthIn35mmFilm": 36}),
         ((400, 600), {"FocalLengthIn35mmFilm": 36, "ExifImageWidth": 6000, "ExifImageHeight": 4000}),
         ((600, 400), {**SENSOR, "ExifImageWidth": 1800, "ExifImageHeight": 1200}),
-        ((600, 338), {**SENSOR, "ExifImageWidth": 1800, "ExifImageHeight": 1013, "FocalLengthIn35mmFilm": 36}),
+        ((600, 338), {**SENSOR, "ExifImageWidth": 1800, "ExifImageHeight": 1012, "FocalLengthIn35mmFilm": 36}),
         (
             (600, 400),
             {"FocalLengthIn35mmFilm": 36, "Software": "Ver.1.02", **dict.fromkeys(DATES, "2026:05:01 10:00:00")},

@@ -341,8 +341,7 @@ def test_a_scale_for_many_photos_is_taken_back_to_the_one_before():
 
 def test_a_mask_for_one_photo_stays_in_its_survey_through_later_runs(model):
     run("--mm-per-px", "0.1")
-    save(Path("half.png"), wall([CRACK], (400, 320))[1] * (np.arange(400) < 200).astype(np.uint8))
-    assert main(["inspect", "bridge/west/DJI_0001.JPG", "--mask", "half.png", "--out", "out"]) == 0
+    assert main(["inspect", "bridge/west/DJI_0001.JPG", "--mask", half_mask(), "--out", "out"]) == 0
     masked = results()
     assert [row["photo"] for row in table("photos.csv")] == ["west/DJI_0001.JPG", "east/DJI_0001.JPG", "'=1+1.png"]
     assert float(table("photos.csv")[0]["length_mm"]) == pytest.approx(CRACK.length_px / 20, rel=0.15)
@@ -409,3 +408,44 @@ def test_a_copy_stays_on_the_shelf_and_replaces_no_other():
         "photos/a.jpg",
     ]
     assert shelf.survey_of(Path("bridge")) != folder
+
+
+def half_mask():
+    return str(save(Path("half.png"), wall([CRACK], (400, 320))[1] * (np.arange(400) < 200).astype(np.uint8)))
+
+
+def test_a_new_mask_supersedes_earlier_corrections_and_follows_its_photo_through_a_rename(model):
+    run("--mm-per-px", "0.1")
+    survey, photos = opened(model)
+    survey.edit(photos["west/DJI_0001.JPG"], lambda _: Edits((Region(np.array([(0, 0), (9, 9)])),)))
+    assert main(["inspect", "bridge/west/DJI_0001.JPG", "--mask", half_mask(), "--out", "out"]) == 0
+    Path("bridge/west/DJI_0001.JPG").rename("bridge/pier.jpg")
+    assert run("--mm-per-px", "0.1") == 0
+    record = json.loads(Path("out/pier.json").read_text())
+    assert (record["model"], record["length_px"]) == (None, pytest.approx(CRACK.length_px / 2, rel=0.15))
+    assert (len(table("photos.csv")), list(Path("out/west").iterdir())) == (3, [])
+    assert (main(["inspect", "bridge/pier.jpg", "--anew", "--out", "out"]), len(table("photos.csv"))) == (0, 3)
+    assert json.loads(Path("out/pier.json").read_text())["model"] == "default"
+
+
+def test_corrections_follow_two_photos_that_swap_their_names(model):
+    run("--mm-per-px", "0.1")
+    survey, photos = opened(model)
+    survey.edit(photos["west/DJI_0001.JPG"], lambda _: Edits((Region(np.array([(0, 0), (200, 320)])),)))
+    for old, new in (("west", "other"), ("east", "west"), ("other", "east")):
+        Path("bridge", old).rename(Path("bridge", new))
+    run("--mm-per-px", "0.1")
+    assert [row["photo"] for row in table("photos.csv") if row["corrected"] == "yes"] == ["east/DJI_0001.JPG"]
+
+
+def test_a_photo_that_went_while_its_folder_moved_is_named_and_an_empty_folder_drops_nothing():
+    run()
+    Path("bridge").rename("card")
+    Path("card/west/DJI_0001.JPG").unlink()
+    for _ in range(2):
+        main(["inspect", "card", "--out", "out"])
+        assert [row["photo"] for row in table("photos.csv") if row["fault"]] == ["west/DJI_0001.JPG"]
+    shutil.rmtree("card")
+    Path("card").mkdir()
+    assert main(["inspect", "card", "--out", "out", "--drop-missing"]) == 1
+    assert len(list(Path("out").rglob("*.mask.png"))) == 3

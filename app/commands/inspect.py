@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from os.path import exists, lexists, realpath
+from os.path import exists, isfile, lexists, realpath
 from pathlib import Path
 
 from app.arrays import Mask
@@ -22,13 +22,16 @@ from app.inspection import Inspection
 from app.measurement.scale import GivenScale
 from app.survey.brief import Brief
 from app.survey.cluster import cluster
+from app.survey.edits import Edits
 from app.survey.examining import Examined, corrected
 from app.survey.jobs import Job, plan
 from app.survey.ledger import Ledger
+from app.survey.photos import find_photos
 from app.survey.progress import Progress
 from app.survey.survey import MISSING, Done, Failed, Survey
-from app.survey.tables import write_tables
+from app.survey.tables import PHOTOS, write_tables
 from app.typed import DISTANCE_M, MM_PER_PX
+from app.wording import counted
 
 
 def add_to(commands: Commands) -> None:
@@ -76,12 +79,12 @@ def _inspect_into(ledger: Ledger, options: argparse.Namespace) -> int:
     except HairlineError as error:
         complain(f"{options.mask}: {error}")
         return SOME_FAILED
-    if mask is not None and earlier and earlier.inputs != brief.inputs:
+    finder = chosen_model(options) if mask is None else mask
+    if (options.mask or options.anew) and len(jobs) == 1 and earlier and earlier.inputs != brief.inputs:
         all_jobs = earlier.jobs(ledger)
         if own := [job for job in all_jobs if realpath(job.photo) == realpath(jobs[0].photo)]:
-            return _mask_in_survey(ledger, earlier, all_jobs, own[0], mask, options)
+            return _redo_one_of_survey(ledger, earlier, all_jobs, own[0], finder, options)
 
-    finder = chosen_model(options) if mask is None else mask
     survey = Survey(ledger, finder, reporting.scheme_of(options), brief.given_scale)
     for job in jobs if options.anew else ():
         survey.detect_anew(job)
@@ -100,38 +103,44 @@ def _brief_of(options: argparse.Namespace) -> Brief:
 
 
 def _without_missing(survey: Survey, jobs: Sequence[Job], inputs: Sequence[Path]) -> list[Job]:
-    """Nothing is dropped while an input is out of reach, as when its card is unplugged."""
-    if not all(map(exists, inputs)):
+    """Nothing is dropped while an input is out of reach or empty, as when its card is unplugged."""
+    if unreached := [each for each in inputs if not any(map(isfile, find_photos([each])))]:
+        complain(f"{unreached[0]}: no photo is there, so --drop-missing drops nothing")
         return list(jobs)
     for job in jobs:
         if not lexists(job.photo):
             survey.forget(job)
+            print(f"{job.photo}: no longer there, so its results are removed")
     return [job for job in jobs if lexists(job.photo)]
 
 
-def _mask_in_survey(
-    ledger: Ledger, brief: Brief, jobs: Sequence[Job], job: Job, mask: Mask, options: argparse.Namespace
+def _redo_one_of_survey(
+    ledger: Ledger, brief: Brief, jobs: Sequence[Job], job: Job, finder: Model | Mask, options: argparse.Namespace
 ) -> int:
-    """The mask replaces one photo's cracks. The survey keeps its other photos, and any scale or limit not given."""
+    """With a mask, or anew. The survey keeps its other photos, and any scale or limit that is not given."""
     scheme = reporting.scheme_of(options, otherwise=brief.scheme)
-    masked = Survey(ledger, mask, scheme, brief.given_scale)
-    given = GivenScale(options.mm_per_px, options.distance_m)
+    survey = Survey(ledger, load_model(brief.model or "default", options.provider), scheme, brief.given_scale)
+    redoing, given = replace(survey, finder=finder) if options.mask else survey, _brief_of(options).given_scale
     try:
-        done = _updated(masked, job)
-        scale = given.of(masked.in_miniature(done)[0].inspection.photo) if given != brief.given_scale else None
-        masked.edit(done, lambda edits: edits.with_common_scale(scale) if scale else edits, is_checked=False)
-        done = replace(_updated(masked, job), is_new=done.is_new)
+        if options.anew:
+            survey.detect_anew(job)
+        done = _updated(redoing, job)
+        scale = given.of(redoing.in_miniature(done)[0].inspection.photo)
+        # The survey's own scale is no choice for this photo, and follows the next one that the survey is given.
+        choice = Edits() if given == brief.given_scale else Edits().with_common_scale(scale)
+        redoing.edit(done, lambda now: replace(choice, corrections=now.corrections) if scale else now, is_checked=False)
+        done = replace(_updated(redoing, job), is_new=done.is_new)
         _tell(done, Progress(1), options)
-        _pass_on(masked, done, None, options)
+        _pass_on(redoing, done, None, options)
     except HairlineError as error:
         complain(f"{job.photo}: {error}")
         return SOME_FAILED
-    survey = Survey(ledger, load_model(brief.model or "default", options.provider), scheme, brief.given_scale)
     outcomes = list(survey.run(jobs))
     all_done = [each for each in outcomes if isinstance(each, Done)]
     failed = [each for each in outcomes if isinstance(each, Failed)]
-    brief = replace(brief, title=options.title or brief.title, scheme=scheme)
-    return _finish(survey, brief, all_done, failed, options)
+    if others := len(failed) + sum(each.is_missing for each in all_done):
+        complain(f"{counted(others, 'other photo')} of the survey cannot be read or found; {PHOTOS} names them")
+    return _finish(survey, replace(brief, title=options.title or brief.title, scheme=scheme), all_done, failed, options)
 
 
 def _updated(survey: Survey, job: Job) -> Done:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.measurement.grades import NOT_GRADED
 from app.report.document import ACCENT, QUIET, Document
 from app.report.subject import Heading, Subject
-from app.survey.summary import NO_CRACKS, NO_SCALE, ONLY_SUSPECTED, TOO_COARSE, Summary, standings
+from app.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, standings
 from app.wording import Units, counted, scheme_words
 
 _BLANK = "." * 60
@@ -68,7 +68,7 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) 
         sentences[0] += f" {which} is {size}{place}{'; its width is in doubt' if summary.is_in_doubt else ''}."
     if suspected := [each for each in summaries if each.suspected]:
         sentences[0] += f" {_suspected_words(suspected, heading)}"
-    told = (standing for standing in standings(summaries) if standing not in (NO_CRACKS, ONLY_SUSPECTED))
+    told = (standing for standing in standings(summaries) if standing != NO_CRACKS)
     sentences += [_standing_words(standing, summaries) for standing in told]
     if failures:
         sentences.append(f"Not inspected: {counted(failures, 'photo')}, listed at the end with the cause.")

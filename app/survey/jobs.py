@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count
 from os.path import isfile, lexists, realpath  # unlike Path's methods, they never raise
@@ -12,7 +13,9 @@ from unicodedata import normalize
 from app.errors import HairlineError
 from app.export.names import MASK_SUFFIX, RECORD_SUFFIX
 from app.survey.ledger import Ledger
-from app.survey.photos import find_photos, sha256_of
+from app.survey.photos import find_photos, holds, sha256_of
+
+Owners = Mapping[Path, tuple[str, str]]  # for each stem, the path and the SHA-256 of the photo whose results it names
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ())
         files = [stem.as_posix() + suffix for suffix in (RECORD_SUFFIX, MASK_SUFFIX)]
         if _key(stem) in held:
             path, sha256 = owners[held[_key(stem)]]
-            is_own = path == realpath(photo) or (path not in present and _sha256_or_none(photo) == sha256)
+            is_own = path == realpath(photo) or (path not in present and holds(photo, sha256))
             if not is_own and (path in present or any(lexists(ledger.folder / each) for each in files)):
                 return False
         return all(map(ledger.may_write, files))
@@ -65,33 +68,44 @@ def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ())
             stem = next(each for each in stems if _key(each) not in taken and is_free(each, photo))
             taken.add(_key(stem))
         jobs.append(Job(photo, name, stem))
-    missing = _missing(inputs, jobs, owners)
+    missing = _missing(inputs, jobs, owners, ledger)
     missing_paths = {str(job.photo) for job in missing}
     jobs = [job for job in jobs if realpath(job.photo) not in missing_paths]
     return [job for job in jobs + missing if realpath(job.photo) not in left_out]
 
 
-def _missing(inputs: Sequence[Path], jobs: Sequence[Job], owners: Mapping[Path, tuple[str, str]]) -> list[Job]:
+def _missing(inputs: Sequence[Path], jobs: Sequence[Job], owners: Owners, ledger: Ledger) -> list[Job]:
     """The photos that have results, and are no longer in the inputs under any name."""
     present, roots = {job.stem: job for job in jobs if isfile(job.photo)}, [realpath(each) for each in inputs]
-    gone = {
-        stem: (Path(path), sha256)
-        for stem, (path, sha256) in owners.items()
-        if stem not in present and not isfile(path) and any(map(Path(path).is_relative_to, roots))
-    }
+    gone = {stem: (Path(path), sha) for stem, (path, sha) in owners.items() if stem not in present and not isfile(path)}
     if not gone:
         return []
-    contents = {owners[stem][1] if stem in owners else _sha256_or_none(job.photo) for stem, job in present.items()}
-    return [
-        Job(path, stem.with_name(path.name), stem) for stem, (path, sha256) in gone.items() if sha256 not in contents
-    ]
+    moves = _moved_folders(present, owners)
+    contents = {owners[stem][1] for stem in present if stem in owners}
+    new, missing = [job.photo for stem, job in present.items() if stem not in owners], []
+    for stem, (path, sha256) in gone.items():
+        if old := next(filter(path.is_relative_to, moves), None):
+            path = moves[old] / path.relative_to(old)
+            ledger.keep("owners", stem, json.dumps(str(path)), sha256)
+        if any(map(path.is_relative_to, roots)):
+            while new and sha256 not in contents:
+                with suppress(HairlineError):
+                    contents.add(sha256_of(new.pop()))
+            if sha256 not in contents:
+                contents.add(sha256)
+                missing.append(Job(path, stem.with_name(path.name), stem))
+    return missing
 
 
-def _sha256_or_none(photo: Path) -> str | None:
-    try:
-        return sha256_of(photo)
-    except HairlineError:
-        return None
+def _moved_folders(present: Mapping[Path, Job], owners: Owners) -> dict[Path, Path]:
+    """Where each input folder was and where it is now, as when a card is mounted under another name."""
+    moves = {}
+    for stem, job in present.items():
+        if stem in owners and not isfile(was := Path(owners[stem][0])):
+            depth, now = len(job.name.parts) - 1, Path(realpath(job.photo))
+            if depth < min(len(was.parents), len(now.parents)) and not lexists(was.parents[depth]):
+                moves[was.parents[depth]] = now.parents[depth]
+    return moves
 
 
 def _key(path: Path) -> str:

@@ -44,6 +44,13 @@ def sha256_of(path: Path) -> str:
         raise HairlineError(cause_of(error)) from error
 
 
+def holds(path: Path, sha256: str) -> bool:
+    try:
+        return sha256_of(path) == sha256
+    except HairlineError:
+        return False
+
+
 def _photos_in(root: Path) -> Iterator[Path]:
     closed: list[OSError] = []
     walked, above = set[str](), set(map(str, Path(os.path.realpath(root)).parents))

@@ -34,7 +34,7 @@ from app.survey.examining import Examiner, corrected, examine
 from app.survey.jobs import Job
 from app.survey.ledger import Ledger
 from app.survey.miniature import Miniature
-from app.survey.photos import sha256_of
+from app.survey.photos import holds, sha256_of
 from app.survey.summary import Summary
 
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
@@ -136,6 +136,7 @@ class Survey:
             if checked_as:
                 self.ledger.keep("edits", job.stem, sha256, edits.to_bytes(), None)
             self.ledger.forget("miniatures", job.stem)
+            self.ledger.forget("notes", _mask_note(job))
 
     def forget(self, job: Job) -> None:
         """Removes the results of a photo that is gone. Its corrections stay, in case it comes back."""
@@ -171,7 +172,11 @@ class Survey:
 
     def _update(self, job: Job, examiner: Examiner) -> Done:
         ledger, sha256, is_missing = self.ledger, self._content_of(job), not isfile(job.photo)
+        self._follow_rename(job, sha256)
         edits, checked_as = self._edits(job, sha256)
+        # A new mask is the inspector's last word. Corrections of other cracks must not eat into it.
+        is_new_mask = not isinstance(self.finder, Model) and ledger.note(_mask_note(job)) != self._finder_key
+        edits = replace(edits, corrections=()) if is_new_mask else edits
         finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
         found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
         mask, record, drawing = map(job.file, (MASK_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
@@ -203,6 +208,9 @@ class Survey:
         if is_checked and graded and summary.is_regraded_by_scale(graded["summary"]):
             is_checked = False
             ledger.keep("edits", job.stem, sha256, edits.to_bytes(), None)
+        if is_new_mask:
+            ledger.keep("edits", job.stem, sha256, edits.to_bytes(), checked_as if is_checked else None)
+            ledger.keep_note(_mask_note(job), self._finder_key)
         self._claim(job, sha256)
         has_drawing = ledger.read(drawing) is not None
         # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
@@ -222,6 +230,22 @@ class Survey:
         """The photo's SHA-256, or of one that has gone missing, what it was."""
         owner = None if lexists(job.photo) else self._owner(job)
         return owner["sha256"] if owner and self.ledger.row("miniatures", job.stem) else sha256_of(job.photo)
+
+    def _follow_rename(self, job: Job, sha256: str) -> None:
+        """Moves the results of a photo that has been renamed to its new stem, if that has none."""
+        ledger = self.ledger
+        for owner in () if ledger.row("owners", job.stem) else ledger.rows_of_photo("owners", sha256):
+            path, stem = Path(json.loads(owner["path"])), Path(json.loads(owner["key"]))
+            former = Job(path, stem, stem)
+            row, mask = ledger.row("miniatures", stem), ledger.read(former.file(MASK_SUFFIX))
+            if row and mask and not lexists(path):
+                if edits := ledger.row("edits", stem, sha256=sha256):
+                    ledger.keep("edits", job.stem, sha256, edits["edits"], edits["checked_as"])
+                ledger.write(job.file(MASK_SUFFIX), mask)
+                ledger.keep("miniatures", job.stem, row["made_from"], row["measures"], row["preview"])
+                self._claim(job, sha256)
+                self.forget(former)
+                return
 
     def _freeze(self, job: Job, sha256: str, edits: Edits, checked_as: str | None, found_from: str) -> bool:
         """Takes an outdated result over as the present one, where detecting anew would lose it. Says whether it did.
@@ -267,7 +291,7 @@ class Survey:
         """With the model that it was checked under. Its own, or else those of a photo of this content that is gone."""
         rows = {Path(json.loads(row["key"])): row for row in self.ledger.rows_of_photo("edits", sha256)}
         owners = ((stem, self.ledger.row("owners", stem)) for stem in rows)
-        gone = (rows[stem] for stem, owner in owners if owner and not isfile(json.loads(owner["path"])))
+        gone = (rows[stem] for stem, owner in owners if owner and not holds(Path(json.loads(owner["path"])), sha256))
         row = rows.get(job.stem) or next(gone, None)
         return (Edits.from_bytes(row["edits"]), row["checked_as"]) if row else (Edits(), None)
 
@@ -279,6 +303,11 @@ class Survey:
         path = json.dumps(realpath(job.photo))
         if not self.ledger.row("owners", job.stem, path=path, sha256=sha256):
             self.ledger.keep("owners", job.stem, path, sha256)
+
+
+def _mask_note(job: Job) -> str:
+    """The name of the note that says which mask the photo was last given."""
+    return f"mask of {job.stem.as_posix()}"
 
 
 def _digest(*values: object) -> str:

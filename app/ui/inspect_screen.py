@@ -1,5 +1,7 @@
 """From Select Image to measured cracks."""
 
+import math
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -13,7 +15,7 @@ from app.ui.opening import Opening
 from app.ui.saving import Saving
 from app.ui.scale_dialogs import ScaleDialogs
 from app.ui.settings_screen import save_card
-from app.ui.theme import GAP, TOUCH_PX, heading, icon_button, quiet
+from app.ui.theme import DOUBLE_CLICK_SECONDS, GAP, TOUCH_PX, heading, icon_button, quiet
 from app.ui.toolbar import Toolbar
 from app.ui.tools import Tool
 from app.ui.transfer import Transfer
@@ -60,6 +62,7 @@ class InspectScreen:
         self._welcome = welcome(opening.select_image, take_photo, opening.try_sample)
         self._result = ft.Container(expand=True, padding=ft.Padding(GAP, 6, GAP, GAP))
         self._shape: Shape | None = None
+        self._answered_at = -math.inf
         self._in_the_way: list[ft.Control] = []  # of a tool, on a small screen
         self.above = ft.Container()  # for the screen that the photo came from
         self.control = ft.Column(
@@ -134,6 +137,10 @@ class InspectScreen:
 
     async def _answer_on(self, finding: Finding, is_crack: bool) -> None:
         """If it was selected, the next one to check is shown."""
+        # The next one's button may have moved under the second half of a double click.
+        if time.monotonic() - self._answered_at < DOUBLE_CLICK_SECONDS:
+            return
+        self._answered_at = time.monotonic()
         was_selected = bool(self._workspace.shown and self._workspace.shown.selected is finding)
         await self._workspace.answer(finding, is_crack=is_crack)
         if was_selected:

@@ -10,6 +10,8 @@ from app.measurement.grades import Status
 TOUCH_PX = 48
 GAP = 12
 RADIUS = 12
+# A press that follows this soon is the second half of a double click.
+DOUBLE_CLICK_SECONDS = 0.35
 # Whether each key says that it is a crack.
 ANSWER_KEYS = {"A": True, "R": False}
 

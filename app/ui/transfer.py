@@ -14,8 +14,8 @@ from app.errors import HairlineError
 from app.export.files import write_whole
 from app.photo import PHOTO_SUFFIXES
 from app.ui.messages import errors_shown, tell
+from app.ui.theme import DOUBLE_CLICK_SECONDS
 
-_DOUBLE_CLICK_SECONDS = 0.4
 # Where the picker puts its copies, on iOS and on Android.
 _PICKERS_FOLDERS = {"picked_images", "file_picker"}
 
@@ -81,7 +81,7 @@ class Transfer:
 
     def _is_second_click(self) -> bool:
         last, self._opened_at = self._opened_at, time.monotonic()
-        return self._opened_at - last < _DOUBLE_CLICK_SECONDS
+        return self._opened_at - last < DOUBLE_CLICK_SECONDS
 
     async def save(self, name: str, write: Callable[[Path], object]) -> bool:
         """False if the inspector cancelled. A phone's dialog takes the content, and says whether it was kept."""

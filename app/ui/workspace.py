@@ -48,6 +48,7 @@ class Workspace:
         self._undone: list[Correction] = []
         self._saved: Inspection | None = None  # as the library or a survey has it
         self._exported: tuple[Correction, ...] = ()  # of the last mask that was saved as a file
+        self._fixed = 0  # how many corrections are part of a stored mask, and cannot be undone
         self._turn = asyncio.Lock()
 
     @property
@@ -60,7 +61,7 @@ class Workspace:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self.inspection and self.inspection.corrections)
+        return bool(self.inspection and len(self.inspection.corrections) > self._fixed)
 
     @property
     def can_redo(self) -> bool:
@@ -110,7 +111,7 @@ class Workspace:
             except Exception:
                 self._show(before)
                 raise
-            self._undone, self._saved = [], None
+            self._undone, self._saved, self._fixed = [], None, 0
             await self._present(lambda: inspection)
 
     async def open_stored(self, inspection: Inspection, original: bytes, scheme: Scheme | None = None) -> None:
@@ -125,6 +126,7 @@ class Workspace:
     async def _take(self, work: Work, saved: Inspection | None, scheme: Scheme | None = None) -> None:
         async with self._turn:
             self._undone, self._saved, photo = [], saved, work.inspection.photo
+            self._fixed = len(work.inspection.corrections) if work.inspection.detection.threshold is None else 0
             self._show(Shown(photo, work.original, Pyramid(photo.pixels), work.is_only_copy, scheme))
             await self._present(lambda: work.inspection)
 
@@ -155,7 +157,7 @@ class Workspace:
 
     async def undo(self) -> None:
         async with self._turn:
-            if (now := self.inspection) and now.corrections:
+            if (now := self.inspection) and self.can_undo:
                 self._undone.append(now.corrections[-1])
                 await self._present(lambda: now.with_corrections(now.corrections[:-1]))
 

@@ -1,6 +1,8 @@
 """Goes through a survey's suspected and worst cracks, close up. One tap or key answers each."""
 
 import asyncio
+import math
+import time
 from dataclasses import dataclass, replace
 
 import flet as ft
@@ -17,7 +19,7 @@ from app.ui.desk import Action, Desk
 from app.ui.layout import in_line
 from app.ui.messages import errors_shown
 from app.ui.survey.state import OpenSurvey
-from app.ui.theme import ANSWER_KEYS, GAP, RADIUS, answer_buttons, heading, icon_button, quiet
+from app.ui.theme import ANSWER_KEYS, DOUBLE_CLICK_SECONDS, GAP, RADIUS, answer_buttons, heading, icon_button, quiet
 from app.wording import Units, counted, crack_name, grade_words
 
 _FRAME = View((720, 720), (0, 0), 1, 1.4)
@@ -45,7 +47,7 @@ class Review:
         self._next: tuple[Key, asyncio.Task[_Slide | None]] | None = None
         self._photos: dict[Job, Findings] = {}
         self._passed: set[Key] = set()  # answered or skipped
-        self._skipped = 0
+        self._skipped, self._answered_at = 0, -math.inf
         self._last: tuple[OpenQuestion, Findings] | None = None  # the last answer, and its photo before it
         self._turn = asyncio.Lock()  # of all that reads or changes `_photos`
 
@@ -78,10 +80,10 @@ class Review:
             await self._leave()
 
     async def answer(self, is_crack: bool) -> None:
-        """The next crack is shown while this answer is being kept. A press before it shows does nothing."""
-        slide, self._slide = self._slide, None
-        if slide is None:
+        """The next crack is shown while this answer is being kept. Nothing is answered before it can be seen."""
+        if self._slide is None or time.monotonic() - self._answered_at < DOUBLE_CLICK_SECONDS:
             return
+        slide, self._slide, self._answered_at = self._slide, None, time.monotonic()
         self._passed.add(slide.asked.key)
         with errors_shown(self._desk.page, "The answer was not kept"):
             await asyncio.gather(self.advance(), self._keep(slide.asked, is_crack))
