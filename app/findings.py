@@ -45,11 +45,11 @@ class Findings:
 
     @property
     def widest(self) -> Finding | None:
-        return max(self.cracks, key=lambda each: (each.crack.doubt != "too short", each.size.max_width), default=None)
+        return max(self.cracks, key=_known_width, default=None)
 
     @property
     def widest_suspected(self) -> Finding | None:
-        return max(self.suspected, key=lambda each: each.size.max_width, default=None)
+        return max(self.suspected, key=_known_width, default=None)
 
     @property
     def area_m2(self) -> float | None:
@@ -93,7 +93,12 @@ def severity(finding: Finding) -> tuple[Priority, float]:
 
 
 def widest_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: -finding.size.max_width)
+    return sorted(findings, key=_known_width, reverse=True)
+
+
+def _known_width(finding: Finding) -> tuple[bool, float]:
+    """What is too short to have a width counts as narrower than all else."""
+    return finding.crack.doubt != "too short", finding.size.max_width
 
 
 def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None = None) -> Findings:

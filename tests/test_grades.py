@@ -10,6 +10,7 @@ from app.packing import inspection_from, measures_of, packed, unpacked
 from app.photo import Photo
 from app.wording import Units, answer, scheme_words
 from tests.walls import line, wall
+from training.data.scenes import even_stroke
 
 
 @pytest.mark.parametrize(
@@ -82,3 +83,9 @@ def test_a_doubt_that_was_stored_as_its_sentence_still_decides_the_grade():
     measures["cracks"][0]["doubt"] = "Too faint against the surface to measure. Step closer."
     (stored,) = findings_of(inspection_from(measures, faint.photo, None, mask, mask, mask), SCHEMES["eurocode"]).cracks
     assert (stored.crack.doubt, stored.grade.name) == ("faint", "Not graded")
+
+
+def test_a_blot_that_is_as_wide_as_long_is_not_the_widest_crack():
+    pixels, mask = wall([line(3, length_px=200), even_stroke([(100, 80), (130, 80)], 30)])
+    findings = findings_of(inspect(Photo("", pixels), mask), UNSCALED)
+    assert (findings.widest.size.max_width, findings.cracks[1].crack.doubt) == (pytest.approx(3, abs=0.3), "too short")

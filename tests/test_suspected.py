@@ -98,8 +98,8 @@ def test_there_is_no_all_clear_beside_a_suspected_crack(doubted):
 def test_a_suspected_crack_is_drawn_dashed_on_the_overlay_and_beside_the_mask(doubted):
     painter = Painter(Pyramid(doubted.photo.pixels), findings_of(doubted, EUROCODE), Units("mm"))
     for picture in (painter.overlay(View.whole(*SIZE)), painter.mask(View.whole(*SIZE))):
-        yellow = cv2.inRange(picture[400:, :450], np.subtract(marks.SUSPECTED, 60), np.add(marks.SUSPECTED, 60))
-        assert cv2.connectedComponents(yellow)[0] > 15
+        dashes = cv2.inRange(picture[400:, :450], np.subtract(marks.SUSPECTED, 60), np.add(marks.SUSPECTED, 60))
+        assert cv2.connectedComponents(dashes)[0] > 15
 
 
 def test_accepting_counts_it_rejecting_drops_it_and_undo_brings_the_doubt_back(doubted):

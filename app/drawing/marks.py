@@ -16,7 +16,7 @@ Colour = tuple[int, int, int]
 WHITE = (255, 255, 255)
 INK = (16, 20, 24)
 SELECTED = (0, 229, 255)
-SUSPECTED = (255, 214, 0)
+SUSPECTED = (130, 255, 120)  # which the colours of width never come near
 
 _FONT = cv2.FontFace("sans")
 _TEXT_PT = 13

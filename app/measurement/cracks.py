@@ -19,7 +19,8 @@ FINEST_WIDTH_PX = 0.5
 
 # The deepest dip that a surface's grain makes by itself is about this many grains deep.
 _VISIBLE_GRAINS = 2.5
-_SHORTEST_PX = 12
+# A crack is at least this long, and this many times as long as it is wide.
+_SHORTEST_PX, _SHORTEST_WIDTHS = 12, 2
 
 
 def measure_cracks(photo: Photo, mask: Mask) -> tuple[Crack, ...]:
@@ -103,7 +104,7 @@ def _usable(line: CentreLine, rows: Indices, readings: Readings) -> Indices:
 
 
 def _doubt(readings: Readings, rows: Indices) -> Doubt | None:
-    if len(rows) * SPACING_PX < _SHORTEST_PX:
+    if len(rows) * SPACING_PX < max(_SHORTEST_PX, _SHORTEST_WIDTHS * median(readings.widths_px[rows])):
         return "too short"
     if readings.light[rows].mean() > 0.5:
         return "light"

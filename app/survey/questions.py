@@ -27,7 +27,8 @@ def questions_on(findings: Findings) -> tuple[Question, ...]:
     graded = sorted((each for each in findings.cracks if each.mm), key=severity, reverse=True)[:2]
 
     def question(finding: Finding) -> Question:
-        rank = findings.scheme.grade(finding.size.max_width, 0).rank if finding.mm else 0
+        has_width = finding.mm and finding.crack.doubt != "too short"
+        rank = findings.scheme.grade(finding.size.max_width, 0).rank if has_width else 0
         rank_without = next((each.grade.rank for each in graded if each is not finding), 0)
         return Question(finding.crack.seed, finding.is_suspected, rank, rank > rank_without, finding.size.max_width)
 

@@ -35,6 +35,7 @@ class Summary:
     is_corrected: bool
     words: str  # the answer in millimetres, with any advice
     questions: tuple[Question, ...]
+    widest_suspected: float | None
 
     @classmethod
     def of(cls, findings: Findings) -> "Summary":
@@ -61,15 +62,12 @@ class Summary:
             is_corrected=bool(inspection.correction_count),
             words=". ".join(filter(None, (answer(findings, Units.of(findings, "mm")), findings.advice))),
             questions=questions,
+            widest_suspected=findings.widest_suspected.size.max_width if findings.widest_suspected else None,
         )
 
     @property
     def suspected(self) -> int:
         return sum(each.is_suspected for each in self.questions)
-
-    @property
-    def widest_suspected(self) -> float | None:
-        return max((each.width for each in self.questions if each.is_suspected), default=None)
 
     @property
     def shows_any(self) -> bool:

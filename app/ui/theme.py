@@ -115,11 +115,12 @@ def card(
 
 def answer_buttons(on_answer: Callable[[bool], Awaitable[None]]) -> ft.Row:
     """To accept a crack or to reject it."""
+    narrow = ft.ButtonStyle(padding=ft.Padding.symmetric(horizontal=4))
     buttons: list[ft.Control] = [
-        kind(words, icon, height=TOUCH_PX, expand=True, on_click=partial(on_answer, is_crack))
+        kind(words, icon, height=TOUCH_PX, style=narrow, expand=True, on_click=partial(on_answer, is_crack))
         for kind, words, icon, is_crack in (
             (ft.OutlinedButton, "Reject", ft.Icons.CLOSE, False),
-            (ft.FilledTonalButton, "Accept", ft.Icons.CHECK, True),
+            (ft.FilledButton, "Accept", ft.Icons.CHECK, True),
         )
     ]
     return ft.Row(buttons, spacing=8)
