@@ -17,6 +17,7 @@ PRESSABLE = """[...document.querySelectorAll("[flt-tappable], [role=button], [ro
     .filter(node => node.ariaDisabled !== "true")"""
 NAME = """node => (node.ariaLabel || node.textContent).trim().split("\\n")[0]"""
 SCREENS = ("Inspect", "Compare", "Library", "Survey", "Settings")
+NAVIGATION = re.compile(rf"({'|'.join(SCREENS)})?( Tab .*)?")
 BUSY = re.compile("Working…|Looking for|Comparing the")
 # After these, what is stored is put back as it was.
 CHANGING = re.compile(r"Delete|Restore|Swap them|Take out|Accept|Reject|Mark as|Move$|Save and|Detect anew")
@@ -58,7 +59,7 @@ class Crawl:
 
     def explore(self, *way, ready="", skipping=()):
         """All that can be reached from the screen to which these names lead, short of the other screens."""
-        waiting, seen, here = [()], {*SCREENS, *skipping}, None
+        waiting, seen, here = [()], set(), None
         while waiting:
             path = waiting.pop()
             if path[:-1] != here:
@@ -69,7 +70,8 @@ class Crawl:
                 self.pressed |= {name} if self.press(name) else set()
             here = path[:-1] if self.names == before else path
             if not path or not self.has(SCREENS[0]) or path[-1].startswith(UNFOLDING):
-                new = {_kind(name): name for name in self.names if name and not {_kind(name), name.split()[0]} & seen}
+                names = (name for name in self.names if not (NAVIGATION.fullmatch(name) or name.startswith(skipping)))
+                new = {_kind(name): name for name in names if _kind(name) not in seen}
                 seen |= new.keys()
                 waiting += [(*path, name) for name in new.values()]
             if path and CHANGING.match(path[-1]):
@@ -128,8 +130,8 @@ def press_everything(browser, tmp_path, monkeypatch, size):
     with log.open("w") as errors, served(folder, "app", "--web", stderr=errors) as url:
         # Few pixels and no animation, since the browser draws on the processor.
         crawl = Crawl(App(browser, url, *size, reduced_motion="reduce", device_scale_factor=0.25), folder)
-        crawl.explore("Settings", skipping=[scheme.title.split()[0] for scheme in SCHEMES.values()])
-        crawl.explore("Inspect", skipping=["Try"])
+        crawl.explore("Settings", skipping=tuple(scheme.title for scheme in SCHEMES.values()))
+        crawl.explore("Inspect", skipping=("Try a sample",))
         crawl.go("Inspect")
         crawl.app.select_image(photo)
         crawl.app.sees("2 more to check")
@@ -144,7 +146,6 @@ def press_everything(browser, tmp_path, monkeypatch, size):
         crawl.explore("Survey", "Bridge", ready="Choose all")
         crawl.explore("Survey", "Bridge", "Review", ready="Accept")
         crawl.app.page.close()
-    print(len(crawl.pressed), sorted(crawl.pressed))
     assert log.read_text() == ""
     assert {
         "Export the library",

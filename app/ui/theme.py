@@ -126,7 +126,9 @@ def answer_buttons(on_answer: Callable[[bool], Awaitable[None]]) -> ft.Row:
     return ft.Row(buttons, spacing=8)
 
 
-def menu(name: str, actions: Mapping[str, ft.ControlEventHandler[ft.PopupMenuItem]]) -> ft.PopupMenuButton:
+def menu(name: str, actions: Mapping[str, ft.ControlEventHandler[ft.PopupMenuItem]]) -> ft.Control:
     items = [ft.PopupMenuItem(words, on_click=action) for words, action in actions.items()]
     icon = ft.Icon(ft.Icons.MORE_VERT)
-    return ft.PopupMenuButton(icon, items, tooltip=name, width=TOUCH_PX, height=TOUCH_PX)
+    button = ft.PopupMenuButton(icon, items, tooltip=name, width=TOUCH_PX, height=TOUCH_PX)
+    # Or a screen reader takes it and the rest of its row for one button.
+    return ft.Semantics(content=button, container=True)
