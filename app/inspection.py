@@ -42,8 +42,8 @@ class Detection:
 
     @classmethod
     def of(cls, name: str, probability: Probability, description: Description) -> "Detection":
-        threshold = description.threshold
-        return cls(name, probability, threshold, find_mask(probability, threshold), description.calibration)
+        threshold, calibration = description.threshold, description.calibration
+        return cls(name, probability, threshold, find_mask(probability, threshold, calibration.found_from), calibration)
 
     def mask_at(self, sensitivity: float) -> Mask:
         """The last one is kept, because every later correction starts from it."""
@@ -52,7 +52,8 @@ class Detection:
         if (mask := self._last.get(sensitivity)) is None:
             factor = _SENSITIVITY_RANGE ** (-sensitivity if sensitivity > 0 else -sensitivity / 2)
             self._last.clear()
-            mask = self._last[sensitivity] = find_mask(self.probability, min(0.95, self.threshold * factor))
+            threshold, found_from = min(0.95, self.threshold * factor), self.calibration.found_from * max(1, factor)
+            mask = self._last[sensitivity] = find_mask(self.probability, threshold, found_from)
         return mask
 
     def evidence_for(self, crack: Crack) -> Floats:

@@ -42,7 +42,7 @@ def describe(
         data=sorted(sets.union(start.description.data if start else ())),
         non_commercial=any(map(forbids_commercial_use, photos)) or bool(start and start.description.non_commercial),
         commit=_commit(),
-        calibration=replace(calibration, counted_from=detection.counted_from),
+        calibration=replace(calibration, counted_from=detection.counted_from, found_from=detection.found_from),
     )
 
 

@@ -141,6 +141,7 @@ class Detection(_Table):
     threshold: Share = 0.5
     chosen_by: Literal["line_f1", "pixel_f1", "recipe"] = "line_f1"
     counted_from: Share = 0  # the confidence below which a crack is only suspected
+    found_from: Share = 1  # the mean probability from which a line is at least suspected
     int8: bool = False
 
 

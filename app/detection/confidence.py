@@ -21,10 +21,11 @@ class Calibration:
 
     weights: tuple[float, ...] = (0.0, 1.0, 0.0)
     counted_from: float = 0.0  # a crack of less confidence is only suspected
+    found_from: float = 1.0  # a line of this mean probability is at least suspected, though it is below the threshold
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any] | None) -> "Calibration":
-        return cls(tuple(values["weights"]), values["counted_from"]) if values else cls()
+        return cls(tuple(values["weights"]), values["counted_from"], values.get("found_from", 1.0)) if values else cls()
 
     def confidence(self, evidence: Floats) -> float:
         return min(_MOST_CONFIDENCE, float(1 / (1 + np.exp(-evidence @ self.weights))))

@@ -30,8 +30,10 @@ class _Gap(NamedTuple):
     pieces: tuple[int, int]
 
 
-def find_mask(probability: Probability, threshold: float) -> Mask:
+def find_mask(probability: Probability, threshold: float, found_from: float = 1.0) -> Mask:
+    """A model whose doubtful cracks are only suspected may keep fainter lines, of mean probability `found_from`."""
     level = max(1, round(255 * threshold))
+    least_mean = min(_SURE * level, 255 * found_from)
     gap_px, shortest_px = (fixed + share * np.hypot(*probability.shape) for fixed, share in (_GAP, _SHORTEST))
     # Cracks cover a hundredth of a photo, so the work is on lists of pixels, and large arrays are reused.
     mask = cv2.threshold(probability, _FAINT * level, 1, cv2.THRESH_BINARY)[1]
@@ -50,7 +52,7 @@ def find_mask(probability: Probability, threshold: float) -> Mask:
     tips = skeleton.points[(skeleton.degrees == 1) & is_sure]
     cracks, bridges = _bridged(count, _gaps(mask, line, owners, tips, round(gap_px)))
     is_long = np.bincount(cracks, sure_px, count) >= shortest_px
-    is_plain = np.bincount(cracks[owners], beliefs - _SURE * level, count) >= _EVIDENCE * level
+    is_plain = np.bincount(cracks[owners], beliefs - least_mean, count) >= _EVIDENCE * level
     kept = (is_long & is_plain)[cracks]
 
     # The faint parts give only their line, so that they join a crack without fattening it.
