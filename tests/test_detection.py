@@ -125,6 +125,18 @@ def test_a_blurred_skirt_does_not_fatten_the_mask_and_pinholes_are_filled():
     assert mask[200:230, 50:500].all()
 
 
+def test_a_crest_beside_a_cracks_line_is_no_crack_of_its_own():
+    probability = np.zeros((400, 600), np.uint8)
+    probability[100:160, 50:500], probability[126:134, 50:500], probability[100:104, 300:330] = 60, 250, 250
+    assert cv2.connectedComponents(find_mask(probability, 0.4))[0] - 1 == 1
+
+
+def test_a_line_below_the_threshold_on_average_is_kept_only_for_a_model_that_can_suspect_it():
+    probability = np.zeros((400, 600), np.uint8)
+    probability[100:103, 50:500], probability[100:103, 200:260] = 80, 110
+    assert [find_mask(probability, 0.4, found_from).any() for found_from in (1, 0.2)] == [False, True]
+
+
 def test_progress_rises_to_one(model):
     shares = []
     inspect(Photo("", np.zeros((1500, 1500, 3), np.uint8)), model, shares.append)

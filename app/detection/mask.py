@@ -56,18 +56,24 @@ def find_mask(probability: Probability, threshold: float, found_from: float = 1.
     kept = (is_long & is_plain)[cracks]
 
     # The faint parts give only their line, so that they join a crack without fattening it.
-    mask.put(line, 255 * (kept[owners] & _without_faint_ends(skeleton, beliefs >= level, bridges)))
+    drawn = line[kept[owners] & _without_faint_ends(skeleton, beliefs >= level, bridges)]
+    mask.put(line, 0)
+    mask.put(drawn, 255)
     for bridge in bridges:
         if kept[bridge.pieces[0]]:
             cv2.line(mask, bridge.tip, bridge.landing, 255)
     cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)), dst=mask)
-    mask.put(area[is_crest & kept[pieces]], 255)
+    # A crest that lies apart from the line would become a crack of its own.
+    is_drawn = mask.take(area) > 0
+    body = is_drawn | (is_crest & kept[pieces])
+    parts = piece_numbers(area[body], mask.shape[1])
+    mask.put(area[body][np.bincount(parts, is_drawn[body])[parts] > 0], 255)
     _clear_crumbs(mask)
     return mask
 
 
 def _clear_crumbs(mask: Mask) -> None:
-    """Drops the islands that lie beside a crack's line, and fills the pinholes in it."""
+    """Drops the specks that are left beside a crack, and fills the pinholes in it."""
     for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if max(cv2.boundingRect(outline)[2:]) < _SHORTEST[0]:
             is_hole = cv2.contourArea(outline, oriented=True) > 0
