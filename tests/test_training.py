@@ -196,7 +196,7 @@ def test_fine_tuning_starts_where_the_shipped_model_is_and_scores_both(data, tmp
     before, after = map(float, re.search(r"line_f1 +(\S+) +(\S+)", capsys.readouterr().out).groups())
     assert min(before, after) > 0.9
     about = load_model(str(tmp_path / "first/model.onnx")).description
-    assert ({"walls", "deepcrack"} <= set(about.data), about.non_commercial) == (True, True)
+    assert ({"walls", "bridges"} <= set(about.data), about.non_commercial) == (True, False)
     assert main([*command, str(tmp_path / "second"), "--start-from", str(tmp_path / "first")]) == 0
     for start, cause in ((tmp_path / "first", "would be lost"), (data, "folder of a finished run")):
         assert main([*command, str(tmp_path / "first"), "--start-from", str(start)]) == 2
