@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from app.comparison.comparison import compare
 from app.detection.model import load_model
 from app.findings import findings_of
 from app.inspection import inspect
@@ -67,3 +68,9 @@ def test_steelwork_and_graffiti_are_seldom_counted(model):
 def test_a_real_cracks_greatest_width_is_not_that_of_its_pore_chip_or_stain(model, number, most_px):
     (path,) = SHARED.glob(f"data/cracksight/*/images/*{number}.jpg")
     assert 2 < findings_of(inspect(read_photo(path), model), UNSCALED).widest.size.max_width < most_px
+
+
+@with_real_photos
+def test_a_real_slab_from_another_stand_has_not_grown(model):
+    first, later = (inspect(read_photo(path), model) for path in sorted(SHARED.glob("data/field/slab*")))
+    assert [compare(first, later).verdict, compare(later, first).verdict] == ["dormant"] * 2

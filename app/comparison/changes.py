@@ -27,6 +27,8 @@ _KNOWN_PX = 3
 _SAME_CRACK_PX = 8
 # Of a crack's length: with less than this in both photos it is new, and with less compared it is not judged.
 _LITTLE = 0.2
+# Opening makes a crack plainer. Where it is no longer counted, the light or the stand has more likely changed its look.
+_CAUTION_IF_UNCOUNTED = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +81,11 @@ def find_changes(past: Inspection, current: Inspection, alignment: Alignment) ->
         sightings = [[each.result() for each in crack] for crack in seen]
         wholes = [joined(each) for each in sightings]
         restless = restlessness(wholes[:counted] or wholes)
+        widenings = [widening(whole, alignment.zoom, restless) for whole in wholes]
+        widenings[counted:] = map(_cautious, widenings[counted:])
         changes = [
-            _change(crack, each, widening(whole, alignment.zoom, restless), current, past_lines, past_tips, alignment)
-            for crack, each, whole in zip(cracks, sightings, wholes, strict=True)
+            _change(crack, each, wider, current, past_lines, past_tips, alignment)
+            for crack, each, wider in zip(cracks, sightings, widenings, strict=True)
         ]
         # A suspected crack is a crack if the past visit counted it, or if the past photo plainly lacks it.
         suspected = changes[counted:]
@@ -105,6 +109,10 @@ def find_changes(past: Inspection, current: Inspection, alignment: Alignment) ->
 
         new_and_faint = filter(None, pool.map(second_look, current.fainter_cracks()))
         return (*changes, *undetected, *new_and_faint), has_grown_suspect
+
+
+def _cautious(wider: Widening | None) -> Widening | None:
+    return wider and replace(wider, uncertainty_px=_CAUTION_IF_UNCOUNTED * wider.uncertainty_px)
 
 
 def _is_plainly_new(change: Change) -> bool:
@@ -190,7 +198,7 @@ def _undetected(crack: Crack, forth: Viewpoint, alignment: Alignment, restless: 
         return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
     if there_px < shared_px / 3:
         return Change(None, (crack.id,), "no longer seen", lines, length_px, lines, there_px)
-    wider = widening(replace(whole, dips=whole.dips[:, ::-1]), 1 / alignment.zoom, restless)
+    wider = _cautious(widening(replace(whole, dips=whole.dips[:, ::-1]), 1 / alignment.zoom, restless))
     if wider:
         wider = Widening(
             wider.px * alignment.zoom, wider.uncertainty_px * alignment.zoom, alignment.to_current(wider.at)
