@@ -38,7 +38,7 @@ def test_select_image_then_save_png_with_a_large_file_and_no_internet(app, url, 
     assert download.suggested_filename == "Brücke #1.mask.png"
     assert np.array_equal(Image.open(download.path()), inspect(read_photo(photo), model).mask)
     assert Image.open(app.download("More exports", "Overlay picture").path()).size == (2900, 2000)
-    assert [each for each in app.answered if not each.startswith((url, "blob:"))] == []
+    assert [each for each in app.answered if not each.startswith((url.partition("?")[0], "blob:"))] == []
     assert list(tmp_path.glob("hairline-*/uploads/*")) == []
 
 
@@ -78,7 +78,7 @@ def test_a_scale_is_typed_or_tapped_and_settings_follow(app, photo, browser, url
     app.click("Settings")
     app.click("Units")
     app.click("Inches")
-    app.sees("against 0.012 in")
+    app.sees("against 0.0118 in")
     app.click("Grade by")
     app.click("My own limit")
     app.type("Width limit", "25")

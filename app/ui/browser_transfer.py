@@ -43,8 +43,12 @@ class BrowserTransfer(Transfer):
             asyncio.get_running_loop().call_later(_UPLOAD_SECONDS, upload.end, BROKEN_OFF)
             cause = await upload.outcome
             request.cancel()
+            if cause == BROKEN_OFF:
+                # A reload ends the page's channel at the same moment, and updates fail until Flet has noted that.
+                await asyncio.sleep(0.2)
+                raise BrokenOffError(cause)
             if cause:
-                raise (BrokenOffError if cause == BROKEN_OFF else HairlineError)(cause)
+                raise HairlineError(cause)
             yield upload.path
 
     def break_off(self) -> None:

@@ -104,7 +104,7 @@ class CompareScreen:
 
     def _draw(self) -> None:
         result, self._unit = self._result, self._desk.unit
-        if result is None:
+        if result is None or result.comparison.alignment is None:
             self._views.show(None, None)
         else:
             self._views.show(result.current.inspection.photo, ChangeMap(result.comparison, self._unit, result.names))
