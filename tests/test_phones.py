@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from app.drafts import Draft, Work
-from app.ui import opening
+from app.ui import opening, transfer
 from tests.phone import Phone, on_own_loop, running_app
 from tests.visits import UPPER, file_of, visit
 from tests.walls import save
@@ -54,6 +54,16 @@ async def test_android_is_asked_for_a_document_which_keeps_its_position_and_is_n
         assert (await phone.was_asked("pick_files"))["file_type"] == "custom"
         await phone.sees("1 crack,")
     assert original.exists()
+
+
+@on_own_loop
+async def test_a_file_dialog_opens_again_as_soon_as_the_last_was_answered(tmp_path, monkeypatch):
+    monkeypatch.setattr(transfer, "DOUBLE_CLICK_SECONDS", 60)
+    async with running_app(tmp_path) as server:
+        phone = await Phone(server, pick_files=[]).open("android")
+        for _ in range(2):
+            await phone.press("Select Image")
+            assert (await phone.was_asked("pick_files"))["file_type"] == "custom"
 
 
 @on_own_loop

@@ -4,9 +4,11 @@ import asyncio
 import math
 import tempfile
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import flet as ft
 
@@ -16,6 +18,7 @@ from app.photo import PHOTO_SUFFIXES
 from app.ui.messages import errors_shown, tell
 from app.ui.theme import DOUBLE_CLICK_SECONDS
 
+T = TypeVar("T")
 # Where the picker puts its copies, on iOS and on Android.
 _PICKERS_FOLDERS = {"picked_images", "file_picker"}
 
@@ -37,24 +40,26 @@ class Transfer:
     async def choose_many(
         self, title: str, suffixes: Sequence[str] = PHOTO_SUFFIXES, *, many: bool = True
     ) -> list[ft.FilePickerFile]:
-        if self._is_second_click():
-            return []
         # Any quality above 0 makes iOS hand over a JPEG for a HEIC. Android's photo picker would drop the position.
         if suffixes == PHOTO_SUFFIXES and self.is_mobile and self._picker.page.platform == ft.PagePlatform.IOS:
-            return await self._picker.pick_files(
-                title, file_type=ft.FilePickerFileType.IMAGE, allow_multiple=many, compression_quality=100
+            images = ft.FilePickerFileType.IMAGE
+            pick = partial(
+                self._picker.pick_files, title, file_type=images, allow_multiple=many, compression_quality=100
             )
-        return await self._picker.pick_files(
+            return await self._ask_once(pick) or []
+        pick = partial(
+            self._picker.pick_files,
             title,
             file_type=ft.FilePickerFileType.CUSTOM if suffixes else ft.FilePickerFileType.ANY,
             allowed_extensions=[each[1:] for suffix in suffixes for each in (suffix, suffix.upper())] or None,
             allow_multiple=many,
             cancel_upload_on_window_blur=False,
         )
+        return await self._ask_once(pick) or []
 
     async def choose_folder(self) -> Path | list[ft.FilePickerFile]:
         """The folder itself, or else its files, each named by its path from the folder's own name on."""
-        path = None if self._is_second_click() else await self._picker.get_directory_path("Select Folder")
+        path = await self._ask_once(partial(self._picker.get_directory_path, "Select Folder"))
         return Path(path) if path else []
 
     @property
@@ -79,9 +84,14 @@ class Transfer:
     def break_off(self) -> None:
         """Ends the fetch that is under way. A file on the device itself is there at once."""
 
-    def _is_second_click(self) -> bool:
-        last, self._opened_at = self._opened_at, time.monotonic()
-        return self._opened_at - last < DOUBLE_CLICK_SECONDS
+    async def _ask_once(self, dialog: Callable[[], Awaitable[T]]) -> T | None:
+        """Opens a dialog, unless this is the second half of a double click on one that is still open."""
+        if time.monotonic() - self._opened_at < DOUBLE_CLICK_SECONDS:
+            return None
+        self._opened_at = time.monotonic()
+        answer = await dialog()
+        self._opened_at = -math.inf
+        return answer
 
     async def save(self, name: str, write: Callable[[Path], object]) -> bool:
         """False if the inspector cancelled. A phone's dialog takes the content, and says whether it was kept."""
