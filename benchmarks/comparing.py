@@ -8,11 +8,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from app.comparison.comparison import compare
-from app.detection.model import load_model
-from app.inspection import inspect
-from app.photo import read_photo
 from benchmarks.timing.paper_generator import best_rate
+from hairline.change.pair import compare
+from hairline.detection.model import load_model
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
 
 
 def main(paths: list[Path]) -> None:

@@ -9,14 +9,14 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from app.arrays import Mask, Pixels
-from app.detection.mask import find_mask
-from app.detection.model import Model
-from app.detection.probability import find_probability
 from benchmarks.labelled import photos_and_model
-from training.data.folders import LabelledPhoto
-from training.data.scenes import in_shadow
-from training.evaluation.scores import Tally, tally
+from hairline.core.arrays import Mask, Pixels
+from hairline.detection.mask import find_mask
+from hairline.detection.model import Model
+from hairline.detection.probability import find_probability
+from hairline_training.data.folders import LabelledPhoto
+from hairline_training.data.scenes import in_shadow
+from hairline_training.evaluation.scores import Tally, tally
 
 
 def _noisy(rng: np.random.Generator, pixels: Pixels) -> Pixels:

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from app.detection.model import Model
 from benchmarks.labelled import photos_and_model
-from training.data.folders import LabelledPhoto
-from training.evaluation.scoring import answers
+from hairline.detection.model import Model
+from hairline_training.data.folders import LabelledPhoto
+from hairline_training.evaluation.scoring import answers
 
 
 def main(photos: list[LabelledPhoto], model: Model) -> None:

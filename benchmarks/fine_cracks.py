@@ -9,11 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.detection.model import load_model
-from app.inspection import inspect
-from app.photo import Photo, read_photo
-from training.data.rendering import crack_stroke
-from training.data.scenes import concrete, crack_wall, even_stroke, photograph
+from hairline.detection.model import load_model
+from hairline.imaging.photo import Photo, read_photo
+from hairline.inspection.pipeline import inspect
+from hairline_training.data.rendering import crack_stroke
+from hairline_training.data.scenes import concrete, crack_wall, even_stroke, photograph
 
 
 def main(photo: Path | None) -> None:

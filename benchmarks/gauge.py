@@ -9,11 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.grades import SCHEMES
-from app.measurement.scale import scale_from_points
-from app.photo import read_photo
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
+from hairline.measurement.scale import scale_from_points
 
 # Pixels of the upright photo, model-labelled: the ruler's 0 and 5 cm, and the ends of the first and last line.
 _RULER = ((1895.0, 2952.0), (2313.0, 2943.0))

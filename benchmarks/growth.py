@@ -13,12 +13,12 @@ from typing import get_args
 import cv2
 import numpy as np
 
-from app.arrays import Pixels
-from app.comparison.comparison import compare
-from app.detection.model import load_model
-from app.inspection import inspect
-from app.photo import Photo, read_photo
-from training.data.visits import Clutter, Growth, Visits, render_visits
+from hairline.change.pair import compare
+from hairline.core.arrays import Pixels
+from hairline.detection.model import load_model
+from hairline.imaging.photo import Photo, read_photo
+from hairline.inspection.pipeline import inspect
+from hairline_training.data.visits import Clutter, Growth, Visits, render_visits
 
 _SIZE = (1200, 900)
 _WALL = (2040, 1530)

@@ -7,14 +7,14 @@ import sys
 
 import numpy as np
 
-from app.arrays import Pixels
-from app.detection.model import load_model
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.grades import UNSCALED
-from app.photo import Photo
-from training.data.masonry import lay_masonry
-from training.data.scenes import concrete, crack_wall, even_stroke, photograph, seen_through, tilt
+from hairline.core.arrays import Pixels
+from hairline.detection.model import load_model
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import UNSCALED
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline_training.data.masonry import lay_masonry
+from hairline_training.data.scenes import concrete, crack_wall, even_stroke, photograph, seen_through, tilt
 
 _SIZE = (1600, 1200)
 _PHOTOS = 20

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from app.console import add_model_options
-from app.detection.model import Model, load_model
-from training.data.folders import SPLITS, LabelledPhoto, find_labelled
+from hairline.cli.console import add_model_options
+from hairline.detection.model import Model, load_model
+from hairline_training.data.folders import SPLITS, LabelledPhoto, find_labelled
 
 
 def photos_and_model(description: str) -> tuple[list[LabelledPhoto], Model]:

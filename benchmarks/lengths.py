@@ -6,14 +6,14 @@ python -m benchmarks.lengths
 import cv2
 import numpy as np
 
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.cracks import measure_cracks
-from app.measurement.grades import SCHEMES
-from app.measurement.size import size_of
-from app.photo import Photo
-from training.data.rendering import crack_stroke
-from training.data.scenes import concrete, crack_wall, even_stroke, photograph, seen_through, tilt, with_card
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline.measurement.cracks import measure_cracks
+from hairline.measurement.size import size_of
+from hairline_training.data.rendering import crack_stroke
+from hairline_training.data.scenes import concrete, crack_wall, even_stroke, photograph, seen_through, tilt, with_card
 
 _REPEATS = 30
 

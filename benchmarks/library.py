@@ -8,17 +8,17 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
-from app.bundled import SAMPLE_PHOTO
-from app.detection.model import load_model
-from app.findings import findings_of
-from app.inspection import inspect
-from app.library import lists
-from app.library.library import Library, Store
-from app.library.links import sum_up
-from app.library.places import ensure_spot
-from app.library.saving import first_remarks, save_visit
-from app.measurement.grades import DEFAULT_SCHEME, SCHEMES
-from app.photo import read_photo
+from hairline.core.folders import SAMPLE_PHOTO
+from hairline.detection.model import load_model
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
+from hairline.library import lists
+from hairline.library.library import Library, Store
+from hairline.library.links import sum_up
+from hairline.library.places import ensure_spot
+from hairline.library.saving import first_remarks, save_visit
 
 _VISITS_A_SPOT, _SPOTS_A_STRUCTURE = 5, 10
 _LISTS: dict[str, Callable[[Store], object]] = {

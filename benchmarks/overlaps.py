@@ -11,16 +11,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.arrays import Floats
-from app.comparison.homography import from_features, mapped
-from app.comparison.matching import Lines
-from app.detection.model import load_model
-from app.inspection import Inspection, inspect
-from app.measurement.crack import Crack
-from app.measurement.cracks import measure_cracks
-from app.measurement.scale import Scale
-from app.measurement.size import Size, size_of
-from app.photo import read_photo
+from hairline.core.arrays import Floats
+from hairline.detection.model import load_model
+from hairline.geometry.homography import mapped
+from hairline.geometry.nearest_lines import Lines
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import Inspection, inspect
+from hairline.measurement.cracks import measure_cracks
+from hairline.measurement.defects import Crack
+from hairline.measurement.scale import Scale
+from hairline.measurement.size import Size, size_of
+from hairline.registration.features import from_features
 
 # Photos that share features, by the number that ends their names.
 _SCENES = (

@@ -8,11 +8,11 @@ from collections import defaultdict
 import cv2
 import numpy as np
 
-from app.detection.model import Model
-from app.inspection import inspect
-from app.photo import Photo
 from benchmarks.labelled import photos_and_model
-from training.data.folders import LabelledPhoto
+from hairline.detection.model import Model
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline_training.data.folders import LabelledPhoto
 
 _SHORTEST_PX = 100
 

@@ -26,7 +26,7 @@ def _apart(part: str, function: str, *arguments: Any) -> Any:
 
 def main(given: list[Path], folder: Path) -> None:
     photos: dict[str, Path] = _apart("photos", "render", folder)
-    other_stand, usual = photos.pop("12 MP, from another stand"), "12 MP, 3 cracks"
+    other_stand, usual = photos.pop("12 MP, from another viewpoint"), "12 MP, 3 cracks"
     photos |= {path.name: path for path in given}
     commands = Commands(folder, _apart("paper_generator", "best_rate", folder))
     commands.photos(photos)

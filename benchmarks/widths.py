@@ -11,15 +11,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.arrays import Floats, Mask
-from app.measurement.centre_lines import centre_lines
-from app.measurement.cracks import measure_cracks
-from app.measurement.size import size_of
-from app.measurement.stations import place_stations
-from app.measurement.widths import FLOOR_DEPTH, read_widths
-from app.photo import Photo
-from training.data.rendering import crack_stroke, darken
-from training.data.scenes import concrete, crack_wall, even_stroke, photograph
+from hairline.core.arrays import Floats, Mask
+from hairline.imaging.photo import Photo
+from hairline.measurement.centre_lines import centre_lines
+from hairline.measurement.cracks import measure_cracks
+from hairline.measurement.size import size_of
+from hairline.measurement.stations import place_stations
+from hairline.measurement.widths import FLOOR_DEPTH, read_widths
+from hairline_training.data.rendering import crack_stroke, darken
+from hairline_training.data.scenes import concrete, crack_wall, even_stroke, photograph
 
 _WIDTHS_PX = (0.5, 1, 1.5, 2, 3, 4, 6, 10, 20, 40, 60)
 _STRIP_PX = 30

@@ -5,8 +5,8 @@ python -m docs.make_assets
 
 from PIL import Image, ImageDraw
 
-from app.bundled import ASSETS, SAMPLE_PHOTO
-from training.data.sample import sample
+from hairline.core.folders import ASSETS, SAMPLE_PHOTO
+from hairline_training.data.sample import sample
 
 
 def icon() -> Image.Image:

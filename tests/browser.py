@@ -23,7 +23,7 @@ expect.set_options(timeout=20_000)
 
 @contextmanager
 def served(folder, *arguments, **options):
-    with started(folder, [sys.executable, "-m", "app", *arguments], **options) as (address, _):
+    with started(folder, [sys.executable, "-m", "hairline", *arguments], **options) as (address, _):
         yield address
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from app.detection.model import load_model
+from hairline.detection.model import load_model
 from tests.browser import App, chromium, served
 from tests.walls import jagged, save, wall
 

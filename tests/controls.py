@@ -3,11 +3,11 @@
 import re
 import shutil
 
-from app.cli import main
-from app.library import bin, lists, places
-from app.library.library import Library
-from app.measurement.grades import SCHEMES
-from app.survey import shelf
+from hairline.cli.main import main
+from hairline.grading.schemes import SCHEMES
+from hairline.library import bin, lists, places
+from hairline.library.library import Library
+from hairline.survey import folders
 from tests.browser import App, served
 from tests.doubts import FINE, LONG, WIDE, doubted_wall, save_doubting_model
 from tests.visits import LOWER, UPPER, file_of, keep, part, visit
@@ -117,11 +117,13 @@ def fill(folder, monkeypatch):
     with library.writing() as store:
         bin.delete(store, "visits", lists.visits(store, last.spot_id)[0].id)
         places.set_overview(store, lists.spot(store, last.spot_id).structure_id, file_of(visit([])), "plan.png")
-    results = shelf.new_survey("Bridge")
-    save(shelf.copies_of(results) / "wall.jpg", doubted_wall((LONG, WIDE, FINE)), exif=gps_tags(1, 2), quality=95)
-    (shelf.copies_of(results) / "bad.jpg").write_text("not a photo")
-    main(["inspect", str(shelf.copies_of(results)), "--out", str(results), "--model", str(model), "--title", "Bridge"])
-    return shelf.copies_of(results) / "wall.jpg"
+    results = folders.new_survey("Bridge")
+    save(folders.copies_of(results) / "wall.jpg", doubted_wall((LONG, WIDE, FINE)), exif=gps_tags(1, 2), quality=95)
+    (folders.copies_of(results) / "bad.jpg").write_text("not a photo")
+    main(
+        ["inspect", str(folders.copies_of(results)), "--out", str(results), "--model", str(model), "--title", "Bridge"]
+    )
+    return folders.copies_of(results) / "wall.jpg"
 
 
 def press_everything(browser, tmp_path, monkeypatch, size):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import onnx
 
-from app.detection.confidence import Calibration
-from app.detection.model import load_model, shipped_models
+from hairline.detection.confidence import Calibration
+from hairline.detection.model import load_model, shipped_models
 from tests.walls import jagged, wall
 
 SIZE = (900, 700)

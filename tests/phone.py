@@ -12,9 +12,9 @@ from flet.controls.context import _context_page
 from flet.messaging.flet_socket_server import FletSocketServer
 from flet.messaging.protocol import MessageAction
 
-from app.library.library import Library
-from app.ui.shell import Shell
-from app.ui.transfer import Transfer
+from hairline.library.library import Library
+from hairline.ui.shell import Shell
+from hairline.ui.transfer import Transfer
 
 
 def on_own_loop(test):

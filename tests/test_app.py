@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.detection.model import shipped_models
-from app.inspection import inspect
-from app.photo import read_photo
+from hairline.detection.model import shipped_models
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
 from tests.browser import App
 from tests.walls import jagged, save, wall
 

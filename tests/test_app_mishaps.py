@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from app.cli import main
-from app.library.library import Library
+from hairline.cli.main import main
+from hairline.library.library import Library
 from tests.browser import App, served
 from tests.visits import LOWER, SIZE, UPPER, keep, surface, visit
 from tests.walls import pages_of, save

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from app.cli import main
+from hairline.cli.main import main
 from tests.browser import App, served
 from tests.doubts import FINE, LONG, WIDE, doubted_wall, save_doubting_model
 from tests.walls import save

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.comparison.homography import mapped
-from app.library import lists
-from app.library.library import Library
-from tests.visits import LOWER, SIZE, UPPER, keep, part, stand, surface, visit
+from hairline.geometry.homography import mapped
+from hairline.library import lists
+from hairline.library.library import Library
+from tests.visits import LOWER, SIZE, UPPER, keep, part, surface, viewpoint, visit
 from tests.walls import save
 
-SHORT, VIEW = part(UPPER, 0, 0.7), stand(10, 0.9)
+SHORT, VIEW = part(UPPER, 0, 0.7), viewpoint(10, 0.9)
 
 
 def figures(app):

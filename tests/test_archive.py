@@ -7,21 +7,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.encoding import as_png
-from app.errors import HairlineError
-from app.library import bin, lists, places, saving
-from app.library.archive import export_archive, import_archive
-from app.library.history import history_records
-from app.library.library import DATABASE, Library
-from app.library.merging_visits import Merged
-from tests.visits import LOWER, UPPER, file_of, keep, part, stand, visit
+from hairline.core.errors import HairlineError
+from hairline.imaging.encoding import as_png
+from hairline.library import bin, lists, places, saving
+from hairline.library.archive import export_archive, import_archive
+from hairline.library.history import history_records
+from hairline.library.library import DATABASE, Library
+from hairline.library.merging_visits import Merged
+from tests.visits import LOWER, UPPER, file_of, keep, part, viewpoint, visit
 
 
 @pytest.fixture
 def phone(tmp_path):
     library = Library(tmp_path / "phone")
     first = keep(library, visit([part(UPPER, 0, 0.6)], mm_per_px=0.1), 2020, notes="damp", tags=("Rust",))
-    keep(library, visit([UPPER], stand(8)), 2021, temperature_c=-4.0)
+    keep(library, visit([UPPER], viewpoint(8)), 2021, temperature_c=-4.0)
     keep(library, visit([LOWER]), structure="Weir")
     with library.writing() as store:
         places.set_overview(store, lists.spot(store, first.spot_id).structure_id, file_of(visit([])), "plan.png")
@@ -71,8 +71,8 @@ def test_work_on_both_sides_is_merged(phone, office):
     send(phone, office)
     with office.writing() as store:
         places.rename_structure(store, lists.structure_called(store, "Mill bridge").id, "B 12")
-    keep(office, visit([UPPER, LOWER], stand(3)), 2022, "B 12")
-    third = keep(phone, visit([UPPER, LOWER], stand(-6)), 2023)
+    keep(office, visit([UPPER, LOWER], viewpoint(3)), 2022, "B 12")
+    third = keep(phone, visit([UPPER, LOWER], viewpoint(-6)), 2023)
     with phone.writing() as store:
         first = lists.visits(store, third.spot_id)[0]
         saving.set_remarks(store, first.id, replace(first.remarks, notes="dry"))
@@ -99,7 +99,7 @@ def test_a_tick_on_site_does_not_undo_the_offices_corrections(office, tmp_path):
 
 
 def test_spots_that_were_merged_by_name_stay_one_when_renamed_and_a_new_overview_travels(phone, office):
-    keep(office, visit([part(UPPER, 0, 0.3)], stand(3)), 2019)
+    keep(office, visit([part(UPPER, 0, 0.3)], viewpoint(3)), 2019)
     send(phone, office)
     with phone.writing() as store:
         spot = lists.spot_called(store, "Mill bridge/Pier 2")

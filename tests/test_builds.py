@@ -17,7 +17,7 @@ from flet_cli.cli import get_parser
 from flet_cli.commands import build_base, flutter_base
 from packaging.requirements import Requirement
 
-from app.ui.back import BackButton
+from hairline.ui.back import BackButton
 from tests.browser import App, started
 from tests.walls import jagged, save, wall
 

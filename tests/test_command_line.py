@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.cli import main
-from app.survey import examining
+from hairline.cli.main import main
+from hairline.survey import examining
 from tests.walls import jagged, save, wall
 
 CRACK = jagged((40, 150), (600, 300), 4)
@@ -162,7 +162,9 @@ def test_onnxruntime_keeps_no_telemetry(tmp_path, pytestconfig):
     home = tmp_path / "home"
     home.mkdir()
     environment = {"HOME": str(home), "PATH": os.environ["PATH"], "PYTHONPATH": str(pytestconfig.rootpath)}
-    subprocess.run([sys.executable, "-m", "app", "inspect", "pier.jpg", "--out", "out"], env=environment, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hairline", "inspect", "pier.jpg", "--out", "out"], env=environment, check=True
+    )
     assert list(home.iterdir()) == []
 
 
@@ -185,7 +187,7 @@ def test_a_tiny_crop_and_a_long_panorama_are_inspected_and_reported(tmp_path, si
 def test_a_full_disk_is_named_and_leaves_no_half_written_result(tmp_path, pytestconfig, most_bytes):
     code = (
         f"import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, ({most_bytes},) * 2); "
-        "from app.cli import main; "
+        "from hairline.cli.main import main; "
         "sys.exit(main('inspect pier.jpg --out out --report'.split()))"
     )
     environment = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}

@@ -8,20 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.cli import main
-from app.comparison.comparison import compare
-from app.comparison.homography import from_taps, mapped
-from app.comparison.outcome import outcome_of
-from app.comparison.wording import reason, smallest_change, temperature_note
-from app.errors import HairlineError
-from app.inspection import Detection
-from tests.visits import LOWER, SIZE, UPPER, part, stand, surface, visit
+from hairline.change.comparison import outcome_of
+from hairline.change.pair import compare
+from hairline.cli.main import main
+from hairline.core.errors import HairlineError
+from hairline.geometry.homography import mapped
+from hairline.inspection.pipeline import Detection
+from hairline.presentation.change_wording import reason, smallest_change, temperature_note
+from hairline.registration.features import from_tie_points
+from hairline_training.data.scenes import even_stroke, in_shadow, with_card
+from tests.visits import LOWER, SIZE, UPPER, part, surface, viewpoint, visit
 from tests.walls import jagged, save
-from training.data.scenes import even_stroke, in_shadow, with_card
 
 SHORT = part(UPPER, 0, 0.7)
 ADDED_PX = UPPER.length_px - SHORT.length_px
-ASKEW = stand(turn=18, zoom=0.8, lean=20)
+ASKEW = viewpoint(turn=18, zoom=0.8, lean=20)
 
 
 def kinds(comparison):
@@ -41,7 +42,7 @@ def test_an_unchanged_crack_is_dormant_from_another_stand(camera):
 
 
 def test_an_extension_is_measured_in_the_current_photos_pixels_and_the_past_ones_scale():
-    outcome = outcome_of(compare(visit([SHORT], stand(10, 0.7), mm_per_px=0.1), visit([UPPER])))
+    outcome = outcome_of(compare(visit([SHORT], viewpoint(10, 0.7), mm_per_px=0.1), visit([UPPER])))
     (crack,) = outcome.cracks
     assert (outcome.verdict, crack.kind) == ("active", "longer")
     assert crack.longer.px == pytest.approx(ADDED_PX, abs=crack.longer.uncertainty_px)
@@ -60,7 +61,7 @@ def test_a_new_crack_is_new_and_no_millimetres_appear_without_a_scale():
 @pytest.mark.parametrize(("width_px", "wider_px"), [(1, 1), (3, 1), (1, 4), (2, 14), (14, 2), (40, 6)])
 def test_widening_is_measured_on_fine_and_wide_cracks(width_px, wider_px):
     crack = jagged((90, 250), (630, 290), width_px)
-    (change,) = compare(visit([crack], stand(8, 0.95, 10)), visit([part(crack, 0, 1, wider_px)])).changes
+    (change,) = compare(visit([crack], viewpoint(8, 0.95, 10)), visit([part(crack, 0, 1, wider_px)])).changes
     assert change.kind == "wider"
     assert change.widening.px == pytest.approx(wider_px, rel=0.25)
 
@@ -68,7 +69,7 @@ def test_widening_is_measured_on_fine_and_wide_cracks(width_px, wider_px):
 def test_a_short_crack_must_widen_by_more_than_a_long_one():
     long = jagged((90, 250), (630, 290), 3)
     doubts_px = [
-        compare(visit([crack], stand(8, 0.95, 10)), visit([crack])).changes[0].widening.uncertainty_px
+        compare(visit([crack], viewpoint(8, 0.95, 10)), visit([crack])).changes[0].widening.uncertainty_px
         for crack in (long, part(long, 0.4, 0.56))
     ]
     assert 1.4 < doubts_px[1] / doubts_px[0] < 2.2
@@ -81,7 +82,7 @@ def test_a_crack_whose_sides_have_moved_apart_is_active(was_cracked):
         np.zeros(wall.shape[:2], np.uint8), [np.r_[crack.points, [(740, 600), (-20, 600)]].astype(int)], 1
     )
     moved = np.where(below[..., None], np.roll(wall, 2, axis=0), np.roll(wall, -2, axis=0))
-    past = visit([crack] * was_cracked, stand(8, 0.95), wall)
+    past = visit([crack] * was_cracked, viewpoint(8, 0.95), wall)
     (change,) = compare(past, visit([part(crack, 0, 1, 4 if was_cracked else 2)], wall=moved)).changes
     assert change.kind == ("wider" if was_cracked else "new")
     assert (
@@ -160,7 +161,7 @@ def test_a_grey_crack_in_red_brick_is_no_ink():
 @pytest.mark.parametrize(("gain", "offset"), [(1.3, -45), (1.3, -60), (0.6, 70)])
 def test_haze_and_contrast_are_not_widening(gain, offset):
     past, current = (
-        visit([UPPER], stand(6), then=lambda scene: np.maximum(scene, 50)),
+        visit([UPPER], viewpoint(6), then=lambda scene: np.maximum(scene, 50)),
         visit([UPPER], then=lambda scene: cv2.addWeighted(np.maximum(scene, 50), gain, scene, 0, offset)),
     )
     assert [compare(past, current).verdict, compare(current, past).verdict] == ["dormant"] * 2
@@ -207,7 +208,7 @@ def test_different_places_are_inconclusive_even_with_the_same_things_on_them():
 
 def test_tapped_points_align_a_wall_that_has_no_pattern():
     plain = np.full((*SIZE[::-1], 3), 170, np.uint8)
-    straight, view = even_stroke([(100, 270), (450, 270)], 3), stand(12, 0.9)
+    straight, view = even_stroke([(100, 270), (450, 270)], 3), viewpoint(12, 0.9)
     past, current = visit([straight], view, plain), visit([even_stroke([(100, 270), (600, 270)], 3)], wall=plain)
     assert compare(past, current).obstacle == "unaligned"
     points = np.array([(100.0, 270), (450, 270), (300, 80)])
@@ -217,9 +218,11 @@ def test_tapped_points_align_a_wall_that_has_no_pattern():
 
 @given(st.floats(-180, 180), st.floats(0.4, 2.5), st.floats(0, 40))
 def test_four_taps_give_any_stand(turn, zoom, lean):
-    view, corners = stand(turn, zoom, lean), np.array([(260.0, 200), (460, 190), (470, 350), (250, 340)])
+    view, corners = viewpoint(turn, zoom, lean), np.array([(260.0, 200), (460, 190), (470, 350), (250, 340)])
     inner = np.array([(360.0, 270), (300, 220)])
-    assert mapped(from_taps(corners, mapped(view, corners)), inner) == pytest.approx(mapped(view, inner), abs=0.01)
+    assert mapped(from_tie_points(corners, mapped(view, corners)), inner) == pytest.approx(
+        mapped(view, inner), abs=0.01
+    )
 
 
 @pytest.mark.parametrize(
@@ -227,7 +230,7 @@ def test_four_taps_give_any_stand(turn, zoom, lean):
 )
 def test_impossible_taps_are_named(current, cause):
     with pytest.raises(HairlineError, match=cause):
-        from_taps(np.array([(0.0, 0), (200, 0), (0, 200)]), np.array(current, float))
+        from_tie_points(np.array([(0.0, 0), (200, 0), (0, 200)]), np.array(current, float))
 
 
 def test_cold_is_named_as_a_cause_of_widening():

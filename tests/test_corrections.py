@@ -10,22 +10,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.corrections import Region, Sensitivity, Stroke, answer_on, traced
-from app.detection.mask import find_mask
-from app.export.mask_file import mask_png
-from app.export.record import inspection_json
-from app.export.table import crack_rows
-from app.findings import findings_of
-from app.inspection import Detection, inspect
-from app.measurement.cracks import measure_cracks
-from app.measurement.grades import UNSCALED, own_scheme
-from app.measurement.scale import typed_scale
-from app.measurement.size import size_of
-from app.packing import correction_from
-from app.photo import Photo
+from hairline.detection.mask import find_mask
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import UNSCALED, own_scheme
+from hairline.imaging.photo import Photo
+from hairline.inspection.corrections import Region, Sensitivity, Stroke, answer_on, traced
+from hairline.inspection.pipeline import Detection, inspect
+from hairline.inspection.serialiser import correction_from
+from hairline.measurement.cracks import measure_cracks
+from hairline.measurement.scale import typed_scale
+from hairline.measurement.size import size_of
+from hairline.presentation.exports.pictures import mask_png
+from hairline.presentation.exports.records import inspection_json
+from hairline.presentation.exports.table import crack_rows
+from hairline_training.data.scenes import even_stroke
 from tests.visits import LOWER, UPPER, visit
 from tests.walls import jagged, share_found, wall
-from training.data.scenes import even_stroke
 
 
 @pytest.fixture

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.corrections import Region
-from app.data_set import export_data_set
-from app.errors import HairlineError
-from app.library.library import Library
+from hairline.core.errors import HairlineError
+from hairline.inspection.corrections import Region
+from hairline.library.library import Library
+from hairline.survey.data_set import export_data_set
+from hairline_training.cli import main
+from hairline_training.data.folders import find_labelled
 from tests.visits import LOWER, UPPER, keep, visit
 from tests.walls import jagged, save, wall
-from training.cli import main
-from training.data.folders import find_labelled
 
 PIXELS, MASK = wall([jagged((10, 40), (150, 80), 5)], (160, 120))
 

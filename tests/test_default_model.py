@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 import pytest
 
-from app.comparison.comparison import compare
-from app.detection.model import load_model
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.grades import UNSCALED
-from app.photo import Photo, read_photo
+from hairline.change.pair import compare
+from hairline.detection.model import load_model
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import UNSCALED
+from hairline.imaging.photo import Photo, read_photo
+from hairline.inspection.pipeline import inspect
+from hairline_training.data.added_cracks import straight_stroke
+from hairline_training.data.folders import find_labelled
+from hairline_training.data.rendering import cover, painted
+from hairline_training.evaluation.scoring import score
 from tests.walls import jagged, share_found, wall
-from training.data.added_cracks import straight_stroke
-from training.data.folders import find_labelled
-from training.data.rendering import cover, painted
-from training.evaluation.scoring import score
 
 SHARED = Path(__file__).parents[2] / "shared"
 with_real_photos = pytest.mark.skipif(not SHARED.is_dir(), reason="the public photos are not beside the checkout")

@@ -9,14 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.detection import model as models
-from app.detection.mask import find_mask
-from app.detection.model import load_model, shipped_models
-from app.detection.tiles import predict_in_tiles, spans
-from app.errors import HairlineError
-from app.inspection import inspect
-from app.measurement.size import size_of
-from app.photo import Photo
+from hairline.core.errors import HairlineError
+from hairline.detection import model as models
+from hairline.detection.mask import find_mask
+from hairline.detection.model import load_model, shipped_models
+from hairline.detection.probability import predict_in_tiles, spans
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline.measurement.size import size_of
 from tests.walls import jagged, share_found, wall
 
 

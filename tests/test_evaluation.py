@@ -4,9 +4,9 @@ import shutil
 import cv2
 import pytest
 
-from app.detection.model import shipped_models
+from hairline.detection.model import shipped_models
+from hairline_training.cli import main
 from tests.walls import jagged, save, wall
-from training.cli import main
 
 
 @pytest.fixture(scope="module")

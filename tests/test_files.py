@@ -6,14 +6,14 @@ import zipfile
 
 import pytest
 
-from app.cli import main
-from app.export.files import whole_file
-from app.library.library import Library
+from hairline.cli.main import main
+from hairline.core.files import atomic_file
+from hairline.library.library import Library
 from tests.visits import UPPER, keep, visit
 
 WRITER = (
-    "import os, pathlib, sys; from app.export.files import whole_file; "
-    "writing = whole_file(pathlib.Path(sys.argv[1])); writing.__enter__().write_text('half'); os._exit(0)"
+    "import os, pathlib, sys; from hairline.core.files import atomic_file; "
+    "writing = atomic_file(pathlib.Path(sys.argv[1])); writing.__enter__().write_text('half'); os._exit(0)"
 )
 
 
@@ -36,9 +36,9 @@ def test_an_export_replaces_an_earlier_export_and_no_other_zip(tmp_path):
 
 
 def test_what_a_killed_program_left_goes_with_the_next_write_and_what_a_live_one_holds_stays(tmp_path):
-    with whole_file(tmp_path / "live") as partial:
+    with atomic_file(tmp_path / "live") as partial:
         partial.write_text("whole")
         subprocess.run([sys.executable, "-c", WRITER, tmp_path / "killed"], check=True)
         assert len(list(tmp_path.iterdir())) == 2
-        subprocess.run([sys.executable, "-m", "app", "card", "--out", tmp_path / "card.png"], check=True)
+        subprocess.run([sys.executable, "-m", "hairline", "card", "--out", tmp_path / "card.png"], check=True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["card.png", "live"]

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from app.measurement.cracks import measure_cracks
-from app.measurement.size import size_of
-from app.photo import Photo
-from app.pieces import piece_numbers
-from app.skeleton import thin
+from hairline.geometry.components import component_labels
+from hairline.geometry.skeleton import thin
+from hairline.imaging.photo import Photo
+from hairline.measurement.cracks import measure_cracks
+from hairline.measurement.size import size_of
+from hairline_training.data.scenes import even_stroke
 from tests.walls import jagged, line, only_crack, wall
-from training.data.scenes import even_stroke
 
 blots = arrays(bool, st.tuples(st.integers(1, 14), st.integers(1, 14)), fill=st.nothing()).flatmap(
     lambda cells: st.integers(1, 7).map(lambda size: np.kron(cells, np.full((size, size), 255)).astype(np.uint8))
@@ -102,7 +102,7 @@ def test_thinning_keeps_every_piece_and_every_hole(mask):
 def test_pieces_are_those_that_opencv_finds(mask):
     count, labels = cv2.connectedComponents(mask.astype(np.uint8))
     area = np.flatnonzero(mask)
-    numbers = piece_numbers(area, mask.shape[1]).tolist()
+    numbers = component_labels(area, mask.shape[1]).tolist()
     assert set(numbers) == set(range(count - 1))
     assert len(set(zip(numbers, labels.take(area), strict=True))) == count - 1
 

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.cli import main
-from app.errors import HairlineError
-from app.given_mask import parse_mask_value, read_mask
+from hairline.cli.main import main
+from hairline.core.errors import HairlineError
+from hairline.imaging.given_mask import parse_mask_value, read_mask
+from hairline_training import cli
+from hairline_training.data.folders import find_labelled
 from tests.walls import jagged, save, wall
-from training import cli
-from training.data.folders import find_labelled
 
 STROKES = [jagged((20, y), (380, y + 15), width_px, y) for y, width_px in ((50, 2), (140, 3), (230, 6))]
 PIXELS, MASK = wall(STROKES, (400, 300))

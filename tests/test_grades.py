@@ -2,15 +2,15 @@ import re
 
 import pytest
 
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.grades import SCHEMES, UNSCALED, own_scheme
-from app.measurement.scale import typed_scale
-from app.packing import inspection_from, measures_of, packed, unpacked
-from app.photo import Photo
-from app.wording import Units, answer, scheme_words
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES, UNSCALED, own_scheme
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline.inspection.serialiser import inspection_from, measures_of, packed, unpacked
+from hairline.measurement.scale import typed_scale
+from hairline.presentation.wording import Units, answer, scheme_words
+from hairline_training.data.scenes import even_stroke
 from tests.walls import line, wall
-from training.data.scenes import even_stroke
 
 
 @pytest.mark.parametrize(

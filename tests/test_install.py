@@ -28,9 +28,7 @@ def python(folder, blocked, code):
 
 
 def test_the_wheel_inspects_its_sample_without_training_tools_or_flet(installed):
-    code = (
-        "from app import cli, bundled as b; print(b.MODELS); cli.main(['inspect', str(b.SAMPLE_PHOTO), '--out', 'out'])"
-    )
+    code = "from hairline import cli, bundled as b; print(b.MODELS); cli.main(['inspect', str(b.SAMPLE_PHOTO), '--out', 'out'])"
     result = python(installed, [*TRAINING_ONLY, "training", "flet"], code)
     assert result.stdout.splitlines()[0].endswith(str(installed / "site/app/models")), result.stderr
     record = json.loads((installed / "out/sample.json").read_text())
@@ -42,6 +40,6 @@ def test_the_screens_need_no_training_tools(installed):
 
 
 def test_training_without_its_extra_says_what_to_install(installed):
-    result = python(installed, TRAINING_ONLY, "from training.cli import main; sys.exit(main(['fit']))")
+    result = python(installed, TRAINING_ONLY, "from hairline_training.cli import main; sys.exit(main(['fit']))")
     assert result.returncode == 2
     assert "[train]" in result.stderr

@@ -8,23 +8,23 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from app.cli import main
-from app.comparison.homography import mapped
-from app.corrections import Region, Sensitivity, Stroke, answer_on
-from app.errors import HairlineError
-from app.export.record import inspection_json
-from app.findings import findings_of
-from app.library import bin, lists, places, saving
-from app.library.entries import letter
-from app.library.history import past_of
-from app.library.library import Library
-from app.library.results import stored_inspection
-from app.library.trends import events, trends
-from app.library.wording import trend_words, visit_words
-from app.measurement.grades import SCHEMES
-from tests.visits import LOWER, UPPER, file_of, keep, part, stand, surface, visit
+from hairline.cli.main import main
+from hairline.core.errors import HairlineError
+from hairline.geometry.homography import mapped
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.inspection.corrections import Region, Sensitivity, Stroke, answer_on
+from hairline.library import bin, lists, places, saving
+from hairline.library.entries import letter
+from hairline.library.history import past_of
+from hairline.library.library import Library
+from hairline.library.results import stored_inspection
+from hairline.library.trends import events, trends
+from hairline.library.wording import trend_words, visit_words
+from hairline.presentation.exports.records import inspection_json
+from hairline_training.data.scenes import even_stroke, with_card
+from tests.visits import LOWER, UPPER, file_of, keep, part, surface, viewpoint, visit
 from tests.walls import pages_of, save
-from training.data.scenes import even_stroke, with_card
 
 
 @pytest.fixture
@@ -69,8 +69,8 @@ def test_a_stored_inspection_comes_back_whole_and_can_be_corrected_further(libra
 
 def test_cracks_keep_their_names_when_their_order_changes_or_one_is_missed(library):
     keep(library, visit([part(UPPER, 0, 0.4), LOWER]), 2020)
-    keep(library, visit([UPPER, LOWER], stand(10, 0.9), found=[UPPER]), 2021)
-    keep(library, visit([UPPER, LOWER], stand(-8, 0.8, 10)), 2022)
+    keep(library, visit([UPPER, LOWER], viewpoint(10, 0.9), found=[UPPER]), 2021)
+    keep(library, visit([UPPER, LOWER], viewpoint(-8, 0.8, 10)), 2022)
     first, second, third = history(library)
     assert (first.letters, second.letters, third.letters) == ({1: "A", 2: "B"}, {1: "B"}, {1: "B", 2: "A"})
     assert visit_words(second, first, "mm").startswith("Active since 2020-06-01. Crack B is")
@@ -81,8 +81,8 @@ def test_cracks_keep_their_names_when_their_order_changes_or_one_is_missed(libra
 def test_a_join_counts_only_the_gap_and_pieces_count_nothing(library):
     left, right = part(UPPER, 0, 0.45), part(UPPER, 0.65, 1)
     keep(library, visit([left, right]), 2020)
-    keep(library, visit([UPPER], stand(7)), 2021)
-    keep(library, visit([UPPER], stand(-5), found=[part(UPPER, 0, 0.15), part(UPPER, 0.3, 1)]), 2022)
+    keep(library, visit([UPPER], viewpoint(7)), 2021)
+    keep(library, visit([UPPER], viewpoint(-5), found=[part(UPPER, 0, 0.15), part(UPPER, 0.3, 1)]), 2022)
     first, joined, broken = visits = history(library)
     assert events(joined, first) == ["Crack A now runs into B."]
     assert events(broken, joined) == ["Crack A was found in 2 pieces."]
@@ -90,8 +90,8 @@ def test_a_join_counts_only_the_gap_and_pieces_count_nothing(library):
     assert np.diff(trend.length.sizes) == pytest.approx([UPPER.length_px - left.length_px - right.length_px, 0], abs=15)
 
 
-def test_the_rate_per_year_needs_one_scale_and_no_steady_stand(library):
-    for year, view in enumerate((stand(5, 0.8), stand(-9, 1.0, 12), stand(0, 0.9))):
+def test_the_rate_per_year_needs_one_scale_and_no_steady_viewpoint(library):
+    for year, view in enumerate((viewpoint(5, 0.8), viewpoint(-9, 1.0, 12), viewpoint(0, 0.9))):
         grown = part(UPPER, 0, 0.6 + 0.2 * year, wider_px=year)
         keep(library, visit([grown, LOWER], view, mm_per_px=None if year else 0.125), 2020 + year)
     growing, steady = trends(history(library))
@@ -104,7 +104,7 @@ def test_the_rate_per_year_needs_one_scale_and_no_steady_stand(library):
 
 def test_creep_too_slow_for_any_two_visits_adds_up(library):
     for year in range(3):
-        keep(library, visit([part(UPPER, 0, 0.7 + 0.035 * year)], stand(4 * year)), 2020 + year)
+        keep(library, visit([part(UPPER, 0, 0.7 + 0.035 * year)], viewpoint(4 * year)), 2020 + year)
     first, second, third = history(library)
     assert (second.outcome.verdict, third.outcome.verdict, third.past_id) == ("dormant", "active", first.id)
 
@@ -112,7 +112,7 @@ def test_creep_too_slow_for_any_two_visits_adds_up(library):
 def test_an_older_photo_takes_its_place_and_a_stray_one_does_not_cut_the_history(library):
     keep(library, visit([UPPER, LOWER]), 2022)
     keep(library, visit([LOWER], wall=surface(2)), 2021)
-    keep(library, visit([LOWER], stand(9)), 2020)
+    keep(library, visit([LOWER], viewpoint(9)), 2020)
     oldest, stray, latest = visits = history(library)
     assert (stray.outcome.verdict, latest.outcome.verdict, past_of(latest, visits)) == (
         "inconclusive",
@@ -131,8 +131,8 @@ def covered(scene):
 
 def test_growth_behind_an_obstruction_shows_at_the_next_clear_visit(library):
     keep(library, visit([part(UPPER, 0, 0.5)]), 2020)
-    keep(library, visit([], stand(4), then=covered), 2021)
-    keep(library, visit([UPPER], stand(-4)), 2022)
+    keep(library, visit([], viewpoint(4), then=covered), 2021)
+    keep(library, visit([UPPER], viewpoint(-4)), 2022)
     assert [each.outcome.verdict for each in history(library)[1:]] == ["inconclusive", "active"]
     (trend,) = trends(history(library))
     assert [date.year for date in trend.dates] == [2020, 2022]
@@ -141,8 +141,8 @@ def test_growth_behind_an_obstruction_shows_at_the_next_clear_visit(library):
 
 def test_growth_that_one_mask_missed_reaches_the_chart_with_the_next(library):
     keep(library, visit([part(UPPER, 0, 0.5), part(LOWER, 0, 0.5)]), 2020)
-    keep(library, visit([UPPER, LOWER], stand(4), found=[part(UPPER, 0, 0.5), LOWER]), 2021)
-    keep(library, visit([UPPER, LOWER], stand(-4)), 2022)
+    keep(library, visit([UPPER, LOWER], viewpoint(4), found=[part(UPPER, 0, 0.5), LOWER]), 2021)
+    keep(library, visit([UPPER, LOWER], viewpoint(-4)), 2022)
     lengths = next(trend for trend in trends(history(library)) if trend.name == "A").length.sizes
     assert lengths[2] - lengths[0] == pytest.approx(UPPER.length_px / 2, abs=20)
 
@@ -150,7 +150,7 @@ def test_growth_that_one_mask_missed_reaches_the_chart_with_the_next(library):
 def test_a_close_up_on_the_same_day_neither_calms_a_spot_nor_shrinks_its_cracks(library):
     wide = part(LOWER, 0, 1, 4)
     keep(library, visit([part(UPPER, 0, 0.5), wide], mm_per_px=0.1), 2020)
-    keep(library, visit([UPPER, wide], stand(3)), 2021)
+    keep(library, visit([UPPER, wide], viewpoint(3)), 2021)
     keep(library, visit([UPPER, wide], np.array([[2, 0, -500], [0, 2, -100], [0, 0, 1.0]])), 2021)
     assert history(library)[-1].outcome.verdict == "dormant"
     with library.reading() as store:
@@ -160,13 +160,13 @@ def test_a_close_up_on_the_same_day_neither_calms_a_spot_nor_shrinks_its_cracks(
 
 
 def test_tapped_points_link_two_visits_and_outlast_a_new_result(library):
-    plain, view = np.full_like(surface(), 170), stand(12, 0.9)
+    plain, view = np.full_like(surface(), 170), viewpoint(12, 0.9)
     short, long = (even_stroke([(100, 270), (end, 270)], 3) for end in (450, 600))
     past, current = keep(library, visit([short], view, plain)), keep(library, visit([long], wall=plain), 2021)
     assert (current.outcome.verdict, current.letters) == ("inconclusive", {1: "B"})
     points = np.array([(100.0, 270), (450, 270), (300, 80)])
     with library.writing() as store:
-        saving.keep_taps(store, past.id, current.id, (mapped(view, points), points))
+        saving.keep_tie_points(store, past.id, current.id, (mapped(view, points), points))
     assert (history(library)[1].outcome.verdict, history(library)[1].letters) == ("active", {1: "A"})
     again = keep(library, visit([long], wall=plain, mm_per_px=0.1), 2021)
     assert (again.outcome.verdict, again.letters) == ("active", {1: "A"})
@@ -177,14 +177,14 @@ def test_active_spots_come_first_then_the_widest_and_text_stays_text(library):
     keep(library, visit([LOWER], mm_per_px=0.05), spot="Fine", notes="Rost am GELÄNDER")
     keep(library, visit([LOWER], mm_per_px=0.5), spot=awkward, tags=("Leakage",))
     keep(library, visit([LOWER]), spot="Growing")
-    keep(library, visit([LOWER, UPPER], stand(5)), 2021, " mill  BRIDGE", "growing")
+    keep(library, visit([LOWER, UPPER], viewpoint(5)), 2021, " mill  BRIDGE", "growing")
     assert titles(library) == [f"Mill bridge/{name}" for name in ("Growing", awkward, "Fine")]
     assert titles(library, "gela\u0308nder mill") == ["Mill bridge/Fine"]
     assert titles(library, "%") == titles(library, "leak") == [f"Mill bridge/{awkward}"]
 
 
 def test_spots_and_visits_are_renamed_and_moved(library):
-    first, second = keep(library, visit([UPPER])), keep(library, visit([UPPER, LOWER], stand(5)), 2021, spot="Oops")
+    first, second = keep(library, visit([UPPER])), keep(library, visit([UPPER, LOWER], viewpoint(5)), 2021, spot="Oops")
     with library.writing() as store:
         saving.move_visit(store, second.id, first.spot_id)
         places.change_spot(store, first.spot_id, "Weir", "Wall 1/2", "Abutment", "East")
@@ -196,7 +196,7 @@ def test_spots_and_visits_are_renamed_and_moved(library):
 
 
 def test_a_deletion_is_undone_and_only_emptying_the_bin_removes_photos(library):
-    first, second = keep(library, visit([UPPER])), keep(library, visit([UPPER, LOWER], stand(5)), 2021)
+    first, second = keep(library, visit([UPPER])), keep(library, visit([UPPER, LOWER], viewpoint(5)), 2021)
     with library.writing() as store:
         bin.delete(store, "visits", first.id)
         assert lists.spot(store, first.spot_id).verdict is None
@@ -230,7 +230,7 @@ def test_the_commands_save_compare_and_print_the_history(library, tmp_path, caps
             GPS.GPSLongitudeRef: "W",
         }
     )
-    later = save(tmp_path / "later.jpg", visit([UPPER, LOWER], stand(6)).photo.pixels, exif=exif, quality=95)
+    later = save(tmp_path / "later.jpg", visit([UPPER, LOWER], viewpoint(6)).photo.pixels, exif=exif, quality=95)
     earlier = save(tmp_path / "earlier.png", visit([UPPER]).photo.pixels)
     assert "The first visit" in inspect(earlier, "--date", "1.7.2020", "--temperature-c", "21")
     assert "Active since 2020-07-01. Crack B is new" in inspect(later, "--temperature-c=-3,5", "--gauge-mm", "0,3")

@@ -10,11 +10,11 @@ from contextlib import closing
 
 import pytest
 
-from app.errors import HairlineError
-from app.library import lists
-from app.library.library import DATABASE, Library
-from app.library.results import stored_inspection
-from tests.visits import LOWER, UPPER, keep, stand, visit
+from hairline.core.errors import HairlineError
+from hairline.library import lists
+from hairline.library.library import DATABASE, Library
+from hairline.library.results import stored_inspection
+from tests.visits import LOWER, UPPER, keep, viewpoint, visit
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 # A process that has only imported this file, so that each child starts at once and inherits no threads.
@@ -81,7 +81,7 @@ def save_within(library, inspection, most_bytes, dies):
 
 
 def test_a_kill_at_any_moment_of_a_save_leaves_it_whole_or_absent(library):
-    inspection, kills = visit([UPPER, LOWER], stand(5)), 0
+    inspection, kills = visit([UPPER, LOWER], viewpoint(5)), 0
     while whole_visits(library) == 1:
         kills += 1
         assert run(save_and_die, library, inspection, 2 * kills - 1) == -signal.SIGKILL
@@ -93,14 +93,16 @@ def test_a_kill_at_any_moment_of_a_save_leaves_it_whole_or_absent(library):
 def test_a_full_disk_loses_nothing_whether_the_photo_or_the_database_meets_it(library, dies):
     with closing(sqlite3.connect(library.folder / DATABASE)) as database:
         database.execute("CREATE TABLE ballast AS SELECT zeroblob(2000000)")
-    inspection, size = visit([UPPER, LOWER], stand(5)), (library.folder / DATABASE).stat().st_size
+    inspection, size = visit([UPPER, LOWER], viewpoint(5)), (library.folder / DATABASE).stat().st_size
     for most_bytes in (0, 100_000, 1_500_000, size + 4096):
         assert run(save_within, library, inspection, most_bytes, dies) == (-signal.SIGXFSZ if dies else 3)
         assert whole_visits(library) == 1
 
 
 def test_programs_that_save_at_once_all_succeed(library):
-    processes = [PROCESSES.Process(target=keep, args=(library, visit([UPPER], stand(n)), 2020 + n)) for n in (1, 2, 3)]
+    processes = [
+        PROCESSES.Process(target=keep, args=(library, visit([UPPER], viewpoint(n)), 2020 + n)) for n in (1, 2, 3)
+    ]
     for process in processes:
         process.start()
     while any(process.is_alive() for process in processes):

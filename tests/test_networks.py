@@ -5,14 +5,14 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from training import losses
-from training.export import BytesToBytes, as_model, as_onnx
-from training.networks.choice import build_generator
-from training.networks.guided_filter import GuidedFilter
-from training.networks.painters import WallPainter
-from training.networks.patch_gan import PatchGAN
-from training.networks.segnet import unpool
-from training.recipe import Losses, read_recipe
+from hairline_training import losses
+from hairline_training.export import BytesToBytes, as_model, as_onnx
+from hairline_training.networks.choice import build_generator
+from hairline_training.networks.guided_filter import GuidedFilter
+from hairline_training.networks.painters import WallPainter
+from hairline_training.networks.patch_gan import PatchGAN
+from hairline_training.networks.segnet import unpool
+from hairline_training.recipe import Losses, read_recipe
 
 
 def skeleton_of(recipe):

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from app.drafts import Draft, Work
-from app.ui import opening, transfer
+from hairline.storage.drafts import Draft, Work
+from hairline.ui import transfer
+from hairline.ui.inspect import opening
 from tests.phone import Phone, on_own_loop, running_app
 from tests.visits import UPPER, file_of, visit
 from tests.walls import save

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-from app.errors import HairlineError
-from app.findings import findings_of
-from app.given_mask import read_mask
-from app.inspection import inspect
-from app.measurement.grades import UNSCALED
-from app.photo import read_photo
+from hairline.core.errors import HairlineError
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import UNSCALED
+from hairline.imaging.given_mask import read_mask
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
 from tests.walls import gps_tags, jagged, line, save, wall
 
 Image.register_save("HEIF", pillow_heif.as_plugin._save_heif)

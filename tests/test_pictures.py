@@ -7,17 +7,17 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from PIL import Image
 
-from app.drawing.painter import Painter
-from app.drawing.view import View
-from app.export.pictures import overlay_png, side_by_side_png
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.grades import UNSCALED
-from app.photo import Photo
-from app.pyramid import Pyramid, shrunk_mask
-from app.wording import Units
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import UNSCALED
+from hairline.imaging.photo import Photo
+from hairline.imaging.resampling import Pyramid, shrunk_mask
+from hairline.inspection.pipeline import inspect
+from hairline.presentation.drawing.painter import Painter
+from hairline.presentation.drawing.view import View
+from hairline.presentation.exports.pictures import overlay_png, side_by_side_png
+from hairline.presentation.wording import Units
+from hairline_training.data.scenes import even_stroke
 from tests.walls import wall
-from training.data.scenes import even_stroke
 
 points = st.tuples(st.floats(0, 500), st.floats(0, 500)).map(np.array)
 

@@ -8,17 +8,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.detection.model import load_model, shipped_models
-from app.inspection import inspect
-from app.photo import read_photo
+from hairline.detection.model import load_model, shipped_models
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
+from hairline_training import fit
+from hairline_training.cli import main
+from hairline_training.data.folders import find_labelled
+from hairline_training.data.whole_photos import WholePhotoBatches, inner_rectangle, jittered, rotated
+from hairline_training.optimisers import learning_rate_factor
+from hairline_training.probe import Probe
+from hairline_training.recipe import RECIPES, read_recipe
 from tests.walls import jagged, save, share_found, wall
-from training import fit
-from training.cli import main
-from training.data.folders import find_labelled
-from training.data.whole_photos import WholePhotoBatches, inner_rectangle, jittered, rotated
-from training.optimisers import pace
-from training.probe import Probe
-from training.recipe import RECIPES, read_recipe
 
 
 def shrunk(name):
@@ -90,14 +90,18 @@ def test_a_run_stops_early_and_keeps_its_best_weights(monkeypatch, data, tmp_pat
 def test_the_cyclic_rate_peaks_every_five_epochs_a_fifth_lower():
     schedule = read_recipe("residual-unet-paper").schedule.in_steps(400)
     assert schedule.length == 40 * 100
-    assert [pace(schedule, step) for step in (0, 250, 499, 750, 1250)] == pytest.approx([0, 1, 0, 0.8, 0.64], abs=0.003)
+    assert [learning_rate_factor(schedule, step) for step in (0, 250, 499, 750, 1250)] == pytest.approx(
+        [0, 1, 0, 0.8, 0.64], abs=0.003
+    )
 
 
 def test_the_papers_other_rates():
     falling, flat = (read_recipe(name).schedule.in_steps(100) for name in ("pix2pix-paper", "hierarchical-paper"))
     assert (falling.length, falling.checkpoint_every) == (200 * 100, 5 * 100)
-    assert [pace(falling, step) for step in (0, 10000, 19999)] == pytest.approx([1, 0.55, 0.1], abs=0.001)
-    assert {pace(flat, step) for step in (0, flat.length - 1)} == {1}
+    assert [learning_rate_factor(falling, step) for step in (0, 10000, 19999)] == pytest.approx(
+        [1, 0.55, 0.1], abs=0.001
+    )
+    assert {learning_rate_factor(flat, step) for step in (0, flat.length - 1)} == {1}
 
 
 def test_an_epoch_shows_each_photo_once_over_all_processes(tmp_path):

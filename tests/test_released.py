@@ -6,24 +6,23 @@ from pathlib import Path
 
 import pytest
 
-from app.cli import main
-from app.detection.model import load_model
-from app.drafts import Draft
-from app.export.record import inspection_json
-from app.findings import findings_of
-from app.inspection import inspect
-from app.library import bin, lists
-from app.library.library import Library
-from app.library.links import stored_taps
-from app.library.results import stored_inspection
-from app.measurement.grades import SCHEMES
-from app.measurement.scale import GivenScale
-from app.own_models import own_models
-from app.photo import read_photo
-from app.settings import load_settings
-from app.survey.jobs import plan
-from app.survey.ledger import Ledger
-from app.survey.survey import Survey
+from hairline.cli.main import main
+from hairline.detection.model import load_model
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
+from hairline.library import bin, lists
+from hairline.library.library import Library
+from hairline.library.links import stored_tie_points
+from hairline.library.results import stored_inspection
+from hairline.measurement.scale import GivenScale
+from hairline.presentation.exports.records import inspection_json
+from hairline.storage.drafts import Draft
+from hairline.storage.settings import load_settings, own_models
+from hairline.survey.jobs import plan
+from hairline.survey.ledger import Ledger
+from hairline.survey.survey import Survey
 
 
 @pytest.fixture(
@@ -59,7 +58,7 @@ def test_a_library_has_its_history_corrections_pin_tie_points_and_bin(capsys):
     with Library().reading() as store:
         (spot,) = lists.spots(store)
         first, second = lists.visits(store, spot.id)
-        assert (spot.pin, len(bin.contents(store)), len(stored_taps(store, first.id, second.id)[0])) == (
+        assert (spot.pin, len(bin.contents(store)), len(stored_tie_points(store, first.id, second.id)[0])) == (
             (120, 80),
             1,
             3,

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from hairline_training.data.added_cracks import add_crack, transplant
+from hairline_training.data.look_alikes import add_look_alike
+from hairline_training.data.masonry import lay_masonry
+from hairline_training.data.scenes import concrete
 from tests.walls import jagged, wall
-from training.data.added_cracks import add_crack, transplant
-from training.data.look_alikes import add_look_alike
-from training.data.masonry import lay_masonry
-from training.data.scenes import concrete
 
 
 @pytest.fixture

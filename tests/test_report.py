@@ -5,18 +5,18 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from app.cli import main
-from app.findings import findings_of
-from app.inspection import inspect
-from app.library.library import Library
-from app.library.places import set_overview, set_pin
-from app.measurement.grades import SCHEMES
-from app.photo import Photo
-from app.report import of_photos
-from app.report.subject import Heading, Subject
-from app.survey.miniature import Miniature
-from app.survey.summary import Summary
-from tests.visits import LOWER, UPPER, file_of, keep, part, stand, visit
+from hairline.cli.main import main
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline.library.library import Library
+from hairline.library.places import set_overview, set_pin
+from hairline.report import of_photos
+from hairline.report.subject import Heading, Subject
+from hairline.survey.miniature import Miniature
+from hairline.survey.summary import Summary
+from tests.visits import LOWER, UPPER, file_of, keep, part, viewpoint, visit
 from tests.walls import gps_tags, pages_of, save
 
 HEADING = Heading("Mill bridge", "", SCHEMES["eurocode"], "mm")
@@ -94,7 +94,7 @@ def test_many_photos_share_the_size_that_a_report_may_have(monkeypatch):
 
 
 def test_a_comparisons_report_gives_the_verdict_of_its_figures():
-    past = save(Path("past.png"), visit([part(UPPER, 0, 0.7)], stand(10, 0.9)).photo.pixels)
+    past = save(Path("past.png"), visit([part(UPPER, 0, 0.7)], viewpoint(10, 0.9)).photo.pixels)
     current = save(Path("now.png"), visit([UPPER]).photo.pixels)
     assert main(["compare", str(past), str(current), "--out", ".", "--mm-per-px", "0.2", "--report"]) == 0
     first, *rest = pages_of("report.pdf")
@@ -104,7 +104,7 @@ def test_a_comparisons_report_gives_the_verdict_of_its_figures():
 
 def test_a_structures_report_has_each_spot_and_charts_where_there_is_history(capsys):
     library = Library()
-    keep(library, visit([part(UPPER, 0, 0.7)], stand(10, 0.9), mm_per_px=0.22), 2020)
+    keep(library, visit([part(UPPER, 0, 0.7)], viewpoint(10, 0.9), mm_per_px=0.22), 2020)
     latest = keep(library, visit([UPPER]), 2022, notes="Damp <b>below</b>", is_checked=True)
     keep(library, visit([LOWER]), 2021, spot="Deck")
     with library.writing() as store:

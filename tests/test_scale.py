@@ -7,16 +7,16 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-from app.errors import HairlineError
-from app.export.card_sheet import card_pdf, card_png
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.card import find_cards
-from app.measurement.grades import SCHEMES
-from app.measurement.scale import scale_from_distance, scale_from_points, typed_scale
-from app.photo import Photo, read_photo
+from hairline.core.errors import HairlineError
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.imaging.photo import Photo, read_photo
+from hairline.inspection.pipeline import inspect
+from hairline.measurement.card import find_cards
+from hairline.measurement.scale import scale_from_distance, scale_from_points, typed_scale
+from hairline.presentation.exports.card import card_pdf, card_png
+from hairline_training.data.scenes import concrete, crack_wall, even_stroke, photograph, seen_through, tilt, with_card
 from tests.walls import jagged, line, save, wall
-from training.data.scenes import concrete, crack_wall, even_stroke, photograph, seen_through, tilt, with_card
 
 SIZE = (2000, 1500)
 

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from app.detection.confidence import Calibration
-from app.inspection import inspect
-from app.photo import Photo
+from hairline.detection.confidence import Calibration
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline_training.calibration import logistic_fit
+from hairline_training.evaluation.crack_scores import CrackTally, Truth
+from hairline_training.evaluation.curves import Curve
+from hairline_training.evaluation.scores import tally
+from hairline_training.evaluation.scoring import Group, Scored
 from tests.walls import jagged, wall
-from training.calibration import logistic_fit
-from training.evaluation.crack_scores import CrackTally, Truth
-from training.evaluation.curves import Curve
-from training.evaluation.scores import tally
-from training.evaluation.scoring import Group, Scored
 
 
 def bar(rows, columns):

@@ -12,7 +12,7 @@ from fastapi import Request
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from app.ui.uploads import BROKEN_OFF, Uploads
+from hairline.ui.uploads import BROKEN_OFF, Uploads
 from tests.browser import served
 
 
@@ -60,7 +60,7 @@ def test_other_hosts_and_origins_are_refused(url):
 def test_a_port_in_use_is_named(url):
     port = str(urlsplit(url).port)
     result = subprocess.run(
-        [sys.executable, "-m", "app", "app", "--web", "--port", port], capture_output=True, text=True
+        [sys.executable, "-m", "hairline", "app", "--web", "--port", port], capture_output=True, text=True
     )
     assert result.returncode == 2
     assert f"port {port} is in use" in result.stderr

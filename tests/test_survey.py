@@ -16,17 +16,16 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 
-from app.cli import main
-from app.corrections import Region
-from app.measurement.grades import SCHEMES
-from app.measurement.scale import GivenScale, typed_scale
-from app.survey import examining, shelf
-from app.survey.brief import Brief
-from app.survey.edits import Edits
-from app.survey.jobs import plan
-from app.survey.ledger import Ledger
-from app.survey.progress import Progress
-from app.survey.survey import Done, Survey
+from hairline.cli.main import main
+from hairline.grading.schemes import SCHEMES
+from hairline.inspection.corrections import Region
+from hairline.measurement.scale import GivenScale, typed_scale
+from hairline.survey import examining, folders
+from hairline.survey.edits import Edits
+from hairline.survey.jobs import plan
+from hairline.survey.ledger import Ledger
+from hairline.survey.settings import SurveySettings
+from hairline.survey.survey import Done, Progress, Survey
 from tests.walls import gps_tags, jagged, pages_of, save, wall
 
 CRACK = jagged((30, 60), (370, 220), 4)
@@ -205,7 +204,7 @@ def test_edits_outlast_a_new_run_but_a_check_does_not_outlast_a_change_of_model(
     sound, east, again = replace(survey, finder=replace(model, name="another", file=b"another")).run(jobs)
     assert (again.is_checked, again.summary.is_corrected) == (False, True)
     assert sorted([sound, east, again], key=lambda each: each.summary.order) == [again, east, sound]
-    assert [each.summary.standing for each in (again, east, sound)] == ["Within the limit", "No scale", "No scale"]
+    assert [each.summary.status for each in (again, east, sound)] == ["Within the limit", "No scale", "No scale"]
 
 
 def test_edits_follow_a_photo_that_is_renamed_but_not_its_copy(model):
@@ -234,7 +233,7 @@ def many(count):
 
 def test_a_killed_run_goes_on_where_it_was(inspected):
     many(20)
-    command = [sys.executable, "-m", "app", "inspect", "bridge", "--out", "out"]
+    command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out"]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as first:
         lines = [first.stdout.readline() for _ in range(5)]
@@ -270,7 +269,7 @@ def test_the_time_left_is_that_of_the_photos_that_needed_work(monkeypatch):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results():
     many(14)
-    command = [sys.executable, "-m", "app", "inspect", "bridge", "--out", "out", "--scheduler"]
+    command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     quiet = {"dashboard_address": None, "host": "127.0.0.1", "silence_logs": 50}
     with (
@@ -289,7 +288,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results():
 @pytest.mark.parametrize("is_interrupted", [False, True])
 def test_a_cluster_that_loses_its_last_worker_ends_the_run_and_so_does_ctrl_c(is_interrupted):
     many(14)
-    command = [sys.executable, "-m", "app", "inspect", "bridge", "--out", "out", "--scheduler"]
+    command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     quiet = {"dashboard_address": None, "host": "127.0.0.1", "silence_logs": 50}
@@ -311,9 +310,9 @@ def test_a_cluster_that_loses_its_last_worker_ends_the_run_and_so_does_ctrl_c(is
 
 def opened(model):
     ledger = Ledger(Path("out"))
-    brief = Brief.of(ledger)
-    survey = Survey(ledger, model, brief.scheme, brief.given_scale)
-    return survey, {each.job.title: each for each in survey.run(brief.jobs(ledger))}
+    settings = SurveySettings.of(ledger)
+    survey = Survey(ledger, model, settings.scheme, settings.given_scale)
+    return survey, {each.job.title: each for each in survey.run(settings.jobs(ledger))}
 
 
 def test_a_check_keeps_the_drawing_and_goes_when_a_new_scale_changes_the_grade(model):
@@ -394,20 +393,20 @@ def test_a_photo_that_was_taken_out_stays_out_and_the_report_says_so(model):
     Path("bridge/bad.jpg").write_text("not a photo")
     assert run() == 1
     survey, photos = opened(model)
-    survey.take_out([photos[name].job for name in ("bad.jpg", "west/DJI_0001.JPG")], Brief.of(survey.ledger))
+    survey.take_out([photos[name].job for name in ("bad.jpg", "west/DJI_0001.JPG")], SurveySettings.of(survey.ledger))
     assert (run("--report"), len(table("photos.csv")), Path("out/west/DJI_0001.json").exists()) == (0, 2, False)
     assert "took 2 photos out of the survey" in pages_of(Path("out/report.pdf"))[0]
 
 
 def test_a_copy_stays_on_the_shelf_and_replaces_no_other():
-    folder = shelf.new_survey("Bridge")
+    folder = folders.new_survey("Bridge")
     for name, source in (("../../a.jpg", "east"), ("/a.jpg", "west"), ("a.jpg", "west")):
-        shelf.keep_copy(folder, name, Path("bridge", source, "DJI_0001.JPG"))
+        folders.keep_copy(folder, name, Path("bridge", source, "DJI_0001.JPG"))
     assert sorted(path.relative_to(folder.parent).as_posix() for path in Path().resolve().rglob("a*.jpg")) == [
         "photos/a-2.jpg",
         "photos/a.jpg",
     ]
-    assert shelf.survey_of(Path("bridge")) != folder
+    assert folders.survey_of(Path("bridge")) != folder
 
 
 def half_mask():

@@ -10,43 +10,43 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.cli import main
-from app.comparison.comparison import compare
-from app.comparison.outcome import outcome_of
-from app.comparison.wording import verdict_words
-from app.corrections import Region, Sensitivity, Stroke, answer_on
-from app.data_set import export_data_set
-from app.detection.confidence import Calibration, evidence_along
-from app.detection.model import load_model
-from app.drawing import marks
-from app.drawing.painter import Painter
-from app.drawing.view import View
-from app.encoding import as_png
-from app.export.record import inspection_json
-from app.findings import findings_of
-from app.inspection import inspect
-from app.library import lists
-from app.library.entries import Remarks
-from app.library.library import Library
-from app.library.places import ensure_spot
-from app.library.results import stored_inspection
-from app.library.saving import save_visit
-from app.library.wording import remark_words, spot_words
-from app.measurement.grades import SCHEMES
-from app.measurement.scale import GivenScale, typed_scale
-from app.photo import Photo
-from app.pyramid import Pyramid
-from app.survey.edits import Edits
-from app.survey.examining import Examined
-from app.survey.jobs import plan
-from app.survey.ledger import Ledger
-from app.survey.review import answered, open_questions
-from app.survey.survey import Survey
-from app.wording import Units, answer
+from hairline.change.comparison import outcome_of
+from hairline.change.pair import compare
+from hairline.cli.main import main
+from hairline.detection.confidence import Calibration, evidence_along
+from hairline.detection.model import load_model
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.imaging.encoding import as_png
+from hairline.imaging.photo import Photo
+from hairline.imaging.resampling import Pyramid
+from hairline.inspection.corrections import Region, Sensitivity, Stroke, answer_on
+from hairline.inspection.pipeline import inspect
+from hairline.library import lists
+from hairline.library.entries import Remarks
+from hairline.library.library import Library
+from hairline.library.places import ensure_spot
+from hairline.library.results import stored_inspection
+from hairline.library.saving import save_visit
+from hairline.library.wording import remark_words, spot_words
+from hairline.measurement.scale import GivenScale, typed_scale
+from hairline.presentation.change_wording import verdict_words
+from hairline.presentation.drawing import marks
+from hairline.presentation.drawing.painter import Painter
+from hairline.presentation.drawing.view import View
+from hairline.presentation.exports.records import inspection_json
+from hairline.presentation.wording import Units, answer
+from hairline.survey.data_set import export_data_set
+from hairline.survey.edits import Edits
+from hairline.survey.examining import Examined
+from hairline.survey.jobs import plan
+from hairline.survey.ledger import Ledger
+from hairline.survey.review import answered, open_questions
+from hairline.survey.survey import Survey
+from hairline_training.data.folders import find_labelled
+from hairline_training.data.rendering import Stroke as Rendered
 from tests.doubts import FINE, LONG, SIZE, WIDE, doubted_wall, save_doubting_model
 from tests.walls import pages_of, save, share_found
-from training.data.folders import find_labelled
-from training.data.rendering import Stroke as Rendered
 
 EUROCODE = SCHEMES["eurocode"]
 
@@ -218,8 +218,8 @@ def test_a_review_asks_first_what_would_change_a_grade_and_both_answers_are_trai
         0.7,
     )
     assert [each.question.is_suspected for each in rest] == [True, True, False]
-    assert keep_answer(survey, first, True).summary.standing == "Over the limit"
-    assert keep_answer(survey, *open_questions([photos["fine.png"]]), False).summary.standing == "No cracks"
+    assert keep_answer(survey, first, True).summary.status == "Over the limit"
+    assert keep_answer(survey, *open_questions([photos["fine.png"]]), False).summary.status == "No cracks"
 
     assert export_data_set(Library(tmp_path / "none"), [surveyed], tmp_path / "set") == {"train": 1, "val": 1}
     labels = [(each.read()[1], each) for split in ("train", "val") for each in find_labelled([tmp_path / "set"], split)]

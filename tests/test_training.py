@@ -16,19 +16,19 @@ import onnx
 import pytest
 import torch
 
-from app.detection.model import load_model
+from hairline.detection.model import load_model
+from hairline_training.cli import main
+from hairline_training.data.added_cracks import add_filled_crack, add_gaping_crack
+from hairline_training.data.crack_patterns import add_crack_pattern
+from hairline_training.data.crops import CropBatches
+from hairline_training.data.folders import find_labelled
+from hairline_training.data.labels import darkness, tighten
+from hairline_training.export import BytesToBytes, as_model, as_onnx
+from hairline_training.networks.choice import build_generator
+from hairline_training.recipe import RECIPES, read_recipe
+from hairline_training.run_files import checkpoints_of
+from hairline_training.weights import SHIPPED, read_start
 from tests.walls import jagged, save, share_found, wall
-from training.cli import main
-from training.data.added_cracks import add_filled_crack, add_gaping_crack
-from training.data.crack_patterns import add_crack_pattern
-from training.data.crops import CropBatches
-from training.data.folders import find_labelled
-from training.data.labels import darkness, tighten
-from training.export import BytesToBytes, as_model, as_onnx
-from training.networks.choice import build_generator
-from training.recipe import RECIPES, read_recipe
-from training.run_files import checkpoints_of
-from training.weights import SHIPPED, read_start
 
 SMALL = {"batch": "8", "size_px": "64", "checkpoint_every": "50", "mine_at": "[20]", "share_of_batch": "0.25"}
 
@@ -79,7 +79,19 @@ def test_the_export_agrees_with_pytorch(run, recipe):
 
 
 def test_a_killed_run_on_two_processes_resumes(data, recipe, tmp_path):
-    command = [sys.executable, "-m", "training", "fit", recipe, "--data", data, "--out", tmp_path, "--devices", "2"]
+    command = [
+        sys.executable,
+        "-m",
+        "hairline_training",
+        "fit",
+        recipe,
+        "--data",
+        data,
+        "--out",
+        tmp_path,
+        "--devices",
+        "2",
+    ]
     with subprocess.Popen([*command, "--steps", "100000"], start_new_session=True, stderr=subprocess.DEVNULL) as first:
         while not (tmp_path / "checkpoint.pt").exists() and first.poll() is None:
             time.sleep(0.1)
@@ -242,7 +254,7 @@ def test_torchrun_spreads_a_cyclegan_and_its_pupil_over_two_machines(data, tmp_p
     own.write_text('extends = "cyclegan"\n[detection]\nint8 = false')
     fit = [
         "-m",
-        "training",
+        "hairline_training",
         "fit",
         own,
         "--data",

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.errors import HairlineError
-from app.typed import DISTANCE_M, KNOWN_LENGTH_MM, LIMIT_MM, MM_PER_PX, parse_date, parse_temperature_c
+from hairline.core.errors import HairlineError
+from hairline.core.typed import DISTANCE_M, KNOWN_LENGTH_MM, LIMIT_MM, MM_PER_PX, parse_date, parse_temperature_c
 
 
 @pytest.mark.parametrize(

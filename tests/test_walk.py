@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from app.cli import main
+from hairline.cli.main import main
 from tests.browser import App, chromium, served
 from tests.visits import LOWER, SIZE, UPPER, part, visit
 from tests.walk import fake_camera, later_photo, walk

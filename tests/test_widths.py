@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hairline_training.data.rendering import Stroke, cover, darken
 from tests.walls import jagged, line, only_crack, wall
-from training.data.rendering import Stroke, cover, darken
 
 
 def near(width_px):

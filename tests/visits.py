@@ -8,17 +8,17 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from app.findings import findings_of
-from app.inspection import inspect
-from app.library.entries import Remarks
-from app.library.places import ensure_spot
-from app.library.saving import save_visit
-from app.measurement.grades import SCHEMES
-from app.measurement.scale import typed_scale
-from app.photo import Photo
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import SCHEMES
+from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
+from hairline.library.entries import Remarks
+from hairline.library.places import ensure_spot
+from hairline.library.saving import save_visit
+from hairline.measurement.scale import typed_scale
+from hairline_training.data.rendering import Stroke
+from hairline_training.data.scenes import concrete, crack_wall, photograph, seen_through, tilt
 from tests.walls import jagged
-from training.data.rendering import Stroke
-from training.data.scenes import concrete, crack_wall, photograph, seen_through, tilt
 
 SIZE = (720, 540)
 UPPER, LOWER = jagged((90, 170), (630, 200), 2.5), jagged((150, 390), (500, 370), 2, seed=4)
@@ -35,7 +35,7 @@ def part(stroke, start, end, wider_px=0):
     return Stroke(stroke.points[rows], stroke.widths_px[rows] + wider_px)
 
 
-def stand(turn=0, zoom=1, lean=0):
+def viewpoint(turn=0, zoom=1, lean=0):
     placing = np.vstack([cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), turn, zoom), (0, 0, 1)])
     return tilt(SIZE, lean, 30) @ placing
 

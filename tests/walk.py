@@ -2,9 +2,9 @@
 
 import re
 
-from app.bundled import SAMPLE_PHOTO
+from hairline.core.folders import SAMPLE_PHOTO
+from hairline_training.data.sample import sample
 from tests.walls import pages_of, save
-from training.data.sample import sample
 
 SIZE = (1900, 2200)
 

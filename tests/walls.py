@@ -6,11 +6,11 @@ import pypdfium2
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from app.measurement.cracks import measure_cracks
-from app.measurement.size import size_of
-from app.photo import Photo
-from training.data.rendering import crack_stroke
-from training.data.scenes import concrete, crack_wall, even_stroke, photograph
+from hairline.imaging.photo import Photo
+from hairline.measurement.cracks import measure_cracks
+from hairline.measurement.size import size_of
+from hairline_training.data.rendering import crack_stroke
+from hairline_training.data.scenes import concrete, crack_wall, even_stroke, photograph
 
 
 def wall(strokes, size=(520, 520), depth=0.85, grain=1, **camera):

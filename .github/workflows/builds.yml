@@ -38,7 +38,7 @@ jobs:
           sudo apt-get update
           flet --version --json | jq -r '.linux_dependencies[]' | xargs sudo apt-get install -y
       - run: |
-          version=$(python -c "import app; print(app.__version__)")
+          version=$(cd app && python -c "import hairline; print(hairline.__version__)")
           flet build ${{ matrix.target }} --yes --python-version 3.12 --build-version "$version" --build-number "$GITHUB_RUN_NUMBER"
       # An artifact would lose the programs' right to run.
       - run: tar -czf hairline-${{ matrix.target }}.tar.gz -C build ${{ matrix.target }}

@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from app.photo import opened
+from hairline.imaging.photo import opened
 
 _ROUNDS = 3
 
@@ -28,7 +28,7 @@ def timed(*arguments: str | Path) -> tuple[float, float]:
 
 def inspect_seconds(photo: Path) -> float:
     with tempfile.TemporaryDirectory() as out:
-        return timed("-m", "app", "inspect", photo, "--out", out)[0]
+        return timed("-m", "hairline", "inspect", photo, "--out", out)[0]
 
 
 def time_cold_start(photo: Path) -> None:
@@ -83,19 +83,19 @@ class Commands:
     def features(self, past: Path, current: Path) -> None:
         out = self._folder / "out"
         spot = "--spot", "Bridge/Pier", "--library", out / "library"
-        self.python("`compare`: 12 MP", "-m", "app", "compare", past, current, "--out", out)
+        self.python("`compare`: 12 MP", "-m", "hairline", "compare", past, current, "--out", out)
         self.python("`inspect --spot`: 12 MP, a first visit", *self._inspect(past), *spot)
         self.python("The same, a second visit", *self._inspect(current), *spot, rounds=1, anew=False)
-        self.python("`history`", "-m", "app", "history", *spot[1:], anew=False)
+        self.python("`history`", "-m", "hairline", "history", *spot[1:], anew=False)
         report = "library", "report", "Bridge", "--out", out / "report.pdf", *spot[2:]
-        self.python("`library report`", "-m", "app", *report, rounds=1, anew=False)
+        self.python("`library report`", "-m", "hairline", *report, rounds=1, anew=False)
         for model in ("hierarchical", "cyclegan", "pix2pix"):
             self.python(
                 f"`inspect --model {model}`: 12 MP", *self._inspect(past), "--model", model, photos=[past], rounds=1
             )
 
     def _inspect(self, path: Path) -> tuple[str | Path, ...]:
-        return "-m", "app", "inspect", path, "--out", self._folder / "out"
+        return "-m", "hairline", "inspect", path, "--out", self._folder / "out"
 
 
 def _megapixels(path: Path) -> float:

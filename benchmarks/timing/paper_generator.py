@@ -9,8 +9,8 @@ import onnxruntime
 import torch
 from torch import nn
 
-from training.networks.choice import build_generator
-from training.recipe import read_recipe
+from hairline_training.networks.choice import build_generator
+from hairline_training.recipe import read_recipe
 
 
 def _bare_generator() -> nn.Module:

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from training.data.rendering import crack_stroke
-from training.data.scenes import concrete, crack_wall, photograph, seen_through, tilt
+from hairline_training.data.rendering import crack_stroke
+from hairline_training.data.scenes import concrete, crack_wall, photograph, seen_through, tilt
 
 _SIZES = {"0.2": (448, 448), "1.2": (1264, 948), "12": (4000, 3000), "16": (4608, 3456), "24": (6000, 4000)}
 _LARGEST = 16320, 12240
@@ -31,7 +31,7 @@ def render(folder: Path) -> dict[str, Path]:
             scene = crack_wall(wall, [crack_stroke(rng, tuple(a), tuple(b), rng.uniform(1.5, 6)) for a, b in pairs])[0]
             keep(f"{megapixels} MP, {name}", photograph(rng, scene))
             if (megapixels, name) == ("12", "3 cracks"):
-                keep("12 MP, from another stand", photograph(rng, seen_through(scene, tilt(size, 8, 30))))
+                keep("12 MP, from another viewpoint", photograph(rng, seen_through(scene, tilt(size, 8, 30))))
     # The 24 MP one, mirrored on and on.
     pixels = np.asarray(Image.open(paths["24 MP, 3 cracks"]))
     more = (0, _LARGEST[1] - pixels.shape[0]), (0, _LARGEST[0] - pixels.shape[1]), (0, 0)

@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from app.corrections import Sensitivity, Stroke, answer_on
-from app.drawing.view import View
-from app.measurement.scale import typed_scale
-from app.settings import Settings
-from app.ui.frames import Sketch, frame
-from app.ui.workspace import Workspace
 from benchmarks.timing.commands import inspect_seconds
+from hairline.inspection.corrections import Sensitivity, Stroke, answer_on
+from hairline.measurement.scale import typed_scale
+from hairline.presentation.drawing.view import View
+from hairline.storage.settings import Settings
+from hairline.ui.inspect.frames import Sketch, frame
+from hairline.ui.workspace import Workspace
 from tests.browser import App, chromium, served
 
 _ACTIONS = ("Open", "Zoom or pan", "New scale", "Remove", "Undo", "Erase", "Sensitivity")

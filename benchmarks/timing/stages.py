@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from app.detection.mask import find_mask
-from app.detection.model import load_model
-from app.detection.probability import find_probability
-from app.export.record import inspection_json
-from app.findings import findings_of
-from app.inspection import inspect
-from app.measurement.card import find_cards
-from app.measurement.cracks import measure_cracks
-from app.measurement.grades import UNSCALED
-from app.photo import read_photo
-from app.survey.examining import Examined
+from hairline.detection.mask import find_mask
+from hairline.detection.model import load_model
+from hairline.detection.probability import find_probability
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import UNSCALED
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import inspect
+from hairline.measurement.card import find_cards
+from hairline.measurement.cracks import measure_cracks
+from hairline.presentation.exports.records import inspection_json
+from hairline.survey.examining import Examined
 
 T = TypeVar("T")
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from app.encoding import as_png
-from app.export.files import write_whole
-from training.data.folders import find_labelled
-from training.data.rendering import crack_stroke
-from training.data.scenes import concrete, crack_wall, photograph
-from training.data.supply import training_batches
-from training.devices import launch
-from training.loading import loaded
-from training.networks.choice import build_generator
-from training.paired import Paired
-from training.recipe import read_recipe
-from training.unpaired import Unpaired
+from hairline.core.files import atomic_write
+from hairline.imaging.encoding import as_png
+from hairline_training.data.folders import find_labelled
+from hairline_training.data.rendering import crack_stroke
+from hairline_training.data.scenes import concrete, crack_wall, photograph
+from hairline_training.data.supply import training_batches
+from hairline_training.devices import launch
+from hairline_training.loading import loaded
+from hairline_training.networks.choice import build_generator
+from hairline_training.paired import Paired
+from hairline_training.recipe import read_recipe
+from hairline_training.unpaired import Unpaired
 
 _RECIPES = ("default", "pix2pix", "hierarchical", "cyclegan-alone")
 _WARM_UP, _STEPS = 5, 40
@@ -28,7 +28,7 @@ def time_training(folder: Path) -> None:
     for number in range(8):
         scene, mask = crack_wall(concrete(rng, 544, 384), [crack_stroke(rng, (0, 40 * number), (544, 200), 3)])
         for kind, picture in (("images", photograph(rng, scene)), ("masks", mask)):
-            write_whole(data / kind / f"{number}.png", as_png(picture))
+            atomic_write(data / kind / f"{number}.png", as_png(picture))
     fabric = launch(1, 1, None)
     print("\n| Training | Steps a second | Share spent waiting for data |\n|---|---|---|")
     for name in _RECIPES:

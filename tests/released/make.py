@@ -13,7 +13,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
 from app.cli import main
 from app.corrections import Region, Sensitivity, removal_of, traced
 from app.detection.model import load_model
@@ -33,6 +32,7 @@ from app.survey.edits import Edits
 from app.survey.jobs import plan
 from app.survey.ledger import Ledger
 from app.survey.survey import Survey
+
 from tests.visits import LOWER, UPPER, part, visit
 from tests.walls import gps_tags, save
 

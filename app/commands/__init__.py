@@ -1,1 +1,0 @@
-"""The commands of `hairline` that work on photos and on the library, a file each."""

@@ -1,1 +1,0 @@
-"""Pictures of an inspection, the same on screen and in files."""

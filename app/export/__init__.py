@@ -1,1 +1,0 @@
-"""An inspection as files."""

@@ -1,0 +1,5 @@
+import sys
+
+from hairline.cli.main import main
+
+sys.exit(main())

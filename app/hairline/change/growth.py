@@ -1,0 +1,83 @@
+"""From what both photos show along a crack to how much of it is new."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hairline.change.sightings import Sighting
+from hairline.core.arrays import Floats, Points
+
+# In compared pixels. All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
+SHORTEST_GROWTH_PX = 30
+END_UNCERTAINTY_PX = 7
+_ABSENT = 0.3
+_CLEAR_NOISES = 3.5
+# A flash, or a camera's noise filter, can wipe out a line that takes less of the light than this.
+_FAINTEST = 0.12
+_PROVEN_SHARE = 0.55
+_TOUCHING_PX = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A stretch of crack that the other photo does not show."""
+
+    points: Points
+    length_px: float
+    is_absent: bool  # the other photo plainly shows no line there
+    is_recognised: bool  # and it shows the same surface, by its pattern
+    is_proven: bool  # or at least a plain one that looks alike, in a place that is vouched for
+    is_suspect: bool  # or nothing that could have hidden a crack
+    clutter_px: float  # the length of other new lines nearby that are no cracks
+
+
+def stretches(holds: Floats) -> list[slice]:
+    edges = np.flatnonzero(np.diff(np.r_[False, holds, False]))
+    return list(map(slice, edges[::2], edges[1::2]))
+
+
+def lone_runs(sighting: Sighting, is_known: Floats, is_placed: Floats) -> list[Run]:
+    """`is_known` marks points beside which the other photo's own inspection has a crack.
+
+    `is_placed` marks those that an old crack or matched features show to be on the same wall.
+    """
+    in_both = cv2.medianBlur((sighting.is_in_both | is_known).astype(np.uint8)[:, None], 15)[:, 0] > 0
+    is_absent = (
+        sighting.is_ridge
+        & (sighting.other_darkness < _ABSENT * sighting.darkness)
+        & (sighting.darkness - sighting.other_darkness > np.maximum(_CLEAR_NOISES * sighting.noise, _FAINTEST))
+    )
+    is_visible = sighting.is_same_surface | sighting.is_alike
+    # At a step, another viewpoint shows another part of the gap.
+    is_flat = sighting.edge_asymmetry < 1
+    runs = []
+    for rows in stretches(sighting.is_shared & ~in_both):
+        absent, recognised, suspect = (
+            bool((is_absent & each)[rows].mean() >= _PROVEN_SHARE)
+            for each in (True, is_flat & sighting.is_same_surface, is_flat & sighting.is_unobstructed)
+        )
+        # A plain wall could be any plain wall.
+        proven = recognised or (absent and bool((is_flat & is_visible & is_placed)[rows].all()))
+        length_px, clutter_px = float(sighting.steps_px[rows].sum()), float(np.median(sighting.clutter_px[rows]))
+        runs.append(Run(sighting.points[rows], length_px, absent, recognised, proven, suspect, clutter_px))
+    return runs
+
+
+def touching(runs: Sequence[Run], coarseness: float) -> list[list[Run]]:
+    """The runs in groups that hang together, as a stretch with forks in it does."""
+    ends = np.array([run.points[[0, -1]] @ (1, 1j) for run in runs]).reshape(-1, 2)
+    groups = np.arange(len(runs))
+    for index, own in enumerate(ends):
+        near = (np.abs(ends[..., None] - own) < _TOUCHING_PX * coarseness).any(axis=(1, 2))
+        groups[np.isin(groups, groups[near])] = groups[index]
+    return [[runs[index] for index in np.flatnonzero(groups == group).tolist()] for group in np.unique(groups)]
+
+
+def long_enough(runs: Sequence[Run], coarseness: float) -> list[Run]:
+    """Those that, with the ones they touch, are too long to be a pore, a flake or a crack's uncertain tip."""
+    groups = touching(runs, coarseness)
+    return [
+        run for each in groups if sum(run.length_px for run in each) >= SHORTEST_GROWTH_PX * coarseness for run in each
+    ]

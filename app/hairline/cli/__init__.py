@@ -1,0 +1,1 @@
+"""The command `hairline`, with a file for each group of commands."""

@@ -1,0 +1,82 @@
+"""`hairline compare`."""
+
+import argparse
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from hairline.cli.console import DONE, SOME_FAILED, add_model_options, typed
+from hairline.cli.options import (
+    Commands,
+    add_report_options,
+    check_folder,
+    chosen_model,
+    heading_of,
+    write_result,
+)
+from hairline.core.errors import HairlineError, cause_of, complain
+from hairline.core.typed import MM_PER_PX
+from hairline.detection.model import Model
+from hairline.imaging.photo import read_photo
+from hairline.inspection.pipeline import Inspection, inspect
+from hairline.library.compared import Side, compared
+from hairline.measurement.scale import typed_scale
+from hairline.presentation.change_wording import smallest_change, verdict_words
+from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON, REPORT
+from hairline.presentation.exports.pictures import change_png
+from hairline.presentation.exports.records import comparison_record
+from hairline.survey.ledger import Ledger
+
+
+def add_to(commands: Commands) -> None:
+    parser = commands.add_parser("compare", help="say what has grown between two photos of a spot")
+    parser.set_defaults(command=_compare)
+    parser.add_argument("past", type=Path, metavar="PAST")
+    parser.add_argument("current", type=Path, metavar="CURRENT")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--mm-per-px", type=typed(MM_PER_PX.parse), metavar="X", help="of CURRENT")
+    add_model_options(parser)
+    add_report_options(parser)
+
+
+def _compare(options: argparse.Namespace) -> int:
+    check_folder(options.out)
+    ledger = Ledger(options.out)
+    with ledger.reserved():
+        return _compare_into(ledger, options)
+
+
+def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
+    paths = (options.past, options.current)
+    model = chosen_model(options)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            past, current = pool.map(lambda path: _inspected(path, model), paths)
+        current = current.with_scale(typed_scale(options.mm_per_px)) if options.mm_per_px else current
+        result = compared(Side(past), Side(current))
+        outcome = result.outcome
+        record = comparison_record(outcome) | {"past": past.photo.name, "current": current.photo.name}
+        files = {
+            CHANGE_MAP: change_png(result.comparison, "mm"),
+            COMPARISON: json.dumps(record, allow_nan=False).encode(),
+        }
+        if options.report:
+            from hairline.report.of_comparison import comparison_report
+
+            files[REPORT] = comparison_report(heading_of(options, current.photo.name), result)
+        for name, content in files.items():
+            write_result(ledger, name, content)
+    except HairlineError as error:
+        complain(error)
+        return SOME_FAILED
+    print(*filter(None, (verdict_words(outcome, "mm"), smallest_change(outcome, "mm"))))
+    if warning := result.note:
+        complain(warning)
+    return DONE
+
+
+def _inspected(path: Path, model: Model) -> Inspection:
+    try:
+        return inspect(read_photo(path), model)
+    except (HairlineError, MemoryError) as error:
+        raise HairlineError(f"{path}: {cause_of(error)}") from error

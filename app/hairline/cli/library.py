@@ -1,0 +1,127 @@
+"""`hairline history` and `hairline library`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from hairline.cli.console import DONE, SOME_FAILED
+from hairline.cli.options import Commands, add_library_option, add_report_options, heading_of
+from hairline.core.errors import HairlineError, complain
+from hairline.core.files import atomic_write
+from hairline.library import lists
+from hairline.library.archive import export_archive, import_archive, is_archive
+from hairline.library.history import history_records, past_of
+from hairline.library.library import Library
+from hairline.library.trends import trends
+from hairline.library.wording import merged_words, spot_words, trend_words, visit_words
+from hairline.presentation.wording import counted
+from hairline.survey import folders
+from hairline.survey.data_set import export_data_set
+
+
+def add_to(commands: Commands) -> None:
+    history = commands.add_parser("history", help="show a spot's visits and what has grown")
+    history.set_defaults(command=_history)
+    history.add_argument("spot", metavar="STRUCTURE/SPOT")
+    history.add_argument("--json", action="store_true", help="print every inspection in full")
+
+    library = commands.add_parser("library", help="list, report on, export or import the library")
+    actions = library.add_subparsers(title="actions", metavar="ACTION", required=True)
+    listing = actions.add_parser("list", help="its spots, the active and the widest first")
+    listing.set_defaults(command=_list)
+    listing.add_argument("search", nargs="*", metavar="WORD", help="only spots whose names, notes or tags hold these")
+    export = actions.add_parser("export", help="write it, with its photos, to one file")
+    export.set_defaults(command=_export)
+    export.add_argument("--out", type=Path, required=True, metavar="FILE")
+    export.add_argument("--structure", metavar="NAME", help="only this one")
+    merge = actions.add_parser("import", help="merge such a file into it")
+    merge.set_defaults(command=_import)
+    merge.add_argument("file", type=Path, metavar="FILE")
+    data_set = actions.add_parser(
+        "data-set", help="write what was corrected, reviewed or checked as photos to train on"
+    )
+    data_set.set_defaults(command=_data_set)
+    data_set.add_argument("--out", type=Path, required=True, metavar="DIR")
+    data_set.add_argument(
+        "--survey",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="DIR",
+        help="take these folders of results too; the app's own surveys are taken unless --library is given",
+    )
+    report = actions.add_parser("report", help="write a PDF on a structure and what has grown there")
+    report.set_defaults(command=_report)
+    report.add_argument("structure", metavar="STRUCTURE")
+    report.add_argument("--out", type=Path, required=True, metavar="FILE")
+    add_report_options(report, is_optional=False)
+    for parser in (history, listing, export, merge, data_set, report):
+        add_library_option(parser)
+
+
+def _history(options: argparse.Namespace) -> int:
+    with Library(options.library).reading() as store:
+        spot = lists.spot_called(store, options.spot)
+        visits = lists.visits(store, spot.id)
+        records = history_records(store, spot, visits) if options.json else None
+    if records is not None:
+        print(json.dumps(records))
+        return DONE
+    for visit in visits:
+        print(
+            f"{visit.remarks.taken_at.date()}  {visit.photo_name}: {visit_words(visit, past_of(visit, visits), 'mm')}"
+        )
+    for trend in trends(visits):
+        print(f"Crack {trend.name}. {'. '.join(trend_words(trend, 'mm'))}.")
+    return DONE
+
+
+def _list(options: argparse.Namespace) -> int:
+    with Library(options.library).reading() as store:
+        spots = lists.spots(store, " ".join(options.search), count=-1)
+    for spot in spots:
+        print(f"{spot.title}: {f'{spot.verdict}, ' if spot.verdict else ''}{spot_words(spot, 'mm')}")
+    return DONE
+
+
+def _export(options: argparse.Namespace) -> int:
+    if options.out.is_file() and options.out.stat().st_size and not is_archive(options.out):
+        raise HairlineError(f"{options.out}: --out must be a new file, or an earlier export")
+    library = Library(options.library)
+    with library.reading() as store:
+        structure_id = lists.structure_called(store, options.structure).id if options.structure else None
+    try:
+        print(f"{options.out}: {counted(export_archive(library, options.out, structure_id), 'inspection')}")
+    except HairlineError as error:
+        complain(error)
+        return SOME_FAILED
+    return DONE
+
+
+def _report(options: argparse.Namespace) -> int:
+    from hairline.report.of_structure import structure_report
+
+    if options.out.suffix.lower() != ".pdf" or options.out.exists():
+        raise HairlineError(f"{options.out}: --out must be a new file that ends in .pdf")
+    library = Library(options.library)
+    with library.reading() as store:
+        structure = lists.structure_called(store, options.structure)
+    atomic_write(options.out, structure_report(heading_of(options, structure.name), library, structure))
+    return DONE
+
+
+def _data_set(options: argparse.Namespace) -> int:
+    surveys = [*options.survey, *(() if options.library else folders.surveys())]
+    counts = export_data_set(Library(options.library), surveys, options.out)
+    print(f"{options.out}: {counted(counts['train'], 'photo')} to train on, {counts['val']} to score on")
+    return DONE
+
+
+def _import(options: argparse.Namespace) -> int:
+    try:
+        print(merged_words(import_archive(Library(options.library), options.file)))
+    except HairlineError as error:
+        complain(f"{options.file}: {error}")
+        return SOME_FAILED
+    return DONE

@@ -1,0 +1,1 @@
+"""Plumbing that every layer uses: errors, array types, typed values, text and files."""

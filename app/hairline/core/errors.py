@@ -1,0 +1,26 @@
+"""Errors as users see them."""
+
+import sys
+
+
+class HairlineError(Exception):
+    """Something that the user can put right. The message is one plain line that names the cause."""
+
+
+class DiskError(HairlineError):
+    """The command was right, but a file could not be written."""
+
+
+def cause_of(error: Exception) -> str:
+    """One line for any error, so that no traceback reaches a user."""
+    if isinstance(error, HairlineError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory; close other programs, or use a smaller photo"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    return f"a fault in Hairline; please report it: {type(error).__name__}: {' '.join(str(error).split())[:200]}"
+
+
+def complain(message: object) -> None:
+    print(message, file=sys.stderr)

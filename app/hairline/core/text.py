@@ -1,0 +1,35 @@
+"""Text that came from outside, and the names that users give to structures and spots."""
+
+import unicodedata
+
+from hairline.core.errors import HairlineError
+
+_LONGEST_NAME = 120
+
+
+def storable(text: str) -> str:
+    """A file's name can hold bytes that are no text."""
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\0", "")
+
+
+def folded(text: str) -> str:
+    """Names that differ only in case, spacing or the way accents are stored are one name."""
+    return " ".join(storable(text).split()).casefold()
+
+
+def checked_name(kind: str, text: str) -> str:
+    name = " ".join(storable(text).split())
+    if not name:
+        raise HairlineError(f"The {kind} needs a name")
+    if len(name) > _LONGEST_NAME:
+        raise HairlineError(f"A {kind}'s name can have at most {_LONGEST_NAME} characters")
+    if kind == "structure" and "/" in name:
+        raise HairlineError("A structure's name cannot hold a slash, which parts it from its spot's")
+    return name
+
+
+def split_title(title: str) -> tuple[str, str]:
+    structure, slash, spot = title.partition("/")
+    if not slash:
+        raise HairlineError(f"a spot is named as STRUCTURE/SPOT, such as 'Mill bridge/Pier 2', not '{title}'")
+    return checked_name("structure", structure), checked_name("spot", spot)

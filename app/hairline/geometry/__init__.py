@@ -1,0 +1,1 @@
+"""Polylines, skeletons, connected components and homographies."""

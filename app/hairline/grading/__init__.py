@@ -1,0 +1,1 @@
+"""Width limits, and the figures and grades of a result under them."""

@@ -1,0 +1,122 @@
+"""An inspection's figures and grades, as the screen and every export give them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from hairline.grading.schemes import NOT_GRADED, SUSPECTED, UNSCALED, Grade, Priority, Scheme
+from hairline.inspection.pipeline import Inspection
+from hairline.measurement.cracks import FINEST_WIDTH_PX
+from hairline.measurement.defects import Crack
+from hairline.measurement.size import Size, size_of
+
+_NOTABLY_UNSEEN = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    crack: Crack
+    px: Size
+    mm: Size | None
+    grade: Grade
+
+    @property
+    def size(self) -> Size:
+        """In millimetres where there is a scale, else in pixels."""
+        return self.mm or self.px
+
+    @property
+    def is_suspected(self) -> bool:
+        return self.grade == SUSPECTED
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    inspection: Inspection
+    scheme: Scheme  # UNSCALED where there is no scale
+    cracks: tuple[Finding, ...]
+    suspected: tuple[Finding, ...]  # none of them has a grade
+
+    @property
+    def total_length(self) -> float:
+        return sum(finding.size.length for finding in self.cracks)
+
+    @property
+    def widest(self) -> Finding | None:
+        return max(self.cracks, key=_known_width, default=None)
+
+    @property
+    def widest_suspected(self) -> Finding | None:
+        return max(self.suspected, key=_known_width, default=None)
+
+    @property
+    def area_m2(self) -> float | None:
+        """None without a scale, or where the surface runs off towards a horizon."""
+        corners, scale = self.inspection.region, self.inspection.scale
+        if scale is None or not scale.reaches(corners).all():
+            return None
+        return cv2.contourArea(scale.place(corners).astype(np.float32)) / 1e6 * (1 - self.inspection.photo.unseen_share)
+
+    @property
+    def length_per_area(self) -> float | None:
+        """In metres per square metre."""
+        return self.total_length / 1000 / self.area_m2 if self.area_m2 else None
+
+    @property
+    def finest_width(self) -> float:
+        scale = self.inspection.scale
+        return FINEST_WIDTH_PX * (scale.mm_per_px if scale else 1)
+
+    @property
+    def is_too_coarse(self) -> bool:
+        """Below about two pixels to the limit, a crack near it can only be called borderline, or is not seen at all."""
+        return bool(self.inspection.scale) and 4 * self.finest_width > self.scheme.limits[0]
+
+    @property
+    def advice(self) -> str | None:
+        """What to do differently for the next photo."""
+        blurred = sum(finding.size.length for finding in self.cracks if finding.crack.doubt == "blurred")
+        if blurred > self.total_length / 2:
+            return "The cracks look blurred. Hold still, focus on them and take the photo again."
+        if self.is_too_coarse:
+            return "The pixels are too coarse to judge a crack near the limit. Step closer."
+        if (unseen := self.inspection.photo.unseen_share) >= _NOTABLY_UNSEEN:
+            return f"{unseen:.0%} of this picture is transparent or holds no data, and was not inspected."
+        return None
+
+
+def severity(finding: Finding) -> tuple[Priority, float]:
+    """Sorts the worst crack last."""
+    return finding.grade.priority, finding.size.max_width
+
+
+def widest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=_known_width, reverse=True)
+
+
+def _known_width(finding: Finding) -> tuple[bool, float]:
+    """What is too short to have a width counts as narrower than all else."""
+    return finding.crack.doubt != "too short", finding.size.max_width
+
+
+def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None = None) -> Findings:
+    """What `earlier` has sized already is not sized again."""
+    scale = inspection.scale
+    scheme = scheme if scale else UNSCALED
+    known = {each.crack.branches: each for each in earlier.cracks + earlier.suspected} if earlier else {}
+    is_same_scale = earlier is not None and earlier.inspection.scale is scale
+
+    def finding_of(crack: Crack) -> Finding:
+        old = known.get(crack.branches)
+        px = old.px if old else size_of(crack, None)
+        mm = old.mm if old and is_same_scale else size_of(crack, scale) if scale else None
+        is_too_far = scale is not None and not scale.reaches(crack.points).all()
+        size = mm or px
+        is_unknown = is_too_far or crack.doubt in ("faint", "too short")
+        grade = NOT_GRADED if is_unknown else scheme.grade(size.max_width, size.uncertainty)
+        return Finding(replace(crack, doubt="too far") if is_too_far else crack, px, mm, grade)
+
+    suspected = tuple(replace(finding_of(crack), grade=SUSPECTED) for crack in inspection.suspected)
+    return Findings(inspection, scheme, tuple(map(finding_of, inspection.cracks)), suspected)

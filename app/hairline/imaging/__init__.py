@@ -1,0 +1,1 @@
+"""Photos and masks: from a file to pixels, and back."""

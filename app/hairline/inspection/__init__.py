@@ -1,0 +1,1 @@
+"""From a photo to its result: the pipeline, corrections, and the serialiser."""

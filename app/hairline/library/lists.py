@@ -1,0 +1,87 @@
+"""Reads a library. Lists come a page at a time, so that their cost does not grow with it."""
+
+from hairline.core.errors import HairlineError
+from hairline.core.text import folded, split_title
+from hairline.library.chain import in_shared_scale
+from hairline.library.entries import Spot, Structure, Visit
+from hairline.library.library import Store
+
+PAGE = 20
+
+_SPOTS = """SELECT spots.*, structures.name AS structure,
+    (SELECT count(*) FROM json_each((SELECT sizes FROM visits WHERE spot_id = spots.id AND deleted_at IS NULL
+        ORDER BY taken_at DESC, id DESC LIMIT 1)) WHERE json_extract(value, '$.is_suspected')) AS suspected
+    FROM spots
+    CROSS JOIN structures ON structure_id = structures.id WHERE spots.deleted_at IS NULL"""
+_BY_URGENCY = "ORDER BY is_active DESC, widest_mm DESC, spots.folded LIMIT ?"
+_VISITS = """SELECT *,
+    (SELECT outcome FROM comparisons WHERE current_id = id AND past_id = visits.past_id) AS outcome,
+    (SELECT outcome FROM comparisons WHERE current_id = id AND past_id = first_id) AS since_first
+    FROM visits WHERE deleted_at IS NULL"""
+
+
+def structures(store: Store, search: str = "", count: int = PAGE) -> list[Structure]:
+    query = "SELECT * FROM structures WHERE deleted_at IS NULL AND instr(folded, ?) ORDER BY folded LIMIT ?"
+    return [Structure.from_row(row) for row in store.rows(query, folded(search), count)]
+
+
+def spots(store: Store, search: str = "", structure_id: int | None = None, count: int = PAGE) -> list[Spot]:
+    """Active ones first, then the widest, which puts those over any limit before the rest."""
+    words = folded(search).split()[:20]
+    query = _SPOTS + " AND instr(words, ?)" * len(words) + " AND structure_id = ?" * bool(structure_id)
+    rows = store.rows(f"{query} {_BY_URGENCY}", *words, *filter(None, [structure_id]), count)
+    return [Spot.from_row(row) for row in rows]
+
+
+def spot(store: Store, spot_id: int) -> Spot:
+    store.live("spots", spot_id)
+    return Spot.from_row(store.rows(f"{_SPOTS} AND spots.id = ?", spot_id)[0])
+
+
+def spot_if_there(store: Store, spot_id: int | None) -> Spot | None:
+    row = store.row(f"{_SPOTS} AND spots.id = ?", spot_id)
+    return Spot.from_row(row) if row else None
+
+
+def spot_called(store: Store, title: str) -> Spot:
+    names = map(folded, split_title(title))
+    if row := store.row(f"{_SPOTS} AND structures.folded = ? AND spots.folded = ?", *names):
+        return Spot.from_row(row)
+    raise HairlineError(f"the library has no spot '{title}'; `hairline library list` shows those that it has")
+
+
+def structure_named(store: Store, name: str) -> Structure | None:
+    row = store.row("SELECT * FROM structures WHERE deleted_at IS NULL AND folded = ?", folded(name))
+    return Structure.from_row(row) if row else None
+
+
+def structure_called(store: Store, name: str) -> Structure:
+    if structure := structure_named(store, name):
+        return structure
+    raise HairlineError(f"the library has no structure '{name}'")
+
+
+def visits(store: Store, spot_id: int, count: int = -1) -> list[Visit]:
+    """Oldest first. With a count, the latest so many."""
+    rows = store.rows(f"{_VISITS} AND spot_id = ? ORDER BY taken_at DESC, id DESC LIMIT ?", spot_id, count)
+    return in_shared_scale([Visit.from_row(row) for row in reversed(rows)])
+
+
+def visit(store: Store, visit_id: int) -> Visit:
+    return next(each for each in visits(store, store.live("visits", visit_id)["spot_id"]) if each.id == visit_id)
+
+
+def visit_of_photo(store: Store, stored_name: str, likely_spot_id: int | None) -> Visit | None:
+    """At any spot."""
+    query = """SELECT visits.id FROM visits CROSS JOIN spots ON spot_id = spots.id
+        WHERE photo = ? AND visits.deleted_at IS NULL AND spots.deleted_at IS NULL ORDER BY spot_id IS ? DESC"""
+    row = store.row(query, stored_name, likely_spot_id)
+    return visit(store, row["id"]) if row else None
+
+
+def pins(store: Store, structure_id: int) -> list[Spot]:
+    return [Spot.from_row(row) for row in store.rows(f"{_SPOTS} AND structure_id = ? AND pin_x NOT NULL", structure_id)]
+
+
+def thumbnail(store: Store, visit_id: int) -> bytes:
+    return store.rows("SELECT thumbnail FROM results WHERE visit_id = ?", visit_id)[0][0]

@@ -1,0 +1,70 @@
+"""A crack's figures: in pixels, or on the surface in millimetres."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hairline.core.arrays import Floats, median
+from hairline.geometry.polyline import step_lengths
+from hairline.measurement.defects import SUSTAINED_PX, Branch, Crack
+from hairline.measurement.scale import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Size:
+    """All in one unit. `widths` has an array for each branch."""
+
+    length: float
+    area: float
+    mean_width: float
+    max_width: float
+    uncertainty: float  # of the mean and of the maximum
+    widest_at: tuple[float, float]  # always a pixel
+    direction_deg: float  # anticlockwise from the photo's horizontal, 0 to 180
+    widths: tuple[Floats, ...]
+    steps: tuple[Floats, ...]  # the length of crack that each point stands for
+
+
+def size_of(crack: Crack, scale: Scale | None) -> Size:
+    steps, factors = zip(*(_steps_and_factors(branch, scale) for branch in crack.branches), strict=True)
+    widths = tuple(branch.widths_px * each for branch, each in zip(crack.branches, factors, strict=True))
+    points = np.concatenate([branch.points for branch in crack.branches])
+    step, width, factor = np.concatenate(steps), np.concatenate(widths), np.concatenate(factors)
+    weight = (step + 1e-9) * np.concatenate([branch.measurable for branch in crack.branches])
+    mean = float(width @ weight / weight.sum())
+
+    held = np.concatenate([branch.sustained_widths_px for branch in crack.branches]) * factor
+    widest = int(held.argmax()) if held.any() else int(np.abs(width - mean).argmin())
+    uncertainty = np.concatenate([branch.uncertainties_px for branch in crack.branches]) * factor
+    if scale:
+        uncertainty = np.hypot(uncertainty, width * scale.uncertainty_at(points))
+    near_widest = np.hypot(*(points - points[widest]).T) <= SUSTAINED_PX
+
+    centred = points - points.mean(axis=0)
+    (xx, xy), (_, yy) = centred.T @ centred
+    return Size(
+        length=float(step.sum()),
+        area=float(step @ width),
+        mean_width=mean,
+        max_width=max(mean, float(held[widest])),
+        uncertainty=max(float(uncertainty @ weight / weight.sum()), median(uncertainty[near_widest])),
+        widest_at=(float(points[widest, 0]), float(points[widest, 1])),
+        direction_deg=float(np.degrees(np.arctan2(-2 * xy, xx - yy) / 2) % 180),
+        widths=widths,
+        steps=steps,
+    )
+
+
+def _steps_and_factors(branch: Branch, scale: Scale | None) -> tuple[Floats, Floats]:
+    """Each point's share of the length, and what a pixel across the crack amounts to there."""
+
+    def shares(points: Floats) -> Floats:
+        return np.convolve(step_lengths(points), [0.5, 0.5])
+
+    steps_px = shares(branch.points)
+    if scale is None:
+        return steps_px, np.ones(len(steps_px))
+    steps_mm = shares(scale.place(branch.points))
+    # On a tilted surface a pixel is not square. Its area over its length along is its length across.
+    areas = scale.mm2_per_px2(branch.points)
+    return steps_mm, np.divide(areas * steps_px, steps_mm, out=np.sqrt(areas), where=steps_mm > 0)

@@ -1,0 +1,1 @@
+"""Pictures of a result, the same on screen and in files."""

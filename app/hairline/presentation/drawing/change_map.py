@@ -1,0 +1,91 @@
+"""Any view of a comparison, in the current photo's frame: the past photo aligned, and what has changed."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from hairline.change.changes import GROWTH, Change
+from hairline.change.pair import Comparison
+from hairline.core.arrays import Pixels, Points
+from hairline.imaging.resampling import Pyramid, sample
+from hairline.presentation.change_wording import crack_title
+from hairline.presentation.drawing import marks
+from hairline.presentation.drawing.view import BACKDROP, View
+from hairline.presentation.wording import Unit, Units
+
+# From Okabe and Ito's set, which holds without colour vision. Growth is also drawn thicker, and labelled.
+_COLOURS: dict[str, marks.Colour] = {
+    "New length": (255, 70, 0),
+    "Wider": (240, 228, 66),
+    "Look at this": (255, 255, 255),
+    "Unchanged": (86, 180, 233),
+    "Narrower or gone": (204, 121, 167),
+    "Not compared": (130, 130, 130),
+}
+_LEGENDS = {"wider": "Wider", "narrower": "Narrower or gone", "no longer seen": "Narrower or gone"}
+_GRID_PX = 16
+_LABELLED = 20
+
+
+class ChangeMap:
+    def __init__(self, comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> None:
+        self._comparison, self._names = comparison, names or {}
+        self._past, self._current = (Pyramid(each.photo.pixels) for each in (comparison.past, comparison.current))
+        self._units = Units(unit if comparison.scale else "px")
+
+    def current(self, view: View) -> Pixels:
+        return view.on(self._current)
+
+    def past(self, view: View) -> Pixels:
+        """As it would look from the current viewpoint."""
+        assert self._comparison.alignment
+        level = max(0, int(-np.log2(view.zoom * self._comparison.alignment.zoom)))
+        points = self._in_past(view)
+        x, y = np.moveaxis((points + 0.5) / 2**level - 0.5, 2, 0)
+        return np.where(
+            self._is_on_past(points)[..., None], sample(self._past.level(level), x, y), np.array(BACKDROP, np.uint8)
+        )
+
+    def changes(self, view: View) -> Pixels:
+        comparison, picture = self._comparison, self.current(view)
+        if comparison.alignment:
+            cv2.copyTo(picture // 2, (~self._is_on_past(self._in_past(view))).view(np.uint8), picture)
+        drawn: dict[str, list[Points]] = {name: [] for name in reversed(_COLOURS)}
+        for change in comparison.changes:
+            drawn["Not compared"] += change.lines
+            drawn[self._legend(change)] += change.compared_lines if change.compared_px else change.lines
+            drawn["Look at this"] += [run.points for run in change.unsure_runs]
+            drawn["New length"] += [run.points for run in change.new_runs if comparison.verdict == "active"]
+        for name, lines in drawn.items():
+            thickness_pt = 3.5 if name in ("New length", "Wider", "Look at this") else 1.5
+            marks.lines(picture, [view.to_picture(each) for each in lines], _COLOURS[name], thickness_pt * view.density)
+        for change in comparison.grown[:_LABELLED] if comparison.verdict == "active" else ():
+            points = max([run.points for run in change.new_runs] or change.compared_lines, key=len)
+            words = f"{crack_title(change.id, self._names)}: {change.kind}"
+            marks.marker(picture, view, points[len(points) // 2], words)
+        growth = np.concatenate([np.empty((0, 2)), *drawn["New length"], *drawn["Wider"], *drawn["Look at this"]])
+        marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, growth)
+        self.add_scale_bar(picture, view)
+        return picture
+
+    def add_scale_bar(self, picture: Pixels, view: View) -> None:
+        marks.scale_bar(picture, view, self._comparison.current.with_scale(self._comparison.scale), self._units)
+
+    def _legend(self, change: Change) -> str:
+        if change.kind == "outside the shared area" or (change.kind in GROWTH and self._comparison.obstacle):
+            return "Not compared"
+        return "Wider" if change.widening and change.widening.is_wider else _LEGENDS.get(change.kind, "Unchanged")
+
+    def _in_past(self, view: View) -> Points:
+        """For each pixel of the picture. The alignment is smooth, so a coarse grid of it is enough."""
+        assert self._comparison.alignment
+        columns, rows = np.array(view.size) // _GRID_PX + 3
+        grid = (np.indices((columns, rows)).T - 0.5) * _GRID_PX - 0.5
+        points = self._comparison.alignment.to_past(view.to_photo(grid.reshape(-1, 2))).reshape(grid.shape)
+        full = cv2.resize(np.clip(points, -1e6, 1e6).astype(np.float32), None, fx=_GRID_PX, fy=_GRID_PX)
+        return full[_GRID_PX : _GRID_PX + view.size[1], _GRID_PX : _GRID_PX + view.size[0]]
+
+    def _is_on_past(self, points: Points) -> Points:
+        photo = self._comparison.past.photo
+        return cv2.inRange(points, np.zeros(2), np.array([photo.width_px, photo.height_px], float) - 1) > 0

@@ -1,0 +1,57 @@
+"""Centre lines as DXF, for CAD."""
+
+import io
+
+import numpy as np
+
+from hairline.core.errors import HairlineError
+from hairline.grading.findings import Findings
+from hairline.grading.schemes import SUSPECTED
+from hairline.presentation.wording import Units
+
+_OUTLINE, _LABELS = "Photo", "Labels"
+# AutoCAD's numbers for green, red, grey and orange.
+_LOWEST_GRADE, _HIGHER_GRADE, _GREY, _ORANGE = 3, 1, 8, 30
+# Else a dash pattern starts anew at each of a polyline's points, and the line looks solid.
+_DASHES_RUN_ON = 128
+
+
+def cracks_dxf(findings: Findings) -> bytes:
+    """In millimetres, upright as in the photo, with a layer for each grade and one for suspected cracks."""
+    # It takes longer to import than a photo takes to inspect.
+    from ezdxf import units
+    from ezdxf.filemanagement import new
+
+    scale = findings.inspection.scale
+    if scale is None:
+        raise HairlineError("a drawing to scale needs a scale; set one first")
+    drawing = new("R2010", units=units.MM)
+    space, corners = drawing.modelspace(), findings.inspection.region
+    flip = np.array([1, -1])
+    outline = scale.place(corners) * flip
+    origin, extent = outline.min(axis=0), np.ptp(outline, axis=0)
+    for name in (_OUTLINE, _LABELS):
+        drawing.layers.add(name, color=_GREY)
+    if scale.reaches(corners).all():
+        space.add_lwpolyline(outline - origin, close=True, dxfattribs={"layer": _OUTLINE})
+    if findings.suspected:
+        dash_mm = extent.min() / 150
+        drawing.linetypes.add("DASHED", [2 * dash_mm, dash_mm, -dash_mm])
+        drawing.layers.add(SUSPECTED.name, color=_ORANGE, linetype="DASHED")
+    for finding in findings.cracks + findings.suspected:
+        grade = finding.grade
+        if grade.name not in drawing.layers:
+            drawing.layers.add(grade.name, color=_HIGHER_GRADE if grade.priority.status == "over" else _LOWEST_GRADE)
+        for branch in finding.crack.branches:
+            if len(points := branch.points[scale.reaches(branch.points)]) > 1:
+                line = (scale.place(points) * flip - origin).round(3)
+                space.add_lwpolyline(line, dxfattribs={"layer": grade.name, "flags": _DASHES_RUN_ON})
+        words = f"{finding.crack.id}: {Units('mm').width(finding.size.max_width, finding.size.uncertainty)}"
+        at = scale.place(np.array([finding.size.widest_at]))[0] * flip - origin
+        style = {"layer": _LABELS, "insert": tuple(at)}
+        note = ", suspected" if finding.is_suspected else ", in doubt" if finding.crack.doubt else ""
+        space.add_text(words + note, height=extent.min() / 60, dxfattribs=style)
+    drawing.set_modelspace_vport(1.1 * extent[1], tuple(extent / 2))
+    text = io.StringIO()
+    drawing.write(text)
+    return drawing.encode(text.getvalue())

@@ -1,0 +1,146 @@
+"""Figures and findings in plain words."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from hairline.core.typed import MM_PER_UNIT
+from hairline.grading.findings import Finding, Findings, severity
+from hairline.grading.schemes import NOT_GRADED, Scheme
+from hairline.measurement.defects import Doubt
+from hairline.measurement.scale import Scale
+
+Unit = Literal["mm", "in"]
+
+_DOUBTS: dict[Doubt, str] = {
+    "light": "Lighter than its surround, so this is the width of the light line.",
+    "faint": "Too faint against the surface to measure. Step closer.",
+    "blurred": "Blurred or filled, so its edges are unclear. Hold still and focus on it.",
+    "too short": "Too short to have a width. It may be a pore, or a speck of the mask.",
+    "too fine": "Finer than this photo can measure. Step closer.",
+    "too far": "Too far behind the card for its scale to hold.",
+}
+_SOURCES = {
+    "card": "Scale from the card",
+    "points": "Scale from two points",
+    "distance": "Scale from distance",
+    "rangefinder": "Scale from rangefinder",
+    "typed": "Scale as typed",
+    "visit": "Scale from another visit",
+}
+
+
+@dataclass(frozen=True)
+class Units:
+    """Writes sizes that are in millimetres, or with the unit "px" in pixels."""
+
+    unit: Unit | Literal["px"]
+
+    @classmethod
+    def of(cls, findings: Findings, preferred: Unit) -> "Units":
+        return cls(preferred if findings.inspection.scale else "px")
+
+    @property
+    def step(self) -> float:
+        """One of this unit, in the unit of the sizes."""
+        return MM_PER_UNIT.get(self.unit, 1.0)
+
+    def width(self, size: float, uncertainty: float | None = None) -> str:
+        decimals = {"px": 1, "mm": 2 if size < 10 else 1, "in": 3}[self.unit]
+        text = f"{size / self.step:.{decimals}f}"
+        if uncertainty is not None:
+            # Never rounded down to a zero that would look sure.
+            text += f" ± {max(uncertainty / self.step, 10**-decimals):.{decimals}f}"
+        return f"{text} {self.unit}"
+
+    def limit(self, size: float) -> str:
+        """As a width, but with up to two more decimals where it has them."""
+        value, least = size / self.step, len(self.width(size).split()[0].partition(".")[2])
+        decimals = next((each for each in (least, least + 1) if math.isclose(round(value, each), value)), least + 2)
+        return f"{value:.{min(decimals, 4)}f} {self.unit}"
+
+    def length(self, size: float) -> str:
+        value = size / self.step
+        if self.unit == "mm" and value >= 1000:
+            return f"{value / 1000:.2f} m"
+        if self.unit == "in" and value >= 36:
+            return f"{value / 12:.1f} ft"
+        return f"{value:.{int(self.unit == 'in' or value < 10)}f} {self.unit}"
+
+    def round_length(self, about: float) -> tuple[float, str]:
+        """A round length that is no more than `about`, and its words."""
+        value = round_down(about / self.step)
+        return value * self.step, f"{value:g} {self.unit}"
+
+
+def round_down(about: float) -> float:
+    """To 1, 2, 5, 10 and so on."""
+    power = 10 ** math.floor(math.log10(about))
+    return max(each * power for each in (1, 2, 5) if each * power <= about * 1.000001)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"
+
+
+def crack_name(finding: Finding) -> str:
+    return f"{'Suspected crack' if finding.is_suspected else 'Crack'} {finding.crack.id}"
+
+
+def doubt_words(finding: Finding) -> str | None:
+    return _DOUBTS[finding.crack.doubt] if finding.crack.doubt else None
+
+
+def grade_words(finding: Finding) -> str:
+    return f"{finding.grade.name}{', borderline' if finding.grade.borderline else ''}"
+
+
+def scheme_words(scheme: Scheme, unit: Unit) -> str:
+    return f"{scheme.title} ({', '.join(map(Units(unit).limit, scheme.limits))})"
+
+
+def scale_words(scale: Scale, units: Units) -> str:
+    spread = f" ± {scale.uncertainty:.0%}" if scale.uncertainty else ""
+    return f"{_SOURCES[scale.source]}: {scale.mm_per_px / units.step:.3g} {units.unit}/px{spread}"
+
+
+def answer(findings: Findings, units: Units) -> str:
+    """Such as "3 cracks, 1.24 m in all, widest 0.42 mm: over the 0.30 mm limit. 2 more to check, up to 1.40 mm"."""
+    widest = findings.widest_suspected
+    up_to = units.width(widest.size.max_width if widest else 0)
+    return with_suspected(_counted_words(findings, units), len(findings.suspected), up_to)
+
+
+def with_suspected(found: str | None, suspected: int, up_to: str) -> str:
+    """The words on the counted cracks, if any, and on the suspected ones. The one place that gives the all-clear."""
+    if not suspected:
+        return found or "No cracks found"
+    start = f"{found}. {suspected} more" if found else counted(suspected, "suspected crack")
+    return f"{start} to check, up to {up_to}"
+
+
+def _counted_words(findings: Findings, units: Units) -> str | None:
+    widest = findings.widest
+    if widest is None:
+        return None
+    length = units.length(findings.total_length).replace(" in", " inches")
+    words = (
+        f"{counted(len(findings.cracks), 'crack')}, {length} in all, "
+        f"widest {units.width(widest.size.max_width)}{' (in doubt)' if widest.crack.doubt else ''}"
+    )
+    if findings.inspection.scale is None:
+        return words
+    graded = [finding for finding in findings.cracks if finding.grade != NOT_GRADED]
+    statuses = [_status(graded, findings.scheme, units)] if graded else []
+    if ungraded := len(findings.cracks) - len(graded):
+        statuses.append(f"{ungraded} could not be graded")
+    return f"{words}: {', and '.join(statuses)}"
+
+
+def _status(graded: list[Finding], scheme: Scheme, units: Units) -> str:
+    # A finer crack that is less certain can reach the limit where the widest does not.
+    worst = max(graded, key=severity)
+    if len(scheme.limits) > 1:
+        return grade_words(worst).lower()
+    status = "borderline at" if worst.grade.borderline else "over" if worst.grade.rank else "within"
+    return f"{status} the {units.limit(scheme.limits[0])} limit"

@@ -1,0 +1,1 @@
+"""Finds which point of one photo is which of another."""

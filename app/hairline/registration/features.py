@@ -1,0 +1,106 @@
+"""Estimates the homography between two photos, from the surface's features or from tie points."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+
+from hairline.core.arrays import Floats, Pixels, Points
+from hairline.core.errors import HairlineError
+from hairline.geometry.homography import jacobian, mapped, normalised_at, weights
+from hairline.registration.texture import as_log
+
+FEWEST_TIE_POINTS = 3
+
+# The longer side at which features are looked for. The second try is for a photo from much farther off.
+_SEARCHED_PX = (800, 2000)
+_FEATURES_PER_PX = 3
+_FEWEST_MATCHES = 12
+_MOST_ZOOM = 8
+_MOST_SLANT = 3.5
+
+
+def resized(grey: Pixels, zoom: float) -> tuple[Pixels, Floats]:
+    """The picture at about this zoom, and the exact mapping to its pixels."""
+    size = np.maximum(np.rint(np.multiply(grey.shape[1::-1], zoom)), 1).astype(int)
+    x, y = size / grey.shape[1::-1]
+    small = cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+    return small, np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
+def evened(grey: Pixels) -> Pixels:
+    """Equally bright and equally contrasty everywhere, so that neither shadow nor graffiti takes all the features."""
+    pattern = as_log(grey)
+    pattern -= cv2.blur(pattern, (31, 31))
+    return cv2.convertScaleAbs(np.clip(pattern / (cv2.blur(np.abs(pattern), (41, 41)) + 0.008), -4, 4) + 4, alpha=31)
+
+
+def from_features(
+    past: Pixels, current: Pixels, past_cards: list[Points], current_cards: list[Points]
+) -> tuple[Floats, Points] | None:
+    """Past to current, and the current's points that bear it out. A card is held anew each time, so it is left out."""
+    for longest_px in _SEARCHED_PX:
+        with ThreadPoolExecutor(2) as pool:
+            (old, old_descriptors), (new, new_descriptors) = pool.map(
+                _features, (past, current), (past_cards, current_cards), [longest_px] * 2
+            )
+        if min(len(old), len(new)) >= _FEWEST_MATCHES:
+            nearest = cv2.BFMatcher().knnMatch(old_descriptors, new_descriptors, k=2)
+            distinct = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < 0.82 * b.distance}
+            tolerance_px = 2.5 * max(current.shape) / _SEARCHED_PX[0]
+            if found := _consensus(old[list(distinct.values())], new[list(distinct)], tolerance_px):
+                return found
+        if longest_px >= max(*past.shape, *current.shape):
+            break
+    return None
+
+
+def from_tie_points(past: Points, current: Points) -> Floats:
+    """Three pairs give turn, size and slant; four or more that are well spread give perspective too."""
+    if min(_breadth_px(past), _breadth_px(current)) < 10:
+        raise HairlineError("the points lie on one line; choose points that are spread over the photo")
+    affine = np.vstack([np.linalg.lstsq(np.column_stack([past, np.ones(len(past))]), current)[0].T, (0, 0, 1)])
+    is_spread = all(_breadth_px(np.delete(current, index, axis=0)) >= 20 for index in range(len(current)))
+    homography = cv2.findHomography(past, current)[0] if is_spread else affine
+    if (plausible := _plausible(homography, past)) is None:
+        raise HairlineError("these points cannot be the same ones in both photos; check each pair")
+    return plausible
+
+
+def _features(grey: Pixels, cards: list[Points], longest_px: int) -> tuple[Points, Floats]:
+    small, to_small = resized(grey, min(1.5, longest_px / max(grey.shape)))
+    allowed = np.full(small.shape, 255, np.uint8)
+    for outline in cards:
+        cv2.fillConvexPoly(allowed, mapped(to_small, outline).astype(np.int32), 0)
+    sift = cv2.SIFT.create(_FEATURES_PER_PX * longest_px, enable_precise_upscale=True)
+    # SIFT doubles what it is given, and would spend itself on noise.
+    keys, descriptors = sift.detectAndCompute(cv2.GaussianBlur(evened(small), (0, 0), 0.8), allowed)
+    return mapped(np.linalg.inv(to_small), np.array([key.pt for key in keys]).reshape(-1, 2)), descriptors
+
+
+def _consensus(past: Points, current: Points, tolerance_px: float) -> tuple[Floats, Points] | None:
+    if len(past) < _FEWEST_MATCHES:
+        return None
+    homography, fits = cv2.findHomography(past, current, cv2.USAC_MAGSAC, tolerance_px, maxIters=20_000)
+    agreed = fits.ravel() > 0 if homography is not None else np.zeros(len(past), bool)
+    if len(np.unique(current[agreed].round(), axis=0)) < _FEWEST_MATCHES:
+        return None
+    plausible = _plausible(homography, past[agreed])
+    return None if plausible is None else (plausible, current[agreed])
+
+
+def _plausible(homography: Floats | None, past: Points) -> Floats | None:
+    """Signed so that the surface lies before the horizon; None if no two viewpoints could give it."""
+    if homography is None:
+        return None
+    middle = past.mean(axis=0)
+    homography = normalised_at(homography, middle)
+    stretch = jacobian(homography, middle)
+    most, least = np.linalg.svd(stretch, compute_uv=False)
+    is_sane = np.linalg.det(stretch) > 0 and most < min(_MOST_ZOOM, _MOST_SLANT * least) and least > 1 / _MOST_ZOOM
+    return homography if is_sane and (weights(homography, past) > 0).all() else None
+
+
+def _breadth_px(points: Points) -> float:
+    """How far the points spread across the line that fits them best."""
+    return float(np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[-1]) if len(points) > 2 else 0.0

@@ -1,0 +1,40 @@
+"""What a report is about."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+
+from hairline.grading.findings import Findings
+from hairline.grading.schemes import Priority, Scheme
+from hairline.imaging.resampling import Pyramid
+from hairline.presentation.wording import Unit
+from hairline.report.document import ALARM, CAUTION, INK, Colour, Document
+from hairline.survey.miniature import Miniature
+from hairline.survey.summary import Summary
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    inspector: str
+    scheme: Scheme
+    unit: Unit
+    issued_on: date = field(default_factory=date.today)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One photo. All that is large is fetched only when its page is made."""
+
+    title: str
+    summary: Summary
+    is_checked: bool
+    load: Callable[[], tuple[Findings, Miniature]]
+    full_size: Callable[[], Pyramid | None]  # None if the photo is no longer there
+    letters: dict[int, str] = field(default_factory=dict)  # in place of the cracks' numbers
+    more: Callable[[Document], None] | None = None  # written after its table
+    earlier_dates: tuple[str, ...] = ()
+
+
+def colour_of(priority: Priority) -> Colour:
+    return {"over": ALARM, "open": CAUTION, "within": INK}[priority.status]

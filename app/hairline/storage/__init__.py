@@ -1,0 +1,1 @@
+"""The one store behind the library, surveys and drafts, and the settings."""

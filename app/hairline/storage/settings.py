@@ -1,0 +1,68 @@
+"""The inspector's settings and own models, kept from one start of the app to the next."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from hairline.core.errors import HairlineError
+from hairline.core.files import atomic_write
+from hairline.core.folders import data_folder
+from hairline.detection.model import load_model
+from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
+from hairline.presentation.wording import Unit
+
+OWN_LIMIT = "own"
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    unit: Unit = "mm"
+    scheme_name: str = DEFAULT_SCHEME  # or OWN_LIMIT
+    own_limit_mm: float = 0.3
+    model: str = "default"
+    provider: str = "auto"
+    inspector: str = ""  # the name on reports
+
+    @property
+    def scheme(self) -> Scheme:
+        return own_scheme(self.own_limit_mm) if self.scheme_name == OWN_LIMIT else SCHEMES[self.scheme_name]
+
+
+def load_settings() -> Settings:
+    """The defaults where none are stored, or what is stored is damaged."""
+    try:
+        stored = json.loads(_path().read_bytes())
+        settings = Settings(
+            **{name: type(default)(stored.get(name, default)) for name, default in asdict(Settings()).items()}
+        )
+    except (OSError, ValueError, TypeError, AttributeError):
+        return Settings()
+    return settings if settings.scheme_name in (*SCHEMES, OWN_LIMIT) and settings.unit in ("mm", "in") else Settings()
+
+
+def save_settings(settings: Settings) -> None:
+    atomic_write(_path(), json.dumps({"format": _FORMAT, **asdict(settings)}, indent=2).encode())
+
+
+def _path() -> Path:
+    return data_folder() / "settings.json"
+
+
+def own_models() -> dict[str, str]:
+    """Each one's file, and its name."""
+    return {str(path): path.stem for path in sorted((data_folder() / "models").glob("*.onnx"))}
+
+
+def add_model(path: Path) -> str:
+    """Keeps a copy, so that the run's folder may go. Every run's file has one name, so the copy gets its own."""
+    try:
+        recipe = load_model(str(path), "cpu").description.recipe
+    except HairlineError as error:
+        raise HairlineError(str(error).removeprefix(f"{path}: ")) from error
+    content = path.read_bytes()
+    stem = "".join(each for each in recipe[:40] if each.isalnum() or each == "-") or "model"
+    copy = data_folder() / "models" / f"{stem}-{hashlib.sha256(content).hexdigest()[:6]}.onnx"
+    atomic_write(copy, content)
+    return str(copy)

@@ -1,0 +1,83 @@
+"""Examines photos on the user's own Dask cluster. Its workers need Hairline, and no shared disk."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Event
+
+from hairline import __version__
+from hairline.core.errors import HairlineError
+from hairline.detection.model import Model, model_from
+from hairline.imaging.photo import read_original
+from hairline.inspection.corrections import Correction
+from hairline.survey.examining import Examined, Examiner, examine
+
+_CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.5
+# A cluster that has lost its last worker is given this long to start another.
+_RESTART_SECONDS = 10
+# One photo travels while another is examined.
+_PHOTOS_A_WORKER = 2
+_NO_WORKER = "the cluster has no worker left"
+
+_model_from = lru_cache(maxsize=1)(model_from)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    examiner: Examiner
+    photos_at_once: int  # so many keep it busy
+    give_up: Callable[[], None]  # ends every wait for a worker
+
+
+@contextmanager
+def cluster(address: str, model: Model, provider: str) -> Iterator[Cluster]:
+    """Dask gives a lost worker's photo to another."""
+    if not find_spec("distributed"):
+        raise HairlineError('--scheduler needs the extra "cluster": in a checkout, pip install ".[cluster]"')
+    import dask
+    from distributed import Client, KilledWorker
+
+    given_up = Event()
+
+    def examine_there(path: Path, corrections: tuple[Correction, ...]) -> Examined:
+        if given_up.is_set():
+            raise HairlineError(_NO_WORKER)
+        given = model.file, model.name, provider, path.name, corrections, read_original(path)
+        try:
+            future, staffed_at = client.submit(_examine_here, __version__, *given, pure=False), time.monotonic()
+            while not given_up.is_set():
+                with suppress(TimeoutError):
+                    return future.result(_POLL_SECONDS)
+                if client.nthreads():
+                    staffed_at = time.monotonic()
+                elif time.monotonic() - staffed_at > _RESTART_SECONDS:
+                    given_up.set()
+            raise HairlineError(_NO_WORKER)
+        except KilledWorker as error:
+            raise HairlineError("every worker that took this photo died; they may lack memory") from error
+        except (CancelledError, OSError) as error:
+            raise HairlineError("the connection to the cluster was lost") from error
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise HairlineError(f"no Dask scheduler answers at {address}") from error
+    # A photo is meant to travel inside its task, and Dask would warn of each.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}):
+        if not (workers := len(client.nthreads())):
+            raise HairlineError(f"the cluster at {address} has no worker")
+        yield Cluster(examine_there, _PHOTOS_A_WORKER * workers, given_up.set)
+
+
+def _examine_here(
+    version: str, file: bytes, name: str, provider: str, photo: str, corrections: tuple[Correction, ...], content: bytes
+) -> Examined:
+    if version != __version__:
+        raise HairlineError(f"a worker has Hairline {__version__}, and this machine {version}")
+    return examine(_model_from(file, name, provider), Path(photo), corrections, content)

@@ -1,0 +1,103 @@
+"""A survey's data files: tables, points on a map, and drawings."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from hairline.core.errors import HairlineError
+from hairline.core.text import storable
+from hairline.presentation.exports.dxf import cracks_dxf
+from hairline.presentation.exports.names import DRAWING_SUFFIX
+from hairline.presentation.exports.records import figure
+from hairline.presentation.exports.table import as_csv, cracks_csv
+from hairline.survey.survey import MISSING, Done, Failed, Survey
+
+CRACKS, PHOTOS, PLACES = "cracks.csv", "photos.csv", "photos.geojson"
+_COLUMNS = (
+    *("photo", "standing", "borderline", "cracks", "length_mm", "max_width_mm", "width_uncertainty_mm", "length_px"),
+    *("max_width_px", "width_in_doubt", "scale_source", "mm_per_px", "checked", "corrected", "taken_at"),
+    *("latitude_deg", "longitude_deg", "fault", "suspected", "suspected_max_width_mm", "suspected_max_width_px"),
+)
+
+
+def tables_of(survey: Survey, done: Sequence[Done], failed: Sequence[Failed]) -> dict[str, Callable[[], bytes] | None]:
+    """What makes each, by its file's name. There is no map where no photo has a place."""
+    return {
+        CRACKS: lambda: cracks_csv(row for each in done for row in survey.crack_rows(each)),
+        PHOTOS: partial(_photos_csv, done, failed),
+        PLACES: partial(_photos_geojson, done) if any(each.summary.place for each in done) else None,
+    }
+
+
+def write_tables(
+    survey: Survey, done: Sequence[Done], failed: Sequence[Failed], write: Callable[[str, bytes], object]
+) -> None:
+    for name, make in tables_of(survey, done, failed).items():
+        if make:
+            write(name, make())
+        else:
+            survey.ledger.withdraw(name)
+
+
+def _photos_csv(done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
+    """The worst first. Unlike the table of cracks, it shows that a photo had none."""
+    photos = [_values(each) for each in sorted(done, key=lambda each: each.summary.order)]
+    photos += [{"photo": each.job.title, "standing": "Not inspected", "fault": each.cause} for each in failed]
+    cells = ([photo.get(column) for column in _COLUMNS] for photo in photos)
+    return as_csv(
+        _COLUMNS, ([("no", "yes")[cell] if isinstance(cell, bool) else cell for cell in row] for row in cells)
+    )
+
+
+def _photos_geojson(done: Sequence[Done]) -> bytes:
+    """Where the camera was, for the photos that say."""
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Point", "coordinates": [round(degrees, 8) for degrees in each.summary.place[::-1]]},
+            "properties": _values(each),
+        }
+        for each in done
+        if each.summary.place
+    ]
+    return json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False).encode()
+
+
+def _values(done: Done) -> dict[str, Any]:
+    summary = done.summary
+    latitude, longitude = (round(each, 8) for each in summary.place) if summary.place else (None, None)
+    sizes = {"length": figure(summary.length), "max_width": figure(summary.widest, 4)}
+    return {
+        "photo": storable(done.job.title),
+        "standing": summary.status,
+        "borderline": bool(summary.grade and summary.grade.borderline),
+        "cracks": summary.cracks,
+        **{f"{name}_mm": size if summary.mm_per_px else None for name, size in sizes.items()},
+        "width_uncertainty_mm": summary.mm_per_px and figure(summary.uncertainty, 2),
+        **{f"{name}_px": None if summary.mm_per_px else size for name, size in sizes.items()},
+        "width_in_doubt": summary.is_in_doubt,
+        "scale_source": summary.scale_source,
+        "mm_per_px": figure(summary.mm_per_px, 6),
+        "checked": done.is_checked,
+        "corrected": summary.is_corrected,
+        "taken_at": summary.taken_at,
+        "latitude_deg": latitude,
+        "longitude_deg": longitude,
+        "fault": MISSING if done.is_missing else None,
+        "suspected": summary.suspected,
+        "suspected_max_width_mm": figure(summary.widest_suspected, 4) if summary.mm_per_px else None,
+        "suspected_max_width_px": None if summary.mm_per_px else figure(summary.widest_suspected, 4),
+    }
+
+
+def drawings_zip(survey: Survey, done: Sequence[Done]) -> bytes:
+    if not (drawn := [each for each in done if each.summary.mm_per_px and each.summary.shows_any]):
+        raise HairlineError("no photo has both a crack and a scale")
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for each in drawn:
+            archive.writestr(storable(each.job.file(DRAWING_SUFFIX)), cracks_dxf(survey.in_miniature(each)[0]))
+    return file.getvalue()

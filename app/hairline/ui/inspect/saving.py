@@ -1,0 +1,65 @@
+"""Save PNG, and the other exports beside it."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import PurePath
+
+import flet as ft
+
+from hairline.grading.findings import Findings
+from hairline.presentation.exports.dxf import cracks_dxf
+from hairline.presentation.exports.names import (
+    BESIDE_SUFFIX,
+    DRAWING_SUFFIX,
+    MASK_SUFFIX,
+    OVERLAY_SUFFIX,
+    RECORD_SUFFIX,
+)
+from hairline.presentation.exports.pictures import mask_png, overlay_png, side_by_side_png
+from hairline.presentation.exports.records import inspection_json
+from hairline.presentation.exports.table import crack_rows, cracks_csv
+from hairline.presentation.wording import Units
+from hairline.ui.reporting import save_photo_report
+from hairline.ui.theme import TOUCH_PX, menu
+from hairline.ui.transfer import Transfer, save_file
+from hairline.ui.workspace import Workspace
+
+Export = Callable[[Findings, Units], bytes]
+
+_OTHERS: dict[str, tuple[str, Export]] = {
+    "Overlay picture": (OVERLAY_SUFFIX, overlay_png),
+    "Side-by-side picture": (BESIDE_SUFFIX, lambda findings, _: side_by_side_png(findings.inspection)),
+    "Crack table (CSV)": (".csv", lambda findings, _: cracks_csv(crack_rows(findings.inspection.photo.name, findings))),
+    "Centre lines for CAD (DXF)": (DRAWING_SUFFIX, lambda findings, _: cracks_dxf(findings)),
+    "All measures (JSON)": (RECORD_SUFFIX, lambda findings, _: inspection_json(findings)),
+}
+
+
+class Saving:
+    def __init__(self, page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: ft.Control) -> None:
+        self._page, self._workspace, self._transfer = page, workspace, transfer
+        others: dict[str, Callable[[], Awaitable[object]]] = {
+            "Report (PDF)": partial(save_photo_report, page, workspace, transfer),
+            **{words: partial(self._export, *export) for words, export in _OTHERS.items()},
+            "The photo itself": self._save_photo,
+        }
+        png = ft.FilledButton("Save PNG", ft.Icons.SAVE_ALT, height=TOUCH_PX, on_click=self.save_mask)
+        self.control = ft.Row([png, to_spot, menu("More exports", others)], spacing=0, tight=True)
+
+    async def save_mask(self) -> None:
+        inspection = self._workspace.inspection
+        if inspection and await self._export(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection)):
+            self._workspace.note_exported(inspection)
+
+    async def _save_photo(self) -> None:
+        if (shown := self._workspace.shown) and await save_file(
+            self._page, self._transfer, shown.photo.name, lambda: shown.original
+        ):
+            self._workspace.note_saved(photo=shown.photo)
+
+    async def _export(self, suffix: str, export: Export) -> bool:
+        shown = self._workspace.shown
+        if shown is None or shown.findings is None:
+            return False
+        name = PurePath(shown.photo.name).stem + suffix
+        return await save_file(self._page, self._transfer, name, partial(export, shown.findings, shown.units))

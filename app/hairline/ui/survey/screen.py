@@ -1,0 +1,253 @@
+"""From a folder or many photos to an open survey."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import flet as ft
+
+from hairline.core.errors import HairlineError
+from hairline.core.text import checked_name, storable
+from hairline.survey import folders
+from hairline.survey.folders import is_the_apps_own, started_on
+from hairline.survey.jobs import Job
+from hairline.survey.ledger import Ledger
+from hairline.survey.photos import is_taken
+from hairline.survey.settings import SurveySettings
+from hairline.survey.survey import Survey
+from hairline.ui.context import Action, AppContext
+from hairline.ui.forms import ask
+from hairline.ui.messages import confirmed, errors_shown, tell
+from hairline.ui.survey.board import Board, BoardActions
+from hairline.ui.survey.checking import Checking
+from hairline.ui.survey.review import Review
+from hairline.ui.survey.state import OpenSurvey
+from hairline.ui.theme import TOUCH_PX, heading, quiet, reading_column
+from hairline.ui.transfer import BrokenOffError
+
+Chooser = Callable[[], Awaitable[Path | list[ft.FilePickerFile]]]
+
+
+class SurveyScreen:
+    def __init__(self, context: AppContext, checking: Checking) -> None:
+        self._context, self._checking = context, checking
+        self._board: Board | None = None
+        self._review: Review | None = None
+        self._outside: dict[Path, SurveySettings] = {}  # opened from the command line
+        self._is_copying = False
+        self._choose_photos: Chooser = partial(context.transfer.choose_many, "Select Photos")
+        self.control = ft.Container(expand=True)
+
+    async def refresh(self) -> None:
+        """An open survey follows a change of model or of limits."""
+        transfer = self._context.transfer
+        self._checking.end()
+        if self._is_copying:
+            return
+        self._leave_review()
+        if self._board is None:
+            folder = None if transfer.is_mobile else partial(self._take, transfer.choose_folder)
+            surveys = self._outside | await asyncio.to_thread(folders.surveys)
+            self.control.content = start_page(surveys, folder, partial(self._take, self._choose_photos), self.open)
+            self._context.page.update()
+            return
+        board, now = self._board, self._board.now
+        with errors_shown(self._context.page, "The model cannot be used"):
+            wanted = await self._survey_for(now.folder, now.settings)
+            if board is not self._board:  # closed meanwhile
+                return
+            if wanted.finder is now.survey.finder and wanted.scheme == now.survey.scheme:
+                board.come_back()
+            else:
+                await self.open(now.folder)
+
+    async def _survey_for(self, folder: Path, settings: SurveySettings) -> Survey:
+        workspace = self._context.workspace
+        model = await workspace.model(settings.model)
+        return Survey(Ledger(folder), model, settings.scheme or workspace.settings.scheme, settings.given_scale)
+
+    async def open(self, folder: Path) -> None:
+        context = self._context
+        actions: dict[str, Action] = {"Rename": self._rename}
+        if folders.is_the_apps_own(folder):
+            actions["Add photos"] = partial(self._take, self._choose_photos)
+            if not context.transfer.is_mobile:
+                actions["Add a folder"] = partial(self._take, context.transfer.choose_folder)
+            actions["Delete this survey"] = self._delete
+        with errors_shown(context.page, "Cannot open the survey"):
+            if (settings := SurveySettings.of(Ledger(folder))) is None:
+                raise HairlineError("it is no longer there")
+            if not folders.is_the_apps_own(folder):
+                self._outside[folder] = settings
+
+            async def lost() -> None:
+                if self._board and self._board.now is now:
+                    await self.close()
+                    tell(context.page, "The survey is now open in another window.")
+
+            now = OpenSurvey(settings, await self._survey_for(folder, settings), self._redraw, lost)
+            self._checking.end()
+            replace_photo = self._replace if folders.is_the_apps_own(folder) else None
+            board_actions = BoardActions(self._checking.open, self._begin_review, replace_photo, self.close)
+            self._board, self._review = Board(context, now, board_actions, actions), None
+            self.control.content = self._board.control
+            await now.run()
+
+    async def close(self) -> None:
+        board, self._board = self._board, None
+        if board:
+            await board.now.stop()
+        await self.refresh()
+
+    async def back(self) -> bool:
+        """A survey that is running is left to run."""
+        if self._review:
+            await self.refresh()
+            return True
+        if self._board and self._board.choose_none():
+            return True
+        if is_idle := bool(self._board and not self._board.now.progress):
+            await self.close()
+        return is_idle
+
+    async def on_key(self, event: ft.KeyboardEvent) -> None:
+        if self._review:
+            await self._review.on_key(event)
+
+    async def _begin_review(self) -> None:
+        if self._board and not self._review:
+            self._review = review = Review(self._context, self._board.now, self.refresh)
+            await review.advance()
+            if self._review is review:
+                self.control.content = review.control
+                self._context.page.update()
+
+    def _leave_review(self) -> None:
+        if self._review and self._board:
+            self.control.content = self._board.control
+        self._review = None
+
+    def _redraw(self) -> None:
+        if self._board and not self._review:
+            self._board.redraw()
+
+    async def _take(self, choose: Chooser) -> None:
+        """Into the open survey, or else a new one."""
+        if not (chosen := await choose()):
+            return
+        now = self._board.now if self._board else None
+        with errors_shown(self._context.page, "Cannot take these photos"):
+            if isinstance(chosen, Path):
+                folder = now.folder if now else folders.survey_of(chosen)
+                folders.add_input(folder, chosen)
+            else:
+                folder = await self._copy(chosen, now.folder if now else None)
+            await self.open(folder)
+
+    async def _copy(self, files: list[ft.FilePickerFile], folder: Path | None) -> Path:
+        top = files[0].name.rpartition("/")[0].partition("/")[0]
+        if not (photos := [file for file in files if is_taken(Path(file.name.removeprefix(f"{top}/")))]):
+            raise HairlineError("there are no photos among these files")
+        folder = folder or folders.new_survey(top or f"Photos of {date.today()}")
+        folders.add_input(folder, folders.copies_of(folder))
+        # The folder that a survey is named after is left out of its photos' names.
+        settings = SurveySettings.of(Ledger(folder))
+        left_out = f"{top}/" if settings and top == settings.first_name else ""
+        names = [file.name.removeprefix(left_out) for file in photos]
+        await asyncio.to_thread(folders.expect_copies, folder, names)
+        before, words, self._is_copying = self.control.content, quiet(size=18), True
+        cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=self.stop_copying)
+        centred = ft.Column([words, cancel], tight=True, horizontal_alignment=ft.CrossAxisAlignment.CENTER)
+        self.control.content = ft.Container(centred, alignment=ft.Alignment.CENTER)
+        try:
+            for number, (file, name) in enumerate(zip(photos, names, strict=True), start=1):
+                if not (self._is_copying and file.size):
+                    self._context.transfer.discard(file)
+                    continue
+                words.value = f"Copying photo {number} of {len(photos)}…"
+                self._context.page.update()
+                # What does not arrive is listed on the board.
+                with suppress(BrokenOffError):
+                    async with self._context.transfer.fetch(file) as path:
+                        await asyncio.to_thread(folders.keep_copy, folder, name, path)
+        finally:
+            self.control.content, self._is_copying = before, False
+        return folder
+
+    def stop_copying(self) -> None:
+        self._is_copying = False
+        self._context.transfer.break_off()
+
+    async def stop(self) -> None:
+        if self._board:
+            await self._board.now.stop()
+
+    async def _replace(self, job: Job) -> None:
+        """Another file takes the place of a photo that failed."""
+        if self._board and (file := await self._context.transfer.choose()):
+            now = self._board.now
+            with errors_shown(self._context.page, "The photo was not replaced"):
+                await now.take_out([job])
+                async with self._context.transfer.fetch(file) as path:
+                    await asyncio.to_thread(folders.keep_replacement, now.folder, job.photo, file.name, path)
+                await self.open(now.folder)
+
+    async def _rename(self) -> None:
+        assert self._board
+        now = self._board.now
+        field = ft.TextField(now.settings.title, label="Name", autofocus=True)
+
+        async def rename() -> None:
+            now.change_settings(replace(now.settings, title=checked_name("survey", field.value)))
+
+        await ask(self._context.page, "Rename the survey", [field], "Save", rename)
+        self._redraw()
+
+    async def _delete(self) -> None:
+        assert self._board
+        folder = self._board.now.folder
+        detail = "Its results, corrections and copies of photos go for good. Your own files and the library stay."
+        if await confirmed(self._context.page, "Delete this survey?", detail, "Delete"):
+            await self.close()
+            with errors_shown(self._context.page, "The survey was not deleted"):
+                await asyncio.to_thread(folders.delete, folder)
+            await self.refresh()
+
+
+def start_page(
+    surveys: Mapping[Path, SurveySettings],
+    choose_folder: Action | None,
+    choose_photos: Action,
+    on_open: Callable[[Path], Awaitable[None]],
+) -> ft.Control:
+    """A phone lets no app read a folder, so there `choose_folder` is None."""
+    buttons: list[ft.Control] = [
+        (ft.OutlinedButton if choose_folder else ft.FilledButton)(
+            "Select Photos", ft.Icons.PHOTO_LIBRARY_OUTLINED, height=TOUCH_PX, on_click=choose_photos
+        )
+    ]
+    if choose_folder:
+        buttons.insert(
+            0, ft.FilledButton("Select Folder", ft.Icons.FOLDER_OPEN, height=TOUCH_PX, on_click=choose_folder)
+        )
+    rows = [
+        ft.OutlinedButton(
+            storable(
+                f"{settings.title}, {f'begun on {started_on(folder)}' if is_the_apps_own(folder) else 'from the command line'}"
+            ),
+            style=ft.ButtonStyle(alignment=ft.Alignment.CENTER_LEFT),
+            height=TOUCH_PX,
+            on_click=partial(on_open, folder),
+        )
+        for folder, settings in surveys.items()
+    ]
+    return reading_column(
+        heading("Survey", 26),
+        quiet("Inspect many photos at once, see the worst first, and make a report.", 16),
+        ft.Row(buttons, wrap=True),
+        *([heading("Earlier surveys", 16), *rows] if rows else []),
+    )

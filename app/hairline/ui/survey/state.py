@@ -1,0 +1,165 @@
+"""The survey that a window has open. It knows no controls; they listen to it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import partial
+from itertools import filterfalse
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from hairline.core.errors import HairlineError
+from hairline.inspection.pipeline import Inspection
+from hairline.measurement.scale import GivenScale
+from hairline.presentation.wording import counted
+from hairline.survey.edits import Edits
+from hairline.survey.examining import Examined
+from hairline.survey.folders import is_the_apps_own
+from hairline.survey.jobs import Job
+from hairline.survey.settings import SurveySettings
+from hairline.survey.survey import Done, Failed, Progress, Survey
+from hairline.survey.tables import write_tables
+
+# One window at a time has a survey open, or each would report and correct from what it last saw.
+_OPEN: WeakValueDictionary[Path, "OpenSurvey"] = WeakValueDictionary()
+
+
+class OpenSurvey:
+    def __init__(
+        self,
+        settings: SurveySettings,
+        survey: Survey,
+        on_change: Callable[[], None],
+        on_lost: Callable[[], Awaitable[None]],
+    ) -> None:
+        self.folder, self.settings, self.survey = survey.ledger.folder, settings, survey
+        self._on_change, self._on_lost = on_change, on_lost
+        self.jobs: list[Job] = []
+        self.progress: Progress | None = None  # while it runs
+        self._outcomes: dict[Job, Done | Failed] = {}
+        self._is_cancelled = False
+        self._run_turn, self._edit_turn = asyncio.Lock(), asyncio.Lock()
+
+    @property
+    def done(self) -> list[Done]:
+        """The worst first."""
+        return sorted(
+            (each for each in self._outcomes.values() if isinstance(each, Done)), key=lambda each: each.summary.order
+        )
+
+    @property
+    def failed(self) -> list[Failed]:
+        return [each for each in self._outcomes.values() if isinstance(each, Failed)]
+
+    @property
+    def waiting(self) -> list[Failed]:
+        """What a cancelled run has left."""
+        return [Failed(job, "the survey was stopped before it") for job in self.jobs if job not in self._outcomes]
+
+    def latest(self, job: Job) -> Done | None:
+        outcome = self._outcomes.get(job)
+        return outcome if isinstance(outcome, Done) else None
+
+    def change_settings(self, settings: SurveySettings) -> None:
+        settings.keep_in(self.survey.ledger)
+        self.settings = settings
+
+    async def run(self) -> None:
+        if (other := _OPEN.get(self.folder, self)) is not self:
+            await other.stop()
+            await other._on_lost()
+        async with self._run_turn, AsyncExitStack() as held:
+            held.enter_context(self.survey.ledger.reserved())
+            _OPEN[self.folder], self._is_cancelled = self, False
+            self.jobs = await asyncio.to_thread(self.settings.jobs, self.survey.ledger)
+            self.progress, self._outcomes = Progress(len(self.jobs)), {}
+            self._on_change()
+            outcomes = self.survey.run(self.jobs)
+            try:
+                while not self._is_cancelled and (outcome := await asyncio.to_thread(next, outcomes, None)):
+                    self._outcomes[outcome.job] = outcome
+                    self.progress.add(outcome)
+                    self._on_change()
+            finally:
+                await asyncio.to_thread(outcomes.close)
+                self.progress = None
+                self._on_change()
+
+    async def stop(self) -> None:
+        self._is_cancelled = True
+        async with self._run_turn:
+            return
+
+    async def mark(self, photos: Sequence[Done], *, is_checked: bool) -> None:
+        for done in photos:
+            await self._edit(done, lambda edits: edits, is_checked)
+        await self._edited()
+
+    async def take_out(self, jobs: Sequence[Job]) -> None:
+        await self.stop()
+        self.settings = await asyncio.to_thread(self.survey.take_out, jobs, self.settings)
+        self.jobs = list(filterfalse(set(jobs).__contains__, self.jobs))
+        self._outcomes = {job: self._outcomes[job] for job in self.jobs if job in self._outcomes}
+        await self._edited()
+
+    async def put_back(self) -> None:
+        await self.stop()
+        self.change_settings(replace(self.settings, left_out=[]))
+        await self.run()
+        await self._edited()
+
+    async def detect_anew(self, photos: Sequence[Done]) -> None:
+        await self.stop()
+        for done in photos:
+            await asyncio.to_thread(self.survey.detect_anew, done.job)
+        await self.run()
+        await self._edited()
+
+    async def set_scale(self, photos: Sequence[Done], given: GivenScale | None) -> None:
+        """With none, each goes back to the one that it had before. If one photo cannot take it, none does."""
+        scales, faults = {}, []
+        for done in photos if given else ():
+            findings, _ = await asyncio.to_thread(self.survey.in_miniature, done)
+            try:
+                scales[done.job] = given.of(findings.inspection.photo) if given else None
+            except HairlineError as error:
+                faults.append(f"{done.job.title}: {error}")
+        if faults:
+            raise HairlineError(
+                faults[0] + (f". The same holds for {counted(len(faults) - 1, 'more photo')}" if faults[1:] else "")
+            )
+        for done in photos:
+            await self._edit(done, partial(Edits.with_common_scale, scale=scales.get(done.job)))
+        await self._edited()
+
+    async def keep(self, done: Done, inspection: Inspection, *, has_new_scale: bool) -> None:
+        """What the inspector has made of a photo on the Inspect screen."""
+
+        def change(edits: Edits) -> Edits:
+            edits = Edits(edits.corrections, True, inspection.scale) if has_new_scale else edits
+            return replace(edits, corrections=inspection.corrections)
+
+        await self._edit(done, change, at_hand=inspection)
+        await self._edited()
+
+    async def _edited(self) -> None:
+        """The tables that the command line wrote follow too."""
+        self._on_change()
+        if not (is_the_apps_own(self.folder) or self.waiting):
+            async with self._edit_turn:
+                await asyncio.to_thread(write_tables, self.survey, self.done, self.failed, self.survey.ledger.write)
+
+    async def _edit(
+        self,
+        done: Done,
+        change: Callable[[Edits], Edits],
+        is_checked: bool | None = None,
+        at_hand: Inspection | None = None,
+    ) -> None:
+        def work() -> Done | Failed:
+            self.survey.edit(done, change, is_checked)
+            return self.survey.update(done.job, (lambda *_: Examined.of(at_hand)) if at_hand else None)
+
+        async with self._edit_turn:
+            self._outcomes[done.job] = await asyncio.to_thread(work)

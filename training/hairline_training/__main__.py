@@ -1,0 +1,5 @@
+import sys
+
+from hairline_training.cli import main
+
+sys.exit(main())

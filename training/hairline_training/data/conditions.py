@@ -1,0 +1,46 @@
+"""Changes a crop's surface, light and camera, and never what is a crack in it."""
+
+import cv2
+import numpy as np
+
+from hairline.core.arrays import Pixels
+from hairline_training.data.rendering import darken, mottle
+
+_LEVELS = np.linspace(0, 1, 256)[:, None]
+
+
+def add_grit(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """Makes a smooth surface rough: grain, light stones and dark pits."""
+    grain, stones = (mottle(rng, pixels.shape, np.exp(rng.uniform(*np.log(span)))) for span in ((1.2, 4), (2.5, 12)))
+    stones = stones + grain * np.float32(0.3)
+    pits, pebbles = (np.clip(3 * (sign * stones - rng.uniform(1, 2.4)), 0, 1) for sign in (1, -1))
+    shade = rng.uniform(0.02, 0.22) * grain + rng.uniform(0, 0.7) * pits - rng.uniform(0, 0.4) * pebbles
+    return darken(pixels, shade.astype(np.float32))
+
+
+def vary_conditions(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    if rng.random() < 0.12:
+        shadow = (mottle(rng, pixels.shape, rng.uniform(60, 250)) > 0) * np.float32(rng.uniform(0.25, 0.65))
+        pixels = darken(pixels, cv2.GaussianBlur(shadow, (0, 0), rng.uniform(0.6, 3)))
+    if rng.random() < 0.08:
+        pixels = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    if rng.random() < 0.8:
+        gain = np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.05, 3)) * (
+            rng.uniform(0.35, 0.7) if rng.random() < 0.1 else 1
+        )
+        if rng.random() < 0.22:
+            # Paint, brick, earth and lamplight: the labelled sets are nearly all grey.
+            tint = rng.normal(0, 0.5, 3) if rng.random() < 0.5 else rng.uniform(0.2, 1) * np.array([0, -0.7, -1.7])
+            gain *= np.exp(tint - tint.max()) * rng.uniform(1, 1.3)
+        haze = max(0.0, rng.normal(0, 0.12))
+        curve = (_LEVELS ** np.exp(rng.normal(0, 0.2)) * (1 - haze) + 0.7 * haze) * gain
+        pixels = cv2.LUT(pixels, np.clip(curve * 255 + 0.5, 0, 255).astype(np.uint8)[:, None])
+    if rng.random() < 0.15:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.4))
+    if rng.random() < 0.15:
+        noise = rng.standard_normal(pixels.shape[:2], np.float32) * np.float32(rng.uniform(2, 9))
+        pixels = cv2.add(pixels, cv2.merge([noise, noise + noise[::-1] / 2, noise + noise.T / 2]), dtype=cv2.CV_8U)
+    if rng.random() < 0.15:
+        encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 92))])[1]
+        pixels = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+    return pixels

@@ -1,0 +1,20 @@
+"""Which of the public sets forbid commercial use. A set is known by its folder's name."""
+
+from hairline_training.data.folders import LabelledPhoto
+
+_NON_COMMERCIAL = {"deepcrack", "cfd", "spalls", "conglomerate"}
+# The subsets of `conglomerate` for which no terms were found. A photo's name starts with its subset's.
+_SUBSETS_WITHOUT_TERMS = ("Rissbilder", "Volker", "Eugen", "Sylvie", "noncrack")
+
+
+def origin_of(photo: LabelledPhoto) -> str:
+    """The name under which a photo's terms are listed: its set's, or its subset's where that has terms of its own."""
+    if photo.set_name.casefold() == "conglomerate":
+        for subset in _SUBSETS_WITHOUT_TERMS:
+            if photo.name.startswith(subset):
+                return f"{photo.set_name}/{subset}"
+    return photo.set_name
+
+
+def forbids_commercial_use(photo: LabelledPhoto) -> bool:
+    return origin_of(photo).casefold() in _NON_COMMERCIAL

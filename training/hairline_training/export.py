@@ -1,0 +1,106 @@
+"""A generator as an ONNX file that describes itself."""
+
+import copy
+import io
+import tempfile
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from types import SimpleNamespace
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quant_pre_process, quantize_static
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hairline.core.arrays import Pixels
+from hairline.core.files import atomic_write
+from hairline.detection.description import Description
+from hairline.detection.model import Model, model_from
+from hairline_training.networks.compact_unet import CompactUNet
+from hairline_training.networks.guided_filter import GuidedFilter
+from hairline_training.networks.layers import Generator, as_network_input
+from hairline_training.networks.quick_forms import quicken
+from hairline_training.recipe import Detection
+
+# The newest that onnxruntime on phones is known to take.
+_OPSET = 17
+_IN_INT8 = ["Conv", "Add", "Relu", "MaxPool", "Resize", "DepthToSpace", "Transpose", "Reshape", "Gather"]
+
+
+class BytesToBytes(nn.Module):
+    """What the app sees: RGB bytes in, probability in 255ths out."""
+
+    def __init__(self, generator: Generator, resize_px: int | None = None, refine: GuidedFilter | None = None) -> None:
+        super().__init__()
+        self.generator = copy.deepcopy(generator).cpu()
+        self.resize_px = resize_px
+        self.refine = refine
+        self.eval()
+
+    def forward(self, photo: Tensor) -> Tensor:
+        given = as_network_input(photo)
+        if self.resize_px:
+            given = functional.interpolate(given, self.resize_px, mode="bilinear")
+        logits = self.generator(given)
+        probability = self.refine(logits[:, :2].sigmoid()) if self.refine else logits[:, :1].sigmoid()
+        if self.resize_px:
+            probability = functional.interpolate(probability, photo.shape[1:3], mode="bilinear")
+        return (probability * 255).to(torch.uint8).squeeze(1)
+
+
+def as_onnx(generator: Generator, detection: Detection, refine: GuidedFilter | None = None) -> onnx.ModelProto:
+    example = torch.zeros(1, 2 * generator.size_multiple, 2 * generator.size_multiple, 3, dtype=torch.uint8)
+    sizes = {1: "height", 2: "width"}
+    network, graph = BytesToBytes(generator, detection.resize_px, refine), io.BytesIO()
+    if isinstance(network.generator, CompactUNet):
+        quicken(network.generator)
+    with warnings.catch_warnings(action="ignore"):
+        # The newer exporter starts at opset 18, and writes source paths into the file.
+        torch.onnx.export(
+            network,
+            (example,),
+            graph,  # type: ignore[arg-type]
+            input_names=["photo"],
+            output_names=["probability"],
+            dynamic_axes={"photo": sizes, "probability": sizes},
+            opset_version=_OPSET,
+            dynamo=False,
+        )
+    return onnx.load_from_string(graph.getvalue())
+
+
+def in_int8(model: onnx.ModelProto, batches: Iterable[Pixels]) -> onnx.ModelProto:
+    """The same model in whole numbers, with ranges taken from these batches of crops."""
+    feeds = ({"photo": crop[None]} for batch in batches for crop in batch)
+    with tempfile.TemporaryDirectory() as folder:
+        exact, quantised = Path(folder, "exact.onnx"), Path(folder, "int8.onnx")
+        quant_pre_process(model, exact, skip_optimization=True, skip_symbolic_shape=True)
+        quantize_static(
+            exact,
+            quantised,
+            SimpleNamespace(get_next=lambda: next(feeds, None)),
+            op_types_to_quantize=_IN_INT8,
+            # The filter works on differences too small for 8 bits.
+            nodes_to_exclude=[node.name for node in model.graph.node if node.name.startswith("/refine/")],
+            per_channel=True,
+            # Full 8-bit weights overflow on x86 processors without VNNI.
+            reduce_range=True,
+            activation_type=QuantType.QUInt8,
+        )
+        return onnx.load(quantised)
+
+
+def save(model: onnx.ModelProto, description: Description, path: Path) -> None:
+    atomic_write(path, _described(model, description))
+
+
+def as_model(graph: onnx.ModelProto, description: Description) -> Model:
+    """As the app would load it."""
+    return model_from(_described(graph, description), description.recipe, "auto")
+
+
+def _described(graph: onnx.ModelProto, description: Description) -> bytes:
+    onnx.helper.set_model_props(graph, description.to_metadata())
+    return graph.SerializeToString()

@@ -1,0 +1,19 @@
+"""Makes batches while the networks learn."""
+
+import os
+from collections.abc import Iterable
+
+import cv2
+from lightning_fabric import Fabric
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from hairline_training.data.batches import Batches
+
+
+def loaded(fabric: Fabric, batches: Batches, steps: range) -> Iterable[list[Tensor]]:
+    cv2.setNumThreads(1)
+    cores = (os.cpu_count() or 1) // fabric.world_size
+    # On a CPU the networks need most of the cores, and all of a single one.
+    workers = (cores + 2) // 4 if fabric.device.type == "cpu" else max(1, cores - 1)
+    return DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers)
