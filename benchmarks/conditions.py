@@ -42,7 +42,7 @@ CONDITIONS: dict[str, Callable[[np.random.Generator, Pixels], Pixels]] = {
 
 def _found(model: Model, pixels: Pixels, label: Mask) -> Mask:
     """At the label's size, so that every condition is scored with the same tolerance."""
-    mask = find_mask(find_probability(model, pixels), model.description.threshold)
+    mask = find_mask(find_probability(model, pixels), model.description.threshold, model.description.mask)
     return cv2.threshold(cv2.resize(mask, label.shape[::-1]), 127, 255, cv2.THRESH_BINARY)[1]
 
 

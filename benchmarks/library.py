@@ -10,15 +10,15 @@ from pathlib import Path
 
 from hairline.core.folders import SAMPLE_PHOTO
 from hairline.detection.model import load_model
-from hairline.grading.findings import findings_of
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES
 from hairline.imaging.photo import read_photo
 from hairline.inspection.pipeline import inspect
 from hairline.library import lists
-from hairline.library.library import Library, Store
+from hairline.library.library import Library
 from hairline.library.links import sum_up
 from hairline.library.places import ensure_spot
 from hairline.library.saving import first_remarks, save_visit
+from hairline.storage.database import Store
 
 _VISITS_A_SPOT, _SPOTS_A_STRUCTURE = 5, 10
 _LISTS: dict[str, Callable[[Store], object]] = {
@@ -33,17 +33,16 @@ _LISTS: dict[str, Callable[[Store], object]] = {
 def _filled(folder: Path, count: int) -> Library:
     """With copies of one real save, less the masks, which no list reads."""
     library, photo = Library(folder), read_photo(SAMPLE_PHOTO)
-    findings = findings_of(inspect(photo, load_model()), SCHEMES[DEFAULT_SCHEME])
+    inspection, scheme = inspect(photo, load_model()), SCHEMES[DEFAULT_SCHEME]
     with library.writing() as store:
         spot_id = ensure_spot(store, "Bridge 0", "Pier 0")
-        first = save_visit(store, spot_id, findings, SAMPLE_PHOTO.read_bytes(), first_remarks(photo))
-        visit, result = dict(store.live("visits", first.id)), dict(store.rows("SELECT * FROM results")[0])
-        result |= dict.fromkeys(("traces", "record", "measures", "mask", "detected", "probability"), b"")
+        first = save_visit(store, spot_id, inspection, scheme, SAMPLE_PHOTO.read_bytes(), first_remarks(photo))
+        visit = dict(store.live("visits", first.id)) | {"id": None}
+        result = dict(store.rows("SELECT measures, preview FROM results")[0]) | {"mask": b""}
         for index in range(1, count):
             structure, spot = divmod(index // _VISITS_A_SPOT, _SPOTS_A_STRUCTURE)
             spot_id = ensure_spot(store, f"Bridge {structure}", f"Pier {spot}")
-            visit_id = store.insert("visits", visit | {"id": None, "key": str(index), "spot_id": spot_id})
-            store.insert("results", result | {"visit_id": visit_id})
+            store.insert("visits", visit | {"spot_id": spot_id, "result_id": store.insert("results", result)})
             if (index + 1) % _VISITS_A_SPOT == 0:
                 sum_up(store, spot_id)
     return library

@@ -37,15 +37,14 @@ def office(tmp_path):
 def send(source, target, structure_id=None):
     path = source.folder.parent / "sent.hairline"
     export_archive(source, path, structure_id)
-    return import_archive(target, path)
+    return import_archive(target, path)[0]
 
 
 def contents(library):
     with library.reading() as store:
         spots = lists.spots(store)
         return {
-            each.title: (each.pin, each.verdict, history_records(store, each, lists.visits(store, each.id)))
-            for each in spots
+            each.title: (each.pin, each.verdict, history_records(each, lists.visits(store, each.id))) for each in spots
         }
 
 
@@ -78,7 +77,7 @@ def test_work_on_both_sides_is_merged(phone, office):
         saving.set_remarks(store, first.id, replace(first.remarks, notes="dry"))
     assert send(phone, office) == Merged(added=1, updated=1, known=2)
     records = contents(office)["B 12/Pier 2"][2]
-    assert records[0]["visit"]["notes"] == "damp\ndry"
+    assert records[0]["visit"]["notes"] == "dry"
     assert [each["comparison"]["verdict"] for each in records[1:]] == ["active", "active", "dormant"]
     assert [[crack["name"] for crack in each["cracks"]] for each in records] == [["A"], ["A"], ["A", "B"], ["A", "B"]]
     assert send(phone, office) == Merged(known=4)
@@ -141,8 +140,6 @@ def test_a_backup_puts_back_a_deleted_spot_and_a_lost_photo(phone, tmp_path):
         bin.empty(store)
     for photo in phone.folder.glob("photos/*.png"):
         photo.write_bytes(b"rot")
-    with pytest.raises(HairlineError, match="lost or damaged"):
-        export_archive(phone, tmp_path / "backup")
     import_archive(phone, tmp_path / "backup")
     assert contents(phone) == before
     assert min(photo.stat().st_size for photo in phone.folder.glob("photos/*.png")) > 1000
@@ -184,12 +181,12 @@ def test_an_archive_that_swells_is_refused_from_its_header(tmp_path):
     ("change", "make"),
     [
         *(
-            (f"UPDATE results SET {name} = ?", lambda: [zlib.compress(bytes(130 * 1024**2), 1)])
-            for name in ("measures", "record", "traces")
+            (f"UPDATE {name} = ?", lambda: [zlib.compress(bytes(130 * 1024**2), 1)])
+            for name in ("results SET measures", "results SET detection", "visits SET traces")
         ),
         *(
             (f"UPDATE results SET {name} = ?", lambda: [as_png(np.zeros((3000, 3000), np.uint8))])
-            for name in ("mask", "detected", "probability", "thumbnail")
+            for name in ("mask", "detected", "probability", "preview")
         ),
         ("UPDATE results SET measures = substr(measures, 1, 40)", list),
         ("DELETE FROM results", list),

@@ -24,8 +24,10 @@ from tests.walls import jagged, save, wall
 ROOT = Path(__file__).parents[1]
 # The versions that Flet's index has wheels of.
 ON_PHONES = {"numpy": "2.4.6", "pillow": "12.2.0", "opencv-python-headless": "5.0.0.93", "onnxruntime": "1.27.0"}
+# Its wheels need a newer Python than the tests do, so they use the one that is installed.
+SCIPY_ON_PHONES = {"scipy": "1.18.0"}
 PURE_PYTHON = {"ezdxf", "flet", "flet-camera", "fpdf2", "platformdirs"}
-NOT_ON_PHONES = ["skimage", "scipy", "torch", "pillow_heif", "distributed", "matplotlib", "training", "PIL._webp"]
+NOT_ON_PHONES = ["skimage", "torch", "pillow_heif", "distributed", "matplotlib", "hairline_training", "PIL._webp"]
 
 
 class PackagingReachedError(Exception):
@@ -121,8 +123,8 @@ def test_flet_accepts_the_configuration(project, target):
             for each in map(Requirement, values_of("-r"))
             if not each.marker or each.marker.evaluate(system)
         }
-        assert set(needed) == PURE_PYTHON | set(ON_PHONES)
-        assert all(version in needed[name].specifier for name, version in ON_PHONES.items())
+        assert set(needed) == PURE_PYTHON | set(ON_PHONES | SCIPY_ON_PHONES)
+        assert all(version in needed[name].specifier for name, version in (ON_PHONES | SCIPY_ON_PHONES).items())
 
 
 def test_an_intel_mac_and_macos_13_have_an_onnxruntime_that_will_do():
@@ -139,15 +141,15 @@ def test_the_bundle_holds_the_app_and_little_else(bundle):
 def test_a_phone_can_import_every_module_but_the_web_servers(bundle, phone_python):
     code = (
         "sys.modules.update(dict.fromkeys(['flet_web', 'flet_desktop', 'fastapi', 'uvicorn', 'starlette'])); "
-        "import app, importlib, pkgutil; "
-        "names = {each.name for each in pkgutil.walk_packages(app.__path__, 'app.')}; "
-        "names -= {'app.ui.server', 'app.ui.uploads', 'app.ui.browser_transfer', 'app.__main__'}; "
-        "list(map(importlib.import_module, names)); print(sys.modules['onnxruntime'].__version__, app.__file__)"
+        "sys.path.insert(0, 'app'); import hairline, importlib, pkgutil; "
+        "names = {each.name for each in pkgutil.walk_packages(hairline.__path__, 'hairline.')}; "
+        "names -= {f'hairline.{each}' for each in ('ui.server', 'ui.uploads', 'ui.browser_transfer', '__main__')}; "
+        "list(map(importlib.import_module, names)); print(sys.modules['onnxruntime'].__version__, hairline.__file__)"
     )
     result = subprocess.run(
         [sys.executable, "-B", "-c", phone_python + code], cwd=bundle, capture_output=True, text=True
     )
-    assert result.stdout.strip() == f"{ON_PHONES['onnxruntime']} {bundle / 'app/__init__.py'}", result.stderr
+    assert result.stdout.strip() == f"{ON_PHONES['onnxruntime']} {bundle / 'app/hairline/__init__.py'}", result.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")

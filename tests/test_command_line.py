@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from hairline.cli.main import main
-from hairline.survey import examining
+from hairline.survey import survey
 from tests.walls import jagged, save, wall
 
 CRACK = jagged((40, 150), (600, 300), 4)
@@ -158,10 +158,10 @@ def test_the_card_is_written_as_pdf_or_png_only(tmp_path):
     assert Image.open("card.png").size == (2022, 1275)
 
 
-def test_onnxruntime_keeps_no_telemetry(tmp_path, pytestconfig):
+def test_onnxruntime_keeps_no_telemetry(tmp_path):
     home = tmp_path / "home"
     home.mkdir()
-    environment = {"HOME": str(home), "PATH": os.environ["PATH"], "PYTHONPATH": str(pytestconfig.rootpath)}
+    environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
     subprocess.run(
         [sys.executable, "-m", "hairline", "inspect", "pier.jpg", "--out", "out"], env=environment, check=True
     )
@@ -184,14 +184,13 @@ def test_a_tiny_crop_and_a_long_panorama_are_inspected_and_reported(tmp_path, si
 
 @pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
 @pytest.mark.parametrize("most_bytes", [0, 20_000, 100_000])
-def test_a_full_disk_is_named_and_leaves_no_half_written_result(tmp_path, pytestconfig, most_bytes):
+def test_a_full_disk_is_named_and_leaves_no_half_written_result(tmp_path, most_bytes):
     code = (
         f"import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, ({most_bytes},) * 2); "
         "from hairline.cli.main import main; "
         "sys.exit(main('inspect pier.jpg --out out --report'.split()))"
     )
-    environment = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}
-    result = subprocess.run([sys.executable, "-B", "-c", code], env=environment, capture_output=True, text=True)
+    result = subprocess.run([sys.executable, "-B", "-c", code], capture_output=True, text=True)
     assert (result.returncode, len(result.stderr.splitlines()), "cannot write" in result.stderr) == (1, 1, True)
     left = {path: path.read_bytes() for path in tmp_path.glob("out/*") if not path.name.startswith(".hairline")}
     assert hairline("inspect pier.jpg --out whole") == 0
@@ -201,9 +200,9 @@ def test_a_full_disk_is_named_and_leaves_no_half_written_result(tmp_path, pytest
 
 def test_an_unforeseen_fault_in_one_photo_is_one_line_and_the_rest_is_done(tmp_path, capsys, monkeypatch):
     save(tmp_path / "odd.jpg", PIXELS)
-    inspect = examining.inspect
+    inspect = survey.inspect
     monkeypatch.setattr(
-        examining, "inspect", lambda photo, *a, **k: 1 / 0 if photo.name == "odd.jpg" else inspect(photo, *a, **k)
+        survey, "inspect", lambda photo, *a, **k: 1 / 0 if photo.name == "odd.jpg" else inspect(photo, *a, **k)
     )
     assert hairline("inspect . --out out") == 1
     assert (

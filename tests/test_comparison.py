@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from hairline.change.comparison import outcome_of
 from hairline.change.pair import compare
 from hairline.cli.main import main
 from hairline.core.errors import HairlineError
@@ -42,20 +41,20 @@ def test_an_unchanged_crack_is_dormant_from_another_stand(camera):
 
 
 def test_an_extension_is_measured_in_the_current_photos_pixels_and_the_past_ones_scale():
-    outcome = outcome_of(compare(visit([SHORT], viewpoint(10, 0.7), mm_per_px=0.1), visit([UPPER])))
-    (crack,) = outcome.cracks
-    assert (outcome.verdict, crack.kind) == ("active", "longer")
+    comparison = compare(visit([SHORT], viewpoint(10, 0.7), mm_per_px=0.1), visit([UPPER])).comparison
+    (crack,) = comparison.cracks
+    assert (comparison.verdict, crack.kind) == ("active", "longer")
     assert crack.longer.px == pytest.approx(ADDED_PX, abs=crack.longer.uncertainty_px)
     assert crack.longer.mm == pytest.approx(ADDED_PX * 0.07, rel=0.08)
-    assert reason(outcome, "mm") == f"Crack 1 is {crack.longer.mm:.0f} mm longer."
-    assert "3.0 mm of new length" in smallest_change(outcome, "mm")
+    assert reason(comparison, "mm") == f"Crack 1 is {crack.longer.mm:.0f} mm longer."
+    assert "3.0 mm of new length" in smallest_change(comparison, "mm")
 
 
 def test_a_new_crack_is_new_and_no_millimetres_appear_without_a_scale():
-    outcome = outcome_of(compare(visit([UPPER], ASKEW), visit([UPPER, LOWER])))
-    assert [crack.kind for crack in outcome.cracks] == ["unchanged", "new"]
-    assert outcome.cracks[1].longer.px == pytest.approx(LOWER.length_px, rel=0.05)
-    assert "mm" not in reason(outcome, "mm") + smallest_change(outcome, "mm")
+    comparison = compare(visit([UPPER], ASKEW), visit([UPPER, LOWER])).comparison
+    assert [crack.kind for crack in comparison.cracks] == ["unchanged", "new"]
+    assert comparison.cracks[1].longer.px == pytest.approx(LOWER.length_px, rel=0.05)
+    assert "mm" not in reason(comparison, "mm") + smallest_change(comparison, "mm")
 
 
 @pytest.mark.parametrize(("width_px", "wider_px"), [(1, 1), (3, 1), (1, 4), (2, 14), (14, 2), (40, 6)])
@@ -168,16 +167,16 @@ def test_haze_and_contrast_are_not_widening(gain, offset):
 
 
 def test_a_crack_that_the_current_mask_lacks_is_still_measured():
-    outcome = outcome_of(compare(visit([UPPER, LOWER], ASKEW), visit([UPPER, part(LOWER, 0, 1, 3)], found=[UPPER])))
-    assert outcome.cracks[1].wider.px == pytest.approx(3, abs=0.8)
-    assert reason(outcome, "mm").startswith("A crack missing from the current mask is")
+    comparison = compare(visit([UPPER, LOWER], ASKEW), visit([UPPER, part(LOWER, 0, 1, 3)], found=[UPPER])).comparison
+    assert comparison.cracks[1].wider.px == pytest.approx(3, abs=0.8)
+    assert reason(comparison, "mm").startswith("A crack missing from the current mask is")
 
 
 def test_a_short_new_crack_that_the_model_only_suspects_is_found():
     short = part(LOWER, 0.3, 0.55)
     current = visit([UPPER, short], found=[UPPER])
     suspected = cv2.polylines(current.mask.copy(), [short.points.astype(np.int32)], False, 60, 3)
-    current = replace(current, detection=Detection("a model", suspected, 0.3, current.mask))
+    current = replace(current, model="a model", detection=Detection(suspected, 0.3, current.mask))
     change = compare(visit([UPPER], ASKEW), current).changes[-1]
     assert (change.id, change.kind, change.new_length_px) == (None, "new", pytest.approx(short.length_px, abs=12))
     assert kinds(compare(visit([UPPER, short], ASKEW, found=[UPPER]), current)) == ["unchanged"]

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from hairline.detection.description import MaskSettings
 from hairline.detection.mask import find_mask
 from hairline.grading.findings import findings_of
 from hairline.grading.schemes import UNSCALED, own_scheme
@@ -23,6 +24,7 @@ from hairline.measurement.size import size_of
 from hairline.presentation.exports.pictures import mask_png
 from hairline.presentation.exports.records import inspection_json
 from hairline.presentation.exports.table import crack_rows
+from hairline.storage.format_1 import corrections_from_1
 from hairline_training.data.scenes import even_stroke
 from tests.visits import LOWER, UPPER, visit
 from tests.walls import jagged, share_found, wall
@@ -100,7 +102,7 @@ def test_sensitivity_brings_a_faint_crack_and_keeps_other_corrections(two_cracks
     probability = two_cracks.mask.copy()
     probability[250:] //= 4
     found = replace(
-        two_cracks, detection=Detection("m", probability, 0.4, find_mask(probability, 0.4))
+        two_cracks, detection=Detection(probability, 0.4, find_mask(probability, 0.4, MaskSettings()))
     ).with_corrections([])
     assert len(found.cracks) == 1
     assert len(found.with_corrections([Sensitivity(1)]).cracks) == 2
@@ -113,7 +115,7 @@ def test_exports_say_whether_the_result_was_corrected(two_cracks, corrected):
     findings = findings_of(two_cracks.with_corrections([Region(np.array([(0, 0), (300, 500)]))] * corrected), UNSCALED)
     assert json.loads(inspection_json(findings))["corrected"] is corrected
     assert crack_rows("wall.jpg", findings)[0][-2] == ("yes" if corrected else "no")
-    assert ("Comment" in Image.open(io.BytesIO(mask_png(findings.inspection))).info) is corrected
+    assert ("Comment" in Image.open(io.BytesIO(mask_png(findings.result))).info) is corrected
 
 
 @given(
@@ -139,6 +141,7 @@ def test_measuring_only_what_a_correction_touched_equals_measuring_all(strokes):
             for cracks in (now.cracks, measure_cracks(now.photo, now.mask))
         ]
         assert sizes[0] == sizes[1]
+        assert len({crack.id for crack in now.cracks} - {0, *now.retired}) == len(now.cracks)
 
 
 def test_sizes_kept_from_earlier_findings_are_those_of_a_fresh_look():
@@ -166,7 +169,10 @@ def test_a_traced_crack_is_as_wide_as_when_it_is_detected(width_px, depth):
 def test_a_second_region_takes_the_place_of_the_first_but_not_in_what_an_earlier_version_stored(two_cracks):
     top, bottom = (Region(np.array(corners)) for corners in ([(0, 0), (520, 260)], [(0, 200), (520, 520)]))
     assert np.array_equal(*(two_cracks.with_corrections(each).mask for each in ([top, bottom], [bottom])))
-    stored = [correction_from({"kind": "Region", "corners": each.corners}) for each in (top, bottom)]
+    stored = [
+        correction_from(each)
+        for each in corrections_from_1([{"kind": "Region", "corners": each.corners} for each in (top, bottom)])
+    ]
     assert two_cracks.with_corrections(stored).region[[0, 2], 1].tolist() == [200, 260]
 
 
@@ -174,3 +180,25 @@ def test_a_correction_that_changes_nothing_is_none(two_cracks):
     for idle in (Stroke(np.array([(5, 5), (20, 5)]), 6, is_crack=False), Region(np.array([(-9, -9), (900, 900)]))):
         assert two_cracks.corrected_by(idle) is two_cracks
     assert two_cracks.corrected_by(Sensitivity(0.25)).corrected_by(Sensitivity(0)).correction_count == 0
+
+
+def numbers(inspection):
+    """By where each crack starts."""
+    return [
+        crack.id for crack in sorted(inspection.cracks, key=lambda crack: tuple(crack.points.min(axis=0)[::-1] // 40))
+    ]
+
+
+def test_a_crack_keeps_its_number_through_corrections_and_gets_it_back_with_undo(two_cracks):
+    steps = [
+        (Stroke(np.array([(150, 100), (150, 200)]), 20, is_crack=False), [3, 1, 2]),
+        (Stroke(np.array([(20, 450), (500, 450)]), 3, is_crack=True), [3, 1, 2, 4]),
+        (answer_on(two_cracks.cracks[1], two_cracks.mask, is_crack=False), [3, 1, 4]),
+        (Stroke(np.array([(20, 250), (200, 250)]), 3, is_crack=True), [3, 1, 5, 4]),
+        (Stroke(np.array([(130, 150), (170, 150)]), 3, is_crack=True), [1, 5, 4]),
+    ]
+    now = two_cracks
+    for correction, wanted in steps:
+        assert numbers(now := now.corrected_by(correction)) == wanted
+    for wanted in [*(wanted for _, wanted in steps[-2::-1]), [1, 2]]:
+        assert numbers(now := now.with_corrections(now.corrections[:-1])) == wanted

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from hairline.core.errors import HairlineError
 from hairline.detection import model as models
+from hairline.detection.description import MaskSettings
 from hairline.detection.mask import find_mask
 from hairline.detection.model import load_model, shipped_models
 from hairline.detection.probability import predict_in_tiles, spans
@@ -96,7 +97,7 @@ def test_specks_go_and_a_small_gap_is_bridged_but_not_a_large_one():
     probability[100:103, 50:250] = probability[100:103, 258:450] = 230
     probability[200:203, 50:250] = probability[200:203, 300:450] = 230
     probability[300:304, 300:304] = 255
-    mask = find_mask(probability, 0.4)
+    mask = find_mask(probability, 0.4, MaskSettings())
     assert cv2.connectedComponents(mask)[0] - 1 == 3
     assert mask[101, 254]
     assert not mask[290:].any()
@@ -106,14 +107,14 @@ def test_straight_lines_that_the_model_is_sure_of_stay_however_many():
     probability = np.zeros((900, 1200), np.uint8)
     for y in (100, 300, 500, 700):
         cv2.line(probability, (0, y), (1200, y + 30), 230, 4)
-    assert cv2.connectedComponents(find_mask(probability, 0.3))[0] - 1 == 4
+    assert cv2.connectedComponents(find_mask(probability, 0.3, MaskSettings()))[0] - 1 == 4
 
 
 def test_a_faint_stretch_is_kept_only_as_part_of_a_sure_crack():
     probability = np.zeros((400, 600), np.uint8)
     probability[100:103, 50:500] = 240
     probability[100:103, 250:300] = probability[200:203, 50:500] = 70
-    mask = find_mask(probability, 0.4)
+    mask = find_mask(probability, 0.4, MaskSettings())
     assert mask[101, 50:500].all()
     assert not mask[190:].any()
 
@@ -122,7 +123,7 @@ def test_a_blurred_skirt_does_not_fatten_the_mask_and_pinholes_are_filled():
     probability = np.zeros((400, 600), np.uint8)
     probability[98:105, 50:500], probability[100:103, 50:500] = 110, 250
     probability[200:230, 50:500], probability[212:216, 300:304] = 250, 0
-    mask = find_mask(probability, 0.3)
+    mask = find_mask(probability, 0.3, MaskSettings())
     assert np.flatnonzero(mask[:150, 300]).tolist() == [100, 101, 102]
     assert mask[200:230, 50:500].all()
 
@@ -130,13 +131,13 @@ def test_a_blurred_skirt_does_not_fatten_the_mask_and_pinholes_are_filled():
 def test_a_crest_beside_a_cracks_line_is_no_crack_of_its_own():
     probability = np.zeros((400, 600), np.uint8)
     probability[100:160, 50:500], probability[126:134, 50:500], probability[100:104, 300:330] = 60, 250, 250
-    assert cv2.connectedComponents(find_mask(probability, 0.4))[0] - 1 == 1
+    assert cv2.connectedComponents(find_mask(probability, 0.4, MaskSettings()))[0] - 1 == 1
 
 
 def test_a_line_below_the_threshold_on_average_is_kept_only_for_a_model_that_can_suspect_it():
     probability = np.zeros((400, 600), np.uint8)
     probability[100:103, 50:500], probability[100:103, 200:260] = 80, 110
-    assert [find_mask(probability, 0.4, found_from).any() for found_from in (1, 0.2)] == [False, True]
+    assert [find_mask(probability, 0.4, MaskSettings(), found_from).any() for found_from in (1, 0.2)] == [False, True]
 
 
 def test_progress_rises_to_one(model):

@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 from hairline.geometry.components import component_labels
 from hairline.geometry.skeleton import thin
 from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import inspect
 from hairline.measurement.cracks import measure_cracks
 from hairline.measurement.size import size_of
 from hairline_training.data.scenes import even_stroke
@@ -84,7 +85,7 @@ def test_bumps_and_pinholes_in_the_mask_add_no_branches():
 def test_cracks_are_numbered_from_the_longest():
     strokes = [even_stroke([(40, y), (40 + length, y)], 3) for y, length in ((100, 200), (250, 400), (400, 100))]
     pixels, mask = wall(strokes)
-    cracks = measure_cracks(Photo("", pixels), mask)
+    cracks = inspect(Photo("", pixels), mask).cracks
     assert [(each.id, round(size_of(each, None).length, -1)) for each in cracks] == [(1, 400), (2, 200), (3, 100)]
 
 

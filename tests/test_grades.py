@@ -6,9 +6,11 @@ from hairline.grading.findings import findings_of
 from hairline.grading.schemes import SCHEMES, UNSCALED, own_scheme
 from hairline.imaging.photo import Photo
 from hairline.inspection.pipeline import inspect
-from hairline.inspection.serialiser import inspection_from, measures_of, packed, unpacked
+from hairline.inspection.serialiser import result_values
 from hairline.measurement.scale import typed_scale
 from hairline.presentation.wording import Units, answer, scheme_words
+from hairline.storage.format_1 import measures_from_1
+from hairline.storage.results import result_of
 from hairline_training.data.scenes import even_stroke
 from tests.walls import line, wall
 
@@ -76,12 +78,12 @@ def test_a_limit_is_printed_as_it_is(limit_mm, unit, words):
     assert scheme_words(own_scheme(limit_mm), unit) == f"Own limit ({words})"
 
 
-def test_a_doubt_that_was_stored_as_its_sentence_still_decides_the_grade():
+def test_a_doubt_that_format_1_stored_as_its_sentence_still_decides_the_grade():
     pixels, mask = wall([line(2)], depth=0)
-    faint = inspect(Photo("", pixels), mask).with_scale(typed_scale(0.1))
-    measures = unpacked(packed(measures_of(faint)))
-    measures["cracks"][0]["doubt"] = "Too faint against the surface to measure. Step closer."
-    (stored,) = findings_of(inspection_from(measures, faint.photo, None, mask, mask, mask), SCHEMES["eurocode"]).cracks
+    values = result_values(inspect(Photo("", pixels), mask).with_scale(typed_scale(0.1)))
+    crack = values["defects"][0] | {"doubt": "Too faint against the surface to measure. Step closer."}
+    result = result_of(measures_from_1(values | {"cracks": [crack]}, None, name="", width_px=520, height_px=520))
+    (stored,) = findings_of(result, SCHEMES["eurocode"]).cracks
     assert (stored.crack.doubt, stored.grade.name) == ("faint", "Not graded")
 
 

@@ -1,45 +1,73 @@
+"""Hairline as pip installs it, used from a folder whose own `app.py` and `training.py` must not matter."""
+
 import json
+import os
+import shutil
 import subprocess
 import sys
-import zipfile
+from pathlib import Path
 
 import pytest
 
 # Python refuses to import a module whose entry is None.
-WITHOUT = "import sys; sys.modules.update(dict.fromkeys({blocked})); sys.path.insert(0, 'site'); "
-TRAINING_ONLY = ["torch", "lightning_fabric", "skimage", "scipy", "onnx", "tqdm"]
+WITHOUT = "import sys; sys.modules.update(dict.fromkeys({blocked})); "
+TRAINING_ONLY = ["torch", "lightning_fabric", "skimage", "onnx", "tqdm"]
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, **options)
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory, pytestconfig):
-    folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=pytestconfig.rootpath, check=True
-    )
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-        wheel.extractall(folder / "site")
+def installed(tmp_path_factory):
+    """From a git URL, of a repository with the files as they are now. Pip builds the wheel from that."""
+    folder, repository = tmp_path_factory.mktemp("user"), tmp_path_factory.mktemp("git") / "hairline"
+    shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".*", "__pycache__", "runs", "build", "tests"))
+    source = str(repository)
+    if shutil.which("git"):
+        for step in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-mAll"],
+        ):
+            run("git", *step, cwd=repository, check=True)
+        source = f"git+{repository.as_uri()}"
+    options = ["--no-deps", "--no-build-isolation", "--no-index", "--no-compile", "--target", folder / "site"]
+    run(sys.executable, "-m", "pip", "install", *options, source, check=True)
+    for name in ("app", "training"):
+        (folder / f"{name}.py").write_text("raise SystemExit('this file is the user`s')")
     return folder
 
 
 def python(folder, blocked, code):
-    return subprocess.run(
-        [sys.executable, "-c", WITHOUT.format(blocked=blocked) + code], cwd=folder, capture_output=True, text=True
+    environment = os.environ | {"PYTHONPATH": str(folder / "site")}
+    return run(sys.executable, "-c", WITHOUT.format(blocked=blocked) + code, cwd=folder, env=environment)
+
+
+def test_it_installs_typed_and_under_its_own_name_alone(installed):
+    packages = {path.parent.name for path in installed.glob("site/*/__init__.py")}
+    assert (packages, (installed / "site/hairline/py.typed").exists()) == ({"hairline", "hairline_training"}, True)
+
+
+def test_it_inspects_its_sample_without_training_tools_scipy_or_flet(installed):
+    code = (
+        "import hairline; from hairline.cli.main import main; from hairline.core.folders import SAMPLE_PHOTO as photo; "
+        "print(photo); print(hairline.inspect(photo)); main(['inspect', str(photo), '--out', 'out'])"
     )
-
-
-def test_the_wheel_inspects_its_sample_without_training_tools_or_flet(installed):
-    code = "from hairline import cli, bundled as b; print(b.MODELS); cli.main(['inspect', str(b.SAMPLE_PHOTO), '--out', 'out'])"
-    result = python(installed, [*TRAINING_ONLY, "training", "flet"], code)
-    assert result.stdout.splitlines()[0].endswith(str(installed / "site/app/models")), result.stderr
+    result = python(installed, [*TRAINING_ONLY, "hairline_training", "scipy", "flet"], code)
+    assert result.stdout.startswith(f"{installed / 'site/hairline/assets/sample.jpg'}\n<sample.jpg: 3 cracks"), result
     record = json.loads((installed / "out/sample.json").read_text())
     assert (len(record["cracks"]), record["scale"]["source"]) == (3, "card")
 
 
 def test_the_screens_need_no_training_tools(installed):
-    assert python(installed, [*TRAINING_ONLY, "training"], "import app.ui.launch, app.ui.server").stderr == ""
+    code = "import hairline.ui.launch, hairline.ui.server"
+    assert python(installed, [*TRAINING_ONLY, "hairline_training"], code).stderr == ""
 
 
-def test_training_without_its_extra_says_what_to_install(installed):
-    result = python(installed, TRAINING_ONLY, "from hairline_training.cli import main; sys.exit(main(['fit']))")
-    assert result.returncode == 2
-    assert "[train]" in result.stderr
+def test_training_has_its_recipes_and_weights_and_says_what_to_install(installed):
+    code = "from hairline_training.cli import main; sys.exit(main(['fit']))"
+    result = python(installed, TRAINING_ONLY, code)
+    assert (result.returncode, "[train]" in result.stderr) == (2, True)
+    assert {"default.toml", "default.pt"} <= {path.name for path in installed.glob("site/hairline_training/*/*")}

@@ -15,8 +15,7 @@ from hairline.grading.findings import findings_of
 from hairline.grading.schemes import SCHEMES
 from hairline.inspection.corrections import Region, Sensitivity, Stroke, answer_on
 from hairline.library import bin, lists, places, saving
-from hairline.library.entries import letter
-from hairline.library.history import past_of
+from hairline.library.entries import letter, past_of
 from hairline.library.library import Library
 from hairline.library.results import stored_inspection
 from hairline.library.trends import events, trends
@@ -74,7 +73,7 @@ def test_cracks_keep_their_names_when_their_order_changes_or_one_is_missed(libra
     first, second, third = history(library)
     assert (first.letters, second.letters, third.letters) == ({1: "A", 2: "B"}, {1: "B"}, {1: "B", 2: "A"})
     assert visit_words(second, first, "mm").startswith("Active since 2020-06-01. Crack B is")
-    assert third.outcome.verdict == "dormant"
+    assert third.comparison.verdict == "dormant"
     assert [letter(each) for each in (26, 27, 703)] == ["Z", "AA", "AAA"]
 
 
@@ -106,7 +105,7 @@ def test_creep_too_slow_for_any_two_visits_adds_up(library):
     for year in range(3):
         keep(library, visit([part(UPPER, 0, 0.7 + 0.035 * year)], viewpoint(4 * year)), 2020 + year)
     first, second, third = history(library)
-    assert (second.outcome.verdict, third.outcome.verdict, third.past_id) == ("dormant", "active", first.id)
+    assert (second.comparison.verdict, third.comparison.verdict, third.past_id) == ("dormant", "active", first.id)
 
 
 def test_an_older_photo_takes_its_place_and_a_stray_one_does_not_cut_the_history(library):
@@ -114,7 +113,7 @@ def test_an_older_photo_takes_its_place_and_a_stray_one_does_not_cut_the_history
     keep(library, visit([LOWER], wall=surface(2)), 2021)
     keep(library, visit([LOWER], viewpoint(9)), 2020)
     oldest, stray, latest = visits = history(library)
-    assert (stray.outcome.verdict, latest.outcome.verdict, past_of(latest, visits)) == (
+    assert (stray.comparison.verdict, latest.comparison.verdict, past_of(latest, visits)) == (
         "inconclusive",
         "active",
         oldest,
@@ -122,7 +121,7 @@ def test_an_older_photo_takes_its_place_and_a_stray_one_does_not_cut_the_history
     assert oldest.letters[1] == latest.letters[2]
     with library.writing() as store:
         saving.set_remarks(store, oldest.id, replace(oldest.remarks, taken_at=datetime(2023, 1, 1)))
-    assert [crack.kind for crack in history(library)[-1].outcome.cracks] == ["unchanged", "no longer seen"]
+    assert [crack.kind for crack in history(library)[-1].comparison.cracks] == ["unchanged", "no longer seen"]
 
 
 def covered(scene):
@@ -133,7 +132,7 @@ def test_growth_behind_an_obstruction_shows_at_the_next_clear_visit(library):
     keep(library, visit([part(UPPER, 0, 0.5)]), 2020)
     keep(library, visit([], viewpoint(4), then=covered), 2021)
     keep(library, visit([UPPER], viewpoint(-4)), 2022)
-    assert [each.outcome.verdict for each in history(library)[1:]] == ["inconclusive", "active"]
+    assert [each.comparison.verdict for each in history(library)[1:]] == ["inconclusive", "active"]
     (trend,) = trends(history(library))
     assert [date.year for date in trend.dates] == [2020, 2022]
     assert trend.length.sizes == pytest.approx((UPPER.length_px / 2, UPPER.length_px), abs=20)
@@ -152,7 +151,7 @@ def test_a_close_up_on_the_same_day_neither_calms_a_spot_nor_shrinks_its_cracks(
     keep(library, visit([part(UPPER, 0, 0.5), wide], mm_per_px=0.1), 2020)
     keep(library, visit([UPPER, wide], viewpoint(3)), 2021)
     keep(library, visit([UPPER, wide], np.array([[2, 0, -500], [0, 2, -100], [0, 0, 1.0]])), 2021)
-    assert history(library)[-1].outcome.verdict == "dormant"
+    assert history(library)[-1].comparison.verdict == "dormant"
     with library.reading() as store:
         (spot,) = lists.spots(store)
     assert (spot.verdict, spot.widest_mm) == ("active", pytest.approx(0.6, abs=0.1))
@@ -163,13 +162,13 @@ def test_tapped_points_link_two_visits_and_outlast_a_new_result(library):
     plain, view = np.full_like(surface(), 170), viewpoint(12, 0.9)
     short, long = (even_stroke([(100, 270), (end, 270)], 3) for end in (450, 600))
     past, current = keep(library, visit([short], view, plain)), keep(library, visit([long], wall=plain), 2021)
-    assert (current.outcome.verdict, current.letters) == ("inconclusive", {1: "B"})
+    assert (current.comparison.verdict, current.letters) == ("inconclusive", {1: "B"})
     points = np.array([(100.0, 270), (450, 270), (300, 80)])
     with library.writing() as store:
         saving.keep_tie_points(store, past.id, current.id, (mapped(view, points), points))
-    assert (history(library)[1].outcome.verdict, history(library)[1].letters) == ("active", {1: "A"})
+    assert (history(library)[1].comparison.verdict, history(library)[1].letters) == ("active", {1: "A"})
     again = keep(library, visit([long], wall=plain, mm_per_px=0.1), 2021)
-    assert (again.outcome.verdict, again.letters) == ("active", {1: "A"})
+    assert (again.comparison.verdict, again.letters) == ("active", {1: "A"})
 
 
 def test_active_spots_come_first_then_the_widest_and_text_stays_text(library):
@@ -190,7 +189,7 @@ def test_spots_and_visits_are_renamed_and_moved(library):
         places.change_spot(store, first.spot_id, "Weir", "Wall 1/2", "Abutment", "East")
         places.rename_structure(store, places.ensure_structure(store, "Weir"), "Old weir")
     assert titles(library, "old abutment") == ["Old weir/Wall 1/2"]
-    assert history(library, "old weir/wall 1/2")[1].outcome.verdict == "active"
+    assert history(library, "old weir/wall 1/2")[1].comparison.verdict == "active"
     with pytest.raises(HairlineError, match="already has a spot"), library.writing() as store:
         places.change_spot(store, first.spot_id, "Mill bridge", "OOPS", "", "")
 
@@ -285,7 +284,7 @@ def test_a_new_mask_for_a_visit_keeps_its_scale_and_notes_but_not_its_check(libr
     with library.reading() as store:
         (again,) = lists.visits(store, spot_id)
         assert bin.would_displace(store, "visits", bin.contents(store)[0].id)
-    assert (len(again.sizes), again.mm_per_px) == (1, pytest.approx(0.1))
+    assert (len(again.result.cracks), again.mm_per_px) == (1, pytest.approx(0.1))
     assert (again.remarks.notes, again.remarks.gauge_mm, again.remarks.is_checked) == ("By the drain", 0.3, False)
 
 

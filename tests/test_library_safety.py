@@ -44,7 +44,7 @@ def whole_visits(library):
         visits = lists.visits(store, spot.id)
         assert spot.visits == len(visits)
         assert all(each.names and stored_inspection(store, each.id).cracks for each in visits)
-        assert all(each.outcome for each in visits[1:])
+        assert all(each.comparison for each in visits[1:])
     photos = [path for path in library.folder.glob("photos/**/*") if path.is_file()]
     assert [hashlib.sha256(path.read_bytes()).hexdigest() for path in photos] == [path.stem for path in photos]
     assert len(photos) == len(visits)
@@ -57,9 +57,9 @@ def save_and_die(library, inspection, moment):
 
     def watch(frame, event, function):
         touches = event.startswith("c_") and function.__name__ in ("write", "fsync", "replace", "unlink", "execute")
-        if touches and "library" in frame.f_code.co_filename + "library" * (function.__name__ != "execute"):
+        if touches and (function.__name__ != "execute" or "storage" in frame.f_code.co_filename):
             query = frame.f_locals.get("query", "")
-            left[0] -= not query.startswith("SELECT") and frame.f_code.co_name != "_connect"
+            left[0] -= not query.startswith("SELECT") and frame.f_code.co_name != "_connected"
             if left[0] == 0:
                 os.kill(os.getpid(), signal.SIGKILL)
 
@@ -114,7 +114,7 @@ def test_programs_that_save_at_once_all_succeed(library):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [("user_version = 2", "newer Hairline"), ("application_id = 7", "not a Hairline")]
+    ("change", "cause"), [("user_version = 3", "newer Hairline"), ("application_id = 7", "not a Hairline")]
 )
 def test_a_newer_or_a_foreign_library_is_refused_untouched(library, change, cause):
     with closing(sqlite3.connect(library.folder / DATABASE)) as database:

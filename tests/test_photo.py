@@ -188,7 +188,7 @@ def test_what_is_transparent_is_no_crack_and_no_all_clear(tmp_path, model):
     pixels, is_gap = wall([crack], (500, 400))[0], wall([gap], (500, 400))[1] > 0
     clear = np.dstack([pixels, np.full(is_gap.shape, 255, np.uint8)]) * ~is_gap[..., None]
     findings = findings_of(inspect(read_photo(save(tmp_path / "a.png", clear)), model), UNSCALED)
-    assert (len(findings.cracks), findings.suspected, findings.inspection.mask[200:].any()) == (1, (), False)
+    assert (len(findings.cracks), findings.suspected, findings.result.mask[200:].any()) == (1, (), False)
     assert "transparent or holds no data, and was not inspected" in findings.advice
     with pytest.raises(HairlineError, match="shows nothing"):
         read_photo(save(tmp_path / "b.png", 0 * clear))

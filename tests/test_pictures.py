@@ -38,26 +38,26 @@ def test_the_point_under_the_finger_stays_under_it(anchor, shift, factor):
 
 
 def test_at_full_zoom_the_view_holds_the_photos_own_pixels(findings):
-    pixels = findings.inspection.photo.pixels
+    pixels = findings.result.photo.pixels
     assert np.array_equal(View((101, 101), (400, 150), 1).on(Pyramid(pixels)), pixels[100:201, 350:451])
 
 
 @pytest.mark.parametrize("zoom", [0.06, 0.2, 1, 8])
 def test_a_fine_crack_shows_in_the_mask_at_its_place_at_any_zoom(findings, zoom):
-    painter = Painter(Pyramid(findings.inspection.photo.pixels), findings, Units("px"))
-    assert painter.mask(View((101, 101), (400, 351), zoom))[49:52, 50].max() > 150
+    painter = Painter(Pyramid(findings.result.photo.pixels), findings, Units("px"))
+    assert painter.mask(View((101, 101), (400, 351), zoom), findings.result.mask)[49:52, 50].max() > 150
 
 
 def test_the_overlay_is_full_size_and_lighter_where_wider(findings):
-    picture = np.asarray(Image.open(io.BytesIO(overlay_png(findings, Units("px"))))).astype(int)
-    assert np.array_equal(picture[220:300], findings.inspection.photo.pixels[220:300])
+    picture = np.asarray(Image.open(io.BytesIO(overlay_png(findings.result.photo, findings, Units("px"))))).astype(int)
+    assert np.array_equal(picture[220:300], findings.result.photo.pixels[220:300])
     assert np.median(picture[150, 100:700, 1]) > 150 > np.median(picture[351, 100:700, 1])
 
 
 def test_side_by_side_is_the_photo_then_the_mask(findings):
-    picture = np.asarray(Image.open(io.BytesIO(side_by_side_png(findings.inspection))))
-    assert np.array_equal(picture[:, :801], findings.inspection.photo.pixels)
-    assert np.array_equal(picture[:, 801:, 0], findings.inspection.mask)
+    picture = np.asarray(Image.open(io.BytesIO(side_by_side_png(findings.result))))
+    assert np.array_equal(picture[:, :801], findings.result.photo.pixels)
+    assert np.array_equal(picture[:, 801:, 0], findings.result.mask)
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 40), st.integers(1, 40))), st.integers(0, 6))

@@ -2,20 +2,25 @@
 
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from hairline.change.comparison import COMPARISON_METHOD
 from hairline.cli.main import main
 from hairline.detection.model import load_model
 from hairline.grading.findings import findings_of
 from hairline.grading.schemes import SCHEMES
 from hairline.imaging.photo import read_photo
 from hairline.inspection.pipeline import inspect
-from hairline.library import bin, lists
+from hairline.library import bin, lists, saving
+from hairline.library.archive import import_archive
 from hairline.library.library import Library
-from hairline.library.links import stored_tie_points
-from hairline.library.results import stored_inspection
+from hairline.library.links import relink
+from hairline.library.mending import Mended
+from hairline.library.merging_visits import Merged
+from hairline.library.results import stored_inspection, stored_tie_points
 from hairline.measurement.scale import GivenScale
 from hairline.presentation.exports.records import inspection_json
 from hairline.storage.drafts import Draft
@@ -69,6 +74,30 @@ def test_a_library_has_its_history_corrections_pin_tie_points_and_bin(capsys):
     assert main(["library", "report", "Mill bridge", "--out", "report.pdf"]) == 0
 
 
+def test_old_comparisons_hold_until_they_are_made_again():
+    def methods():
+        with Library().reading() as store:
+            return [(each.result.method, each.comparison and each.comparison.method) for each in lists.visits(store, 1)]
+
+    with Library().writing() as store:
+        relink(store, 1)
+    assert methods() == [(1, None), (1, 1)]
+    with Library().writing() as store:
+        relink(store, 1, renews=True)
+    assert methods() == [(1, None), (1, COMPARISON_METHOD)]
+
+
+def test_its_own_old_export_changes_nothing_in_a_library_and_undoes_no_new_work():
+    with Library().writing() as store:
+        first = lists.visits(store, 1)[0]
+        saving.set_remarks(store, first.id, replace(first.remarks, temperature_c=9.0))
+    assert import_archive(Library(), Path("export.hairline")) == (Merged(known=2), Mended())
+    with Library().writing() as store:
+        assert lists.visit(store, first.id).remarks.temperature_c == 9
+        bin.restore(store, "visits", bin.contents(store)[0].id)
+        assert [len(stored_inspection(store, each.id).cracks) for each in lists.visits(store, 1)] == [2, 2, 2]
+
+
 def test_an_export_is_imported_with_its_history(capsys):
     assert main(["library", "import", "export.hairline", "--library", "new"]) == 0
     capsys.readouterr()
@@ -86,7 +115,7 @@ def test_a_surveys_checked_and_corrected_photos_keep_their_cracks_under_the_new_
         assert Path(f"survey/{name}.mask.png").read_bytes() == mask
     survey = Survey(Ledger(Path("survey")), model, SCHEMES["eurocode"], GivenScale(0.1))
     _, corrected, _ = survey.run(plan([Path("photos")], survey.ledger))
-    assert holds(record_of(survey.in_full(corrected).inspection)["cracks"], before["b"][0]["cracks"])
+    assert holds(record_of(survey.inspection(corrected))["cracks"], before["b"][0]["cracks"])
 
 
 def test_a_draft_the_settings_and_an_own_model_open():

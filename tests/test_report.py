@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,12 @@ from hairline.cli.main import main
 from hairline.grading.findings import findings_of
 from hairline.grading.schemes import SCHEMES
 from hairline.imaging.photo import Photo
+from hairline.imaging.resampling import Pyramid
 from hairline.inspection.pipeline import inspect
 from hairline.library.library import Library
 from hairline.library.places import set_overview, set_pin
 from hairline.report import of_photos
 from hairline.report.subject import Heading, Subject
-from hairline.survey.miniature import Miniature
 from hairline.survey.summary import Summary
 from tests.visits import LOWER, UPPER, file_of, keep, part, viewpoint, visit
 from tests.walls import gps_tags, pages_of, save
@@ -60,7 +61,9 @@ def test_a_surveys_report_says_what_was_found_where_and_by_whom():
 
 
 def test_with_no_scale_a_report_has_no_millimetre_but_the_limit_and_calls_nothing_harmless():
-    text = " ".join(pages_of(of_photos.photo_report(HEADING, findings_of(visit([UPPER]), HEADING.scheme), True)))
+    inspection = visit([UPPER])
+    findings = findings_of(inspection, HEADING.scheme)
+    text = " ".join(pages_of(of_photos.photo_report(HEADING, inspection.photo, findings, True)))
     assert (text.count(" mm"), "(0.30 mm)" in text) == (1, True)
     assert "may be over any limit" in text and "has checked the result" in text
     assert "Within" not in text and "Weak" not in text
@@ -71,7 +74,9 @@ def test_a_photo_of_any_shape_has_a_report(size):
     inspection = inspect(Photo("\udcff\0\u202e\u05e9\u05dc", np.zeros((*size, 3), np.uint8)), np.zeros(size, np.uint8))
     assert (
         "No cracks found in the photo"
-        in pages_of(of_photos.photo_report(HEADING, findings_of(inspection, HEADING.scheme), False))[0]
+        in pages_of(of_photos.photo_report(HEADING, inspection.photo, findings_of(inspection, HEADING.scheme), False))[
+            0
+        ]
     )
 
 
@@ -83,7 +88,7 @@ def test_many_photos_share_the_size_that_a_report_may_have(monkeypatch):
     findings = findings_of(inspection, HEADING.scheme)
     for number in range(40):
         rough = np.random.default_rng(number).integers(256, size=inspection.photo.pixels.shape, dtype=np.uint8)
-        loaded = findings, Miniature.of(inspect(Photo("", rough), 0 * inspection.mask))
+        loaded = findings, partial(Pyramid, rough)
         subjects.append(Subject(str(number), Summary.of(findings), False, lambda loaded=loaded: loaded, lambda: None))
     report = of_photos.report_on("Crack survey", HEADING, subjects)
     pictures = [

@@ -18,14 +18,16 @@ from distributed import LocalCluster
 
 from hairline.cli.main import main
 from hairline.grading.schemes import SCHEMES
-from hairline.inspection.corrections import Region
+from hairline.inspection.corrections import Region, Sensitivity
 from hairline.measurement.scale import GivenScale, typed_scale
-from hairline.survey import examining, folders
+from hairline.survey import folders
+from hairline.survey import survey as surveying
 from hairline.survey.edits import Edits
 from hairline.survey.jobs import plan
 from hairline.survey.ledger import Ledger
+from hairline.survey.progress import Progress
 from hairline.survey.settings import SurveySettings
-from hairline.survey.survey import Done, Progress, Survey
+from hairline.survey.survey import Done, Survey
 from tests.walls import gps_tags, jagged, pages_of, save, wall
 
 CRACK = jagged((30, 60), (370, 220), 4)
@@ -44,9 +46,9 @@ def in_a_folder_with_a_survey(tmp_path, monkeypatch):
 @pytest.fixture
 def inspected(monkeypatch):
     """The names of the photos that the model has run on."""
-    names, inspect = [], examining.inspect
+    names, inspect = [], surveying.inspect
     monkeypatch.setattr(
-        examining, "inspect", lambda photo, *a, **k: names.append(photo.name) or inspect(photo, *a, **k)
+        surveying, "inspect", lambda photo, *a, **k: names.append(photo.name) or inspect(photo, *a, **k)
     )
     return names
 
@@ -69,9 +71,9 @@ def test_a_second_run_does_only_what_is_missing(inspected):
     Path("out/east/DJI_0001.mask.png").unlink()
     Path("out/west/DJI_0001.json").unlink()
     inspected.clear()
-    assert (run(), inspected, results()) == (0, ["DJI_0001.JPG"], before)
+    assert (run(), inspected, results()) == (0, [], before)
     save(Path("bridge/=1+1.jpg"), WIDE)
-    assert (run(), inspected) == (0, ["DJI_0001.JPG", "=1+1.jpg"])
+    assert (run(), inspected) == (0, ["=1+1.jpg"])
     assert results()[Path("=1+1.json")] == before[Path("=1+1.json")]
 
 
@@ -190,11 +192,11 @@ def test_with_no_scale_there_is_no_drawing(capsys):
     assert "no scale" in capsys.readouterr().err
 
 
-def test_edits_outlast_a_new_run_but_a_check_does_not_outlast_a_change_of_model(model):
+def test_edits_and_checks_outlast_a_new_run_and_another_model(model):
     survey = Survey(Ledger(Path("out")), model, SCHEMES["eurocode"], GivenScale())
     jobs = plan([Path("bridge")], survey.ledger)
     *_, west = survey.run(jobs)
-    left_half = Edits((Region(np.array([(0, 0), (200, 320)])),), True, typed_scale(0.01))
+    left_half = Edits((Region(np.array([(0, 0), (200, 320)])),), (typed_scale(0.01),))
     survey.edit(west, lambda _: left_half)
     survey.edit(survey.update(west.job), lambda edits: edits, is_checked=True)
     assert run("--mm-per-px", "1") == 0
@@ -202,7 +204,7 @@ def test_edits_outlast_a_new_run_but_a_check_does_not_outlast_a_change_of_model(
     assert (record["checked"], record["corrected"], record["scale"]["mm_per_px"]) == (True, True, 0.01)
     assert record["length_px"] == pytest.approx(CRACK.length_px / 2, rel=0.15)
     sound, east, again = replace(survey, finder=replace(model, name="another", file=b"another")).run(jobs)
-    assert (again.is_checked, again.summary.is_corrected) == (False, True)
+    assert (again.is_checked, again.summary.is_corrected, again.is_new, east.is_new) == (True, True, False, True)
     assert sorted([sound, east, again], key=lambda each: each.summary.order) == [again, east, sound]
     assert [each.summary.status for each in (again, east, sound)] == ["Within the limit", "No scale", "No scale"]
 
@@ -234,8 +236,7 @@ def many(count):
 def test_a_killed_run_goes_on_where_it_was(inspected):
     many(20)
     command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out"]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as first:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as first:
         lines = [first.stdout.readline() for _ in range(5)]
         first.send_signal(signal.SIGKILL)
     assert lines[-1].startswith("[5 of 23, ") and " left] " in lines[-1]
@@ -270,11 +271,10 @@ def test_the_time_left_is_that_of_the_photos_that_needed_work(monkeypatch):
 def test_a_cluster_that_loses_a_worker_gives_the_same_results():
     many(14)
     command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     quiet = {"dashboard_address": None, "host": "127.0.0.1", "silence_logs": 50}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster,
-        subprocess.Popen([*command, cluster.scheduler_address], stdout=subprocess.PIPE, env=environment) as survey,
+        subprocess.Popen([*command, cluster.scheduler_address], stdout=subprocess.PIPE) as survey,
     ):
         for _ in range(3):
             survey.stdout.readline()
@@ -290,11 +290,10 @@ def test_a_cluster_that_loses_its_last_worker_ends_the_run_and_so_does_ctrl_c(is
     many(14)
     command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     quiet = {"dashboard_address": None, "host": "127.0.0.1", "silence_logs": 50}
     with (
         LocalCluster(n_workers=1, threads_per_worker=1, **quiet) as cluster,
-        subprocess.Popen([*command, cluster.scheduler_address], env=environment, **pipes) as survey,
+        subprocess.Popen([*command, cluster.scheduler_address], **pipes) as survey,
     ):
         survey.stdout.readline()
         cluster.scale(0)
@@ -315,6 +314,17 @@ def opened(model):
     return survey, {each.job.title: each for each in survey.run(settings.jobs(ledger))}
 
 
+def test_opening_correcting_and_saving_a_photo_to_the_library_runs_no_model(model, monkeypatch):
+    run("--mm-per-px", "0.1")
+    monkeypatch.setattr(type(model), "predict", None)
+    survey, photos = opened(model)
+    west = photos["west/DJI_0001.JPG"]
+    assert survey.inspection(west).corrected_by(Sensitivity(1)).mask.sum() > survey.inspection(west).mask.sum()
+    survey.edit(west, lambda _: Edits((Region(np.array([(0, 0), (200, 320)])),)))
+    assert survey.update(west.job).summary.length == pytest.approx(CRACK.length_px / 20, rel=0.15)
+    assert run("--mm-per-px", "0.1", "--spot", "Bridge/Pier") == 0
+
+
 def test_a_check_keeps_the_drawing_and_goes_when_a_new_scale_changes_the_grade(model):
     run("--mm-per-px", "0.05", "--dxf")
     survey, photos = opened(model)
@@ -332,10 +342,12 @@ def test_a_check_keeps_the_drawing_and_goes_when_a_new_scale_changes_the_grade(m
 
 
 def test_a_scale_for_many_photos_is_taken_back_to_the_one_before():
-    own = Edits((), True, typed_scale(0.07))
+    own = Edits((), (typed_scale(0.07),))
     stored = Edits.from_bytes(own.with_common_scale(typed_scale(0.5)).to_bytes())
-    assert [each.scale.mm_per_px for each in (stored, stored.with_common_scale(None))] == pytest.approx([0.5, 0.07])
-    assert not Edits().with_common_scale(typed_scale(0.5)).with_common_scale(None).has_scale_choice
+    assert [each.scale_choices[-1].mm_per_px for each in (stored, stored.with_common_scale(None))] == pytest.approx(
+        [0.5, 0.07]
+    )
+    assert not Edits().with_common_scale(typed_scale(0.5)).with_common_scale(None).scale_choices
 
 
 def test_a_mask_for_one_photo_stays_in_its_survey_through_later_runs(model):
@@ -345,7 +357,7 @@ def test_a_mask_for_one_photo_stays_in_its_survey_through_later_runs(model):
     assert [row["photo"] for row in table("photos.csv")] == ["west/DJI_0001.JPG", "east/DJI_0001.JPG", "'=1+1.png"]
     assert float(table("photos.csv")[0]["length_mm"]) == pytest.approx(CRACK.length_px / 20, rel=0.15)
     survey, photos = opened(model)
-    assert survey.in_full(photos["west/DJI_0001.JPG"]).inspection.mask[:, 210:].sum() == 0
+    assert survey.inspection(photos["west/DJI_0001.JPG"]).mask[:, 210:].sum() == 0
     assert (run("--mm-per-px", "0.1"), results()) == (0, masked)
     run("--mm-per-px", "0.1", "--anew")
     assert json.loads(Path("out/west/DJI_0001.json").read_text())["model"] == "default"

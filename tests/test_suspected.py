@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hairline.change.comparison import outcome_of
 from hairline.change.pair import compare
 from hairline.cli.main import main
 from hairline.detection.confidence import Calibration, evidence_along
@@ -29,16 +28,15 @@ from hairline.library.places import ensure_spot
 from hairline.library.results import stored_inspection
 from hairline.library.saving import save_visit
 from hairline.library.wording import remark_words, spot_words
+from hairline.measurement.defects import CRACK
 from hairline.measurement.scale import GivenScale, typed_scale
 from hairline.presentation.change_wording import verdict_words
-from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.painter import Painter
 from hairline.presentation.drawing.view import View
 from hairline.presentation.exports.records import inspection_json
 from hairline.presentation.wording import Units, answer
 from hairline.survey.data_set import export_data_set
 from hairline.survey.edits import Edits
-from hairline.survey.examining import Examined
 from hairline.survey.jobs import plan
 from hairline.survey.ledger import Ledger
 from hairline.survey.review import answered, open_questions
@@ -97,8 +95,8 @@ def test_there_is_no_all_clear_beside_a_suspected_crack(doubted):
 
 def test_a_suspected_crack_is_drawn_dashed_on_the_overlay_and_beside_the_mask(doubted):
     painter = Painter(Pyramid(doubted.photo.pixels), findings_of(doubted, EUROCODE), Units("mm"))
-    for picture in (painter.overlay(View.whole(*SIZE)), painter.mask(View.whole(*SIZE))):
-        dashes = cv2.inRange(picture[400:, :450], np.subtract(marks.SUSPECTED, 60), np.add(marks.SUSPECTED, 60))
+    for picture in (painter.overlay(View.whole(*SIZE)), painter.mask(View.whole(*SIZE), doubted.mask)):
+        dashes = cv2.inRange(picture[400:, :450], np.subtract(CRACK.colour, 60), np.add(CRACK.colour, 60))
         assert cv2.connectedComponents(dashes)[0] > 15
 
 
@@ -106,6 +104,7 @@ def test_accepting_counts_it_rejecting_drops_it_and_undo_brings_the_doubt_back(d
     accepted = answering(doubted, WIDE, True)
     assert words(accepted).startswith("2 cracks")
     assert "over the 0.30 mm limit. 1 more to check" in words(accepted)
+    assert {crack.seed: crack.id for crack in accepted.defects} == {crack.seed: crack.id for crack in doubted.defects}
     assert (accepted.cracks[1].confidence, share_found(WIDE, accepted.mask) > 0.9) == (1, True)
     both = answering(accepted, FINE, False)
     assert (len(both.cracks), both.suspected) == (2, ())
@@ -149,8 +148,8 @@ def test_with_no_calibration_confidence_is_the_mean_probability_and_a_faint_tail
 def test_the_library_keeps_suspected_cracks_and_says_so(doubted, tmp_path):
     only_doubts = answering(doubted, LONG, False)
     with Library(tmp_path).writing() as store:
-        spot_id, findings = ensure_spot(store, "Bridge", "Pier"), findings_of(only_doubts, EUROCODE)
-        visit = save_visit(store, spot_id, findings, as_png(doubted.photo.pixels), Remarks(datetime(2026, 1, 1)))
+        spot_id, original = ensure_spot(store, "Bridge", "Pier"), as_png(doubted.photo.pixels)
+        visit = save_visit(store, spot_id, only_doubts, EUROCODE, original, Remarks(datetime(2026, 1, 1)))
         assert remark_words(visit, "mm").startswith("2 suspected cracks to check, up to 0.7")
         assert "2 to check" in spot_words(lists.spot(store, spot_id), "mm")
         assert words(answering(stored_inspection(store, visit.id), WIDE, True)) == words(
@@ -162,7 +161,7 @@ def test_a_suspected_crack_that_has_grown_is_never_called_dormant(doubting):
     def verdict(*pair):
         past, current = (inspect(Photo("", doubted_wall([each])), doubting) for each in pair)
         assert (past.cracks, current.cracks) == ((), ())
-        return verdict_words(outcome_of(compare(past, current)), "mm")
+        return verdict_words(compare(past, current).comparison, "mm")
 
     assert verdict(FINE, FINE) == "Dormant. No crack is counted, and no suspected one has grown."
     shorter = Rendered(FINE.points[:150], FINE.widths_px[:150])
@@ -203,10 +202,10 @@ def test_a_surveys_tables_report_and_drawing_show_what_is_suspected(surveyed):
 
 
 def keep_answer(survey, asked, is_crack):
-    findings = survey.restored(asked.done)
-    inspection = answered(findings.inspection, asked.finding_in(findings), is_crack=is_crack)
+    finding = asked.finding_in(survey.findings(asked.done))
+    inspection = answered(survey.inspection(asked.done), finding, is_crack=is_crack)
     survey.edit(asked.done, lambda _: Edits(inspection.corrections))
-    return survey.update(asked.done.job, lambda *_: Examined.of(inspection))
+    return survey.update(asked.done.job)
 
 
 def test_a_review_asks_first_what_would_change_a_grade_and_both_answers_are_trained_on(surveyed, doubting, tmp_path):
@@ -241,7 +240,7 @@ def test_what_was_checked_or_corrected_keeps_its_cracks_under_a_newer_edition_of
     survey, after = opened(surveyed, newer)
     assert [(each.is_new, each.is_checked) for each in after.values()] == [(False, False), (False, True), (True, False)]
     assert [each.summary for each in after.values()] == [each.summary for each in before.values()]
-    assert words(survey.in_full(after["all.png"]).inspection) == before["all.png"].summary.words
+    assert words(survey.inspection(after["all.png"])) == before["all.png"].summary.words
     survey.detect_anew(after["fine.png"].job)
     anew = survey.update(after["fine.png"].job)
     assert (anew.is_new, anew.is_checked) == (True, False)

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from hairline.grading.findings import findings_of
 from hairline.grading.schemes import SCHEMES
 from hairline.imaging.photo import Photo
 from hairline.inspection.pipeline import inspect
@@ -59,5 +58,5 @@ def file_of(inspection):
 
 def keep(library, inspection, year=2020, structure="Mill bridge", spot="Pier 2", **remarks):
     with library.writing() as store:
-        findings, spot_id = findings_of(inspection, SCHEMES["eurocode"]), ensure_spot(store, structure, spot)
-        return save_visit(store, spot_id, findings, file_of(inspection), Remarks(datetime(year, 6, 1), **remarks))
+        spot_id, remarks = ensure_spot(store, structure, spot), Remarks(datetime(year, 6, 1), **remarks)
+        return save_visit(store, spot_id, inspection, SCHEMES["eurocode"], file_of(inspection), remarks)

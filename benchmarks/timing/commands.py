@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from hairline.imaging.photo import opened
+from hairline.imaging.decoding import opened
 
 _ROUNDS = 3
 

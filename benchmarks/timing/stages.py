@@ -15,7 +15,7 @@ from hairline.inspection.pipeline import inspect
 from hairline.measurement.card import find_cards
 from hairline.measurement.cracks import measure_cracks
 from hairline.presentation.exports.records import inspection_json
-from hairline.survey.examining import Examined
+from hairline.storage.results import LARGEST_PREVIEW_PX, StoredInspection
 
 T = TypeVar("T")
 
@@ -37,9 +37,9 @@ def _stages(path: Path) -> str:
 
     photo = timed(lambda: read_photo(path))
     probability = timed(lambda: find_probability(model, photo.pixels))
-    mask = timed(lambda: find_mask(probability, model.description.threshold))
+    mask = timed(lambda: find_mask(probability, model.description.threshold, model.description.mask))
     timed(lambda: find_cards(photo))
     inspection = inspect(photo, mask)
     _, findings = timed(lambda: (measure_cracks(photo, mask), findings_of(inspection, UNSCALED)))
-    timed(lambda: (Examined.of(inspection).miniature.measures(), inspection_json(findings)))
+    timed(lambda: (StoredInspection.of(inspection, LARGEST_PREVIEW_PX), inspection_json(findings)))
     return f"{len(findings.cracks)} | {findings.total_length:.0f} | {' | '.join(cells)}"

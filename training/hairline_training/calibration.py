@@ -26,7 +26,7 @@ def best_threshold(model: Model, photos: Sequence[LabelledPhoto], chosen_by: str
     tallies: dict[float, dict[str, Tally]] = {threshold: defaultdict(Tally) for threshold in thresholds}
     for answer in answers(model, photos):
         for threshold, folders in tallies.items():
-            found = find_mask(answer.probability, threshold) & ~answer.truth.unknown
+            found = find_mask(answer.probability, threshold, model.description.mask) & ~answer.truth.unknown
             folders[answer.labelled.folder_name] += tally(found, answer.truth.label)
 
     def merit(threshold: float) -> float:

@@ -23,4 +23,7 @@ def write_labels(model: Model, photos: Sequence[LabelledPhoto]) -> None:
     for photo in tqdm(photos, "Labelling", unit="photo", leave=False, disable=None):
         assert photo.label
         pixels, _ = replace(photo, label=None).read()
-        atomic_write(photo.label, as_png(find_mask(find_probability(model, pixels), model.description.threshold)))
+        atomic_write(
+            photo.label,
+            as_png(find_mask(find_probability(model, pixels), model.description.threshold, model.description.mask)),
+        )

@@ -8,22 +8,27 @@ import numpy as np
 from hairline.change.patches import SIZE_PX, pattern_of
 from hairline.core.arrays import Floats, Mask, Points
 from hairline.imaging.resampling import sample
-from hairline.measurement.dips import find_dips, profile_offsets
-from hairline.registration.texture import agreement, blurred, clipped
+from hairline.measurement.dips import Dips, find_dips, profile_offsets
+from hairline.registration.texture import blurred, clipped, normalised_cross_correlation
 
 ACROSS_PX = 24
 OFFSETS = np.arange(-ACROSS_PX, ACROSS_PX + 1)
-AGREES = 0.25
+# Two strips of surface whose normalised cross-correlation is above this show the same pattern.
+SAME_PATTERN = 0.25
 
 _ALONG_PX = 13
 _SIDE_PX = 14
 _MOST_OPENING_PX = 8
-# The best of so many shifts agrees a little even on another surface.
-_AGREES_WHEN_SHIFTED = 0.45
+# The best of so many shifts correlates a little even on another surface.
+_SAME_WHEN_SHIFTED = 0.45
+# Another new line counts as clutter from this share of the crack's darkness, this darkness, and this length.
+_CLUTTER_SHARE, _FAINTEST_CLUTTER, _SHORTEST_CLUTTER_PX = 0.6, 0.1, 18
 
 
 @dataclass(frozen=True, eq=False)
 class Band:
+    """A crack's line in a patch, with the direction across it at each point."""
+
     line: Points  # in a patch, 1 px apart
     normals: Points
 
@@ -36,11 +41,11 @@ class Band:
         return cv2.polylines(np.zeros((SIZE_PX, SIZE_PX), np.uint8), [points], False, 1, thickness_px)
 
 
-def darkness(strip: Floats, half: float) -> tuple[Floats, Floats]:
+def darkness(strip: Floats, half_width: float) -> tuple[Floats, Floats]:
     """How far a line at each offset lies below the surface to its left, and to its right."""
     even = cv2.blur(strip, (1, _ALONG_PX))
-    floor, sides = cv2.GaussianBlur(even, (0, 1), max(0.5, half / 2.5)), cv2.blur(even, (3, 1))
-    columns, away = np.arange(strip.shape[1]), round(1.3 * half + 2.5)
+    floor, sides = cv2.GaussianBlur(even, (0, 1), max(0.5, half_width / 2.5)), cv2.blur(even, (3, 1))
+    columns, away = np.arange(strip.shape[1]), round(1.3 * half_width + 2.5)
     left, right = (sides[:, np.clip(columns + each, 0, columns[-1])] - floor for each in (-away, away))
     return left, right
 
@@ -51,9 +56,9 @@ def step(strip: Floats, beside: Floats) -> Floats:
     return cv2.blur(left - right, (1, _ALONG_PX))[:, 0]
 
 
-def sides(band: Band, own: Floats, other: Floats, half: float) -> tuple[Floats, Floats]:
+def sides(band: Band, own: Floats, other: Floats, half_width: float) -> tuple[Floats, Floats]:
     """On the worse side of the line: how well the two patterns agree, and how much they differ."""
-    offsets = int(half + 3) + np.arange(_SIDE_PX)
+    offsets = int(half_width + 3) + np.arange(_SIDE_PX)
     (left, left_differs), (right, right_differs) = (_side(band, own, other, sign * offsets) for sign in (-1, 1))
     return np.minimum(left, right), np.maximum(left_differs, right_differs)
 
@@ -65,36 +70,38 @@ def _side(band: Band, own: Floats, other: Floats, offsets: Floats) -> tuple[Floa
 
     def compared(shift: Points) -> tuple[Floats, Floats]:
         theirs = pattern(other, shift)
-        agrees = agreement(clipped(ours), clipped(theirs), (_SIDE_PX, 33))[:, _SIDE_PX // 2]
-        return agrees, cv2.blur(np.abs(blurred(ours - theirs, 1.2)), (1, 15)).mean(axis=1)
+        correlation = normalised_cross_correlation(clipped(ours), clipped(theirs), (_SIDE_PX, 33))[:, _SIDE_PX // 2]
+        return correlation, cv2.blur(np.abs(blurred(ours - theirs, 1.2)), (1, 15)).mean(axis=1)
 
     ours = pattern(own, np.zeros(2))
     in_place = compared(np.zeros(2))
-    if in_place[0].mean() > _AGREES_WHEN_SHIFTED:
+    if in_place[0].mean() > _SAME_WHEN_SHIFTED:
         return in_place
     # A crack that opens takes the surface on one side away from that on the other.
     inner = np.s_[_MOST_OPENING_PX:-_MOST_OPENING_PX, _MOST_OPENING_PX:-_MOST_OPENING_PX]
     wanted = (pattern_of(own) * band.drawn(offsets.mean(), _SIDE_PX))[inner]
     best = cv2.minMaxLoc(cv2.matchTemplate(pattern_of(other), wanted, cv2.TM_CCORR))[3]
     shifted = compared(np.subtract(best, _MOST_OPENING_PX))
-    return shifted if shifted[0].mean() > _AGREES_WHEN_SHIFTED else in_place
+    return shifted if shifted[0].mean() > _SAME_WHEN_SHIFTED else in_place
 
 
-def clutter_px(difference: Floats, cracked: Mask, depth: float, half: float) -> float:
+def clutter_px(difference: Floats, cracked: Mask, depth: float, half_width: float) -> float:
     """The length of the lines in a patch that are new, about as deep as the crack, and not in the mask."""
     marks = cv2.morphologyEx(blurred(difference, 0.8), cv2.MORPH_BLACKHAT, np.ones((15, 15), np.uint8))
-    others = (marks > max(0.6 * depth, 0.1)) & (cv2.dilate(cracked, np.ones((7, 7), np.uint8)) == 0)
+    others = (marks > max(_CLUTTER_SHARE * depth, _FAINTEST_CLUTTER)) & (
+        cv2.dilate(cracked, np.ones((7, 7), np.uint8)) == 0
+    )
     boxes = cv2.connectedComponentsWithStats(others.astype(np.uint8))[2][1:]
-    return float(boxes[boxes[:, 2:4].max(axis=1) > 18, cv2.CC_STAT_AREA].sum()) / (2 * half)
+    return float(boxes[boxes[:, 2:4].max(axis=1) > _SHORTEST_CLUTTER_PX, cv2.CC_STAT_AREA].sum()) / (2 * half_width)
 
 
-def mean_dips(band: Band, own: Floats, other: Floats, half: float, contrast: float) -> Floats:
-    """For each patch: the area, span and depth of the band's mean profile, and its area on another reading.
+def mean_dips(band: Band, own: Floats, other: Floats, half_width: float, contrast: float) -> tuple[Dips, Floats]:
+    """The dips of the band's mean profile, whose first two are of `own` and `other`; and their two areas under haze.
 
-    `other` has been given the factor `contrast`, as a tone curve would. The last area takes that for a haze.
+    `other` has been given the factor `contrast`, as a tone curve would. A haze scales the dip's area instead.
     """
-    halves = np.full(3, half + 1.0)
+    halves = np.full(3, half_width + 1.0)
     strips = [band.across(each, profile_offsets(halves)[0]) for each in (own, other, other / contrast)]
     profiles = [np.exp(each - np.median(each, axis=1, keepdims=True)).mean(axis=0) for each in strips]
     dips = find_dips(100 * np.array(profiles), halves)
-    return np.column_stack([dips.area_px[:2], dips.span_px[:2], dips.depth[:2], dips.area_px[::2] * (1, contrast)])
+    return dips, dips.area_px[::2] * (1, contrast)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import cv2
 import numpy as np
 
+from hairline.change.comparison import GROWTH, ChangeKind
 from hairline.change.growth import END_UNCERTAINTY_PX, SHORTEST_GROWTH_PX, Run, lone_runs, stretches
 from hairline.change.judging import judge
 from hairline.change.sightings import PhotoMapping, Sighting, joined, sight
@@ -19,25 +19,34 @@ from hairline.inspection.pipeline import Inspection
 from hairline.measurement.defects import Crack
 from hairline.registration.alignment import Alignment
 
-Kind = Literal["new", "longer", "wider", "narrower", "unchanged", "no longer seen", "outside the shared area"]
-GROWTH: tuple[Kind, ...] = ("new", "longer", "wider")
-
+# Lengths are in compared pixels. All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
 _RIM_PX = 6
-_KNOWN_PX = 3
-_SAME_CRACK_PX = 8
+# A point lies on a past crack within the first, and two cracks are the same one within the second.
+_KNOWN_PX, _SAME_CRACK_PX = 3, 8
 # Of a crack's length: with less than this in both photos it is new, and with less compared it is not judged.
 _LITTLE = 0.2
-# Opening makes a crack plainer. Where it is no longer counted, the light or the viewpoint has more likely changed its look.
+# A new crack may have so much more in both photos, and so much compared is enough however long the crack.
+_SLACK_PX, _ENOUGH_PX = 20, 100
+# So much crack in both photos vouches for the place, as matched features do.
+_VOUCHING_PX = 40
+# A past crack with less than this share of its line still in the current photo is no longer seen.
+_STILL_THERE = 1 / 3
+# A crack that the model doubts is plainly new with this many times the shortest growth, and this share of its length.
+_PLAINLY_LONG, _PLAINLY_NEW = 1.3, 0.7
+# Opening makes a crack plainer. Where it is no longer counted, the light has more likely changed its look.
 _CAUTION_IF_UNCOUNTED = 1.3
+# With no pattern to hold them, the photos can slide along the crack, and its ends are this many times as uncertain.
+_CAUTION_IF_PLAIN = 2.5
+_LENGTH_UNCERTAINTY = 0.04  # as a share of the new length
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """Points and lengths are the current photo's."""
+    """What has become of one crack, and where. Points and lengths are the current photo's."""
 
     id: int | None  # in the current inspection
     past_ids: tuple[int, ...]  # the one that it shares most with comes first
-    kind: Kind
+    kind: ChangeKind
     lines: tuple[Points, ...]
     length_px: float
     compared_lines: tuple[Points, ...]  # the parts that both photos show
@@ -54,9 +63,8 @@ class Change:
     @property
     def length_uncertainty_px(self) -> float:
         ends_px = END_UNCERTAINTY_PX * self.coarseness * np.sqrt(2 * max(1, len(self.new_runs)))
-        # With no pattern to hold them, the photos can slide along the crack.
-        ends_px *= 1 if all(run.is_recognised for run in self.new_runs) else 2.5
-        return float(np.hypot(ends_px, 0.04 * self.new_length_px))
+        ends_px *= 1 if all(run.is_recognised for run in self.new_runs) else _CAUTION_IF_PLAIN
+        return float(np.hypot(ends_px, _LENGTH_UNCERTAINTY * self.new_length_px))
 
 
 def find_changes(past: Inspection, current: Inspection, alignment: Alignment) -> tuple[tuple[Change, ...], bool]:
@@ -88,11 +96,13 @@ def find_changes(past: Inspection, current: Inspection, alignment: Alignment) ->
             for crack, each, wider in zip(cracks, sightings, widenings, strict=True)
         ]
         # A suspected crack is a crack if the past visit counted it, or if the past photo plainly lacks it.
-        suspected = changes[counted:]
-        changes[counted:] = [replace(each, id=None) for each in suspected if each.past_ids or _is_plainly_new(each)]
-        has_grown_suspect = any(
-            each.kind in GROWTH for each in suspected if not (each.past_ids or _is_plainly_new(each))
-        )
+        suspected, changes = changes[counted:], changes[:counted]
+        has_grown_suspect = False
+        for change in suspected:
+            if change.past_ids or _is_plainly_new(change):
+                changes.append(replace(change, id=None))
+            else:
+                has_grown_suspect |= change.kind in GROWTH
         matched = {each for change in changes for each in change.past_ids}
         left = [crack for crack in past.cracks if crack.id not in matched]
         undetected = list(pool.map(lambda crack: _undetected(crack, forth, alignment, width_noise), left))
@@ -116,7 +126,7 @@ def _cautious(wider: Widening | None) -> Widening | None:
 
 
 def _is_plainly_new(change: Change) -> bool:
-    least_px = max(1.3 * SHORTEST_GROWTH_PX * change.coarseness, 0.7 * change.length_px)
+    least_px = max(_PLAINLY_LONG * SHORTEST_GROWTH_PX * change.coarseness, _PLAINLY_NEW * change.length_px)
     return change.kind == "new" and change.new_length_px > least_px
 
 
@@ -149,7 +159,7 @@ def _change(
 ) -> Change:
     whole = joined(sightings)
     length_px, coarseness = float(whole.steps_px.sum()), float(np.median(whole.coarseness))
-    is_old = whole.steps_px[whole.is_in_both].sum() > 40 * coarseness
+    is_old = whole.steps_px[whole.is_in_both].sum() > _VOUCHING_PX * coarseness
     runs = [
         run
         for each in sightings
@@ -163,27 +173,27 @@ def _change(
     new_runs, unsure = judge(runs, crack, current.photo.pixels, past_tips, coarseness)
     new_px = sum(run.length_px for run in new_runs)
     past_ids = past_lines.beside(whole.points, _SAME_CRACK_PX * coarseness)
-    kind: Kind
+    kind: ChangeKind
     if new_runs:
-        kind = "new" if not past_ids and old_px < _LITTLE * length_px + 20 * coarseness else "longer"
+        kind = "new" if not past_ids and old_px < _LITTLE * length_px + _SLACK_PX * coarseness else "longer"
     elif wider and wider.is_sure:
         kind = "wider" if wider.px > 0 else "narrower"
     else:
-        kind = "unchanged" if old_px > min(_LITTLE * length_px, 100 * coarseness) else "outside the shared area"
+        kind = "unchanged" if old_px > min(_LITTLE * length_px, _ENOUGH_PX * coarseness) else "outside the shared area"
     lines = tuple(branch.points for branch in crack.branches)
     compared = tuple(each.points[rows] for each in sightings for rows in stretches(each.is_shared))
     return Change(
-        crack.id,
-        past_ids,
-        kind,
-        lines,
-        length_px,
-        compared,
-        old_px + new_px,
-        coarseness,
-        tuple(new_runs),
-        tuple(unsure),
-        wider,
+        id=crack.id,
+        past_ids=past_ids,
+        kind=kind,
+        lines=lines,
+        length_px=length_px,
+        compared_lines=compared,
+        compared_px=old_px + new_px,
+        coarseness=coarseness,
+        new_runs=tuple(new_runs),
+        unsure_runs=tuple(unsure),
+        widening=wider,
     )
 
 
@@ -196,13 +206,13 @@ def _undetected(crack: Crack, forth: PhotoMapping, alignment: Alignment, width_n
     lines = tuple(alignment.to_current(branch.points) for branch in crack.branches)
     if shared_px < _LITTLE * length_px:
         return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
-    if there_px < shared_px / 3:
+    if there_px < _STILL_THERE * shared_px:
         return Change(None, (crack.id,), "no longer seen", lines, length_px, lines, there_px)
-    wider = _cautious(widening(replace(whole, dips=whole.dips[:, ::-1]), 1 / alignment.zoom, width_noise))
+    wider = _cautious(widening(whole.with_dips_swapped(), 1 / alignment.zoom, width_noise))
     if wider:
         wider = Widening(
             wider.px * alignment.zoom, wider.uncertainty_px * alignment.zoom, alignment.to_current(wider.at)
         )
     # A crack that is fainter than it was is the very one that a model misses, so narrower says nothing here.
-    kind: Kind = "wider" if wider and wider.is_wider else "unchanged"
+    kind: ChangeKind = "wider" if wider and wider.is_wider else "unchanged"
     return Change(None, (crack.id,), kind, lines, length_px, lines, there_px, widening=wider)

@@ -1,20 +1,21 @@
-"""A comparison's figures, without its photos: what is written down, stored and put into words."""
+"""A comparison's figures, without any pixels: what is stored, exported and put into words."""
 
-import json
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-import numpy as np
+Verdict = Literal["active", "dormant", "inconclusive"]
+Obstacle = Literal["unaligned", "other cracks", "narrower", "gone", "little shared", "unsure", "suspected", "no widths"]
+ChangeKind = Literal["new", "longer", "wider", "narrower", "unchanged", "no longer seen", "outside the shared area"]
+GROWTH: tuple[ChangeKind, ...] = ("new", "longer", "wider")
 
-from hairline.change.changes import GROWTH, Change, Kind
-from hairline.change.pair import Comparison, Obstacle, Verdict
-from hairline.core.arrays import Points
-from hairline.geometry.polyline import step_lengths
-from hairline.measurement.scale import Scale
+# Of comparing two photos. Raise it when the same pair could give other figures.
+COMPARISON_METHOD = 2
 
 
 @dataclass(frozen=True)
 class Amount:
-    """In the current photo's pixels."""
+    """A change in length or in width, in the current photo's pixels."""
 
     px: float
     uncertainty_px: float
@@ -33,14 +34,14 @@ class Amount:
 class CrackChange:
     id: int | None  # None for one that the current mask lacks
     past_ids: tuple[int, ...]
-    kind: Kind
+    kind: ChangeKind
     compared_share: float  # of its length
     longer: Amount | None  # None where it could not be compared
     wider: Amount | None
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Comparison:
     verdict: Verdict
     obstacle: Obstacle | None
     cracks: tuple[CrackChange, ...]
@@ -50,6 +51,7 @@ class Outcome:
     smallest_growth_px: float | None
     smallest_widening_px: float | None
     has_suspected: bool = False  # either photo shows a crack that is still to be checked
+    method: int = COMPARISON_METHOD
 
     @property
     def grown(self) -> list[CrackChange]:
@@ -59,7 +61,7 @@ class Outcome:
     def is_one_place(self) -> bool:
         return self.obstacle not in ("unaligned", "other cracks")
 
-    def scaled(self, mm_per_px: float) -> "Outcome":
+    def scaled(self, mm_per_px: float) -> "Comparison":
         """For a pair that had no scale of its own."""
 
         def amount(old: Amount | None) -> Amount | None:
@@ -68,67 +70,60 @@ class Outcome:
         cracks = tuple(replace(each, longer=amount(each.longer), wider=amount(each.wider)) for each in self.cracks)
         return replace(self, cracks=cracks, mm_per_px=mm_per_px)
 
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
 
-    @classmethod
-    def from_json(cls, text: str) -> "Outcome":
-        values = json.loads(text)
-        cracks = tuple(
+def comparison_values(comparison: Comparison) -> dict[str, Any]:
+    """As it is stored. A change of these keys needs a migration of the library."""
+
+    def amount(each: Amount | None) -> dict[str, Any] | None:
+        return {"px": each.px, "uncertainty_px": each.uncertainty_px, "mm_per_px": each.mm_per_px} if each else None
+
+    return {
+        "method": comparison.method,
+        "verdict": comparison.verdict,
+        "obstacle": comparison.obstacle,
+        "zoom": comparison.zoom,
+        "mm_per_px": comparison.mm_per_px,
+        "compared_share": comparison.compared_share,
+        "smallest_growth_px": comparison.smallest_growth_px,
+        "smallest_widening_px": comparison.smallest_widening_px,
+        "has_suspected": comparison.has_suspected,
+        "cracks": [
+            {
+                "id": crack.id,
+                "past_ids": crack.past_ids,
+                "kind": crack.kind,
+                "compared_share": crack.compared_share,
+                "longer": amount(crack.longer),
+                "wider": amount(crack.wider),
+            }
+            for crack in comparison.cracks
+        ],
+    }
+
+
+def comparison_from(values: Mapping[str, Any]) -> Comparison:
+    def amount(each: Mapping[str, Any] | None) -> Amount | None:
+        return Amount(each["px"], each["uncertainty_px"], each["mm_per_px"]) if each else None
+
+    return Comparison(
+        method=values["method"],
+        verdict=values["verdict"],
+        obstacle=values["obstacle"],
+        zoom=values["zoom"],
+        mm_per_px=values["mm_per_px"],
+        compared_share=values["compared_share"],
+        smallest_growth_px=values["smallest_growth_px"],
+        smallest_widening_px=values["smallest_widening_px"],
+        has_suspected=values["has_suspected"],
+        cracks=tuple(
             CrackChange(
-                each["id"],
-                tuple(each["past_ids"]),
-                each["kind"],
-                each["compared_share"],
-                each["longer"] and Amount(**each["longer"]),
-                each["wider"] and Amount(**each["wider"]),
+                id=each["id"],
+                past_ids=tuple(each["past_ids"]),
+                kind=each["kind"],
+                compared_share=each["compared_share"],
+                longer=amount(each["longer"]),
+                wider=amount(each["wider"]),
             )
             for each in values["cracks"]
-        )
-        return cls(**values | {"cracks": cracks})
-
-
-def outcome_of(comparison: Comparison) -> Outcome:
-    scale, alignment = comparison.scale, comparison.alignment
-    return Outcome(
-        verdict=comparison.verdict,
-        obstacle=comparison.obstacle,
-        cracks=tuple(_figures(change, scale) for change in comparison.changes),
-        zoom=alignment.zoom if alignment else None,
-        mm_per_px=_mm_per_px(scale, alignment.support) if scale and alignment else None,
-        compared_share=comparison.compared_share if alignment else 0.0,
-        smallest_growth_px=comparison.smallest_growth_px,
-        smallest_widening_px=comparison.smallest_widening_px,
-        has_suspected=bool(comparison.past.suspected or comparison.current.suspected),
-    )
-
-
-def _figures(change: Change, scale: Scale | None) -> CrackChange:
-    longer = wider = None
-    lines = list(change.lines)
-    if change.compared_px and change.kind not in ("no longer seen", "outside the shared area"):
-        along = _mm_per_px_along(scale, [run.points for run in change.new_runs] or lines) if scale else None
-        uncertainty_px = np.hypot(
-            change.length_uncertainty_px, change.new_length_px * (scale.uncertainty if scale else 0)
-        )
-        longer = Amount(change.new_length_px, float(uncertainty_px), along)
-        if widening := change.widening:
-            # On a tilted surface a pixel is not square. Its area over its length along is its length across.
-            across = _mm_per_px(scale, widening.at) ** 2 / _mm_per_px_along(scale, lines) if scale else None
-            wider = Amount(widening.px, widening.uncertainty_px, across)
-    return CrackChange(
-        change.id, change.past_ids, change.kind, change.compared_px / max(change.length_px, 1), longer, wider
-    )
-
-
-def _mm_per_px(scale: Scale, points: Points) -> float:
-    return float(np.sqrt(np.median(scale.mm2_per_px2(points))))
-
-
-def _mm_per_px_along(scale: Scale, lines: list[Points]) -> float:
-    length_px = sum(step_lengths(line).sum() for line in lines)
-    return (
-        float(sum(step_lengths(scale.place(line)).sum() for line in lines) / length_px)
-        if length_px
-        else scale.mm_per_px
+        ),
     )

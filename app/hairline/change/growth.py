@@ -12,11 +12,11 @@ from hairline.core.arrays import Floats, Points
 # In compared pixels. All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
 SHORTEST_GROWTH_PX = 30
 END_UNCERTAINTY_PX = 7
-_ABSENT = 0.3
-_CLEAR_NOISES = 3.5
+# A line is absent from the other photo if that has under this share of its darkness, and lacks so many noises of it.
+_ABSENT, _CLEAR_NOISES = 0.3, 3.5
 # A flash, or a camera's noise filter, can wipe out a line that takes less of the light than this.
 _FAINTEST = 0.12
-_PROVEN_SHARE = 0.55
+_PROVEN_SHARE = 0.55  # of a run's points
 _TOUCHING_PX = 8
 
 
@@ -67,12 +67,15 @@ def lone_runs(sighting: Sighting, is_known: Floats, is_placed: Floats) -> list[R
 
 def touching(runs: Sequence[Run], coarseness: float) -> list[list[Run]]:
     """The runs in groups that hang together, as a stretch with forks in it does."""
-    ends = np.array([run.points[[0, -1]] @ (1, 1j) for run in runs]).reshape(-1, 2)
-    groups = np.arange(len(runs))
-    for index, own in enumerate(ends):
-        near = (np.abs(ends[..., None] - own) < _TOUCHING_PX * coarseness).any(axis=(1, 2))
-        groups[np.isin(groups, groups[near])] = groups[index]
-    return [[runs[index] for index in np.flatnonzero(groups == group).tolist()] for group in np.unique(groups)]
+    # SciPy is slow to import, and inspecting a photo does not need it.
+    from scipy.cluster.hierarchy import DisjointSet
+    from scipy.spatial import KDTree
+
+    groups = DisjointSet(range(len(runs)))
+    ends = np.array([run.points[[0, -1]] for run in runs]).reshape(-1, 2)
+    for one, other in KDTree(ends).query_pairs(_TOUCHING_PX * coarseness):
+        groups.merge(one // 2, other // 2)
+    return [[runs[index] for index in sorted(group)] for group in groups.subsets()]
 
 
 def long_enough(runs: Sequence[Run], coarseness: float) -> list[Run]:

@@ -1,7 +1,6 @@
 """Sorts the stretches that only the current photo shows into growth, possible growth, and handwriting."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import cv2
 import numpy as np
@@ -13,13 +12,15 @@ from hairline.imaging.resampling import sample
 from hairline.measurement.defects import Crack
 
 _AT_A_TIP_PX = 14
-_HOOK_PX = 120
+# A run that is shorter than this must keep its course: its ends must lie this share of its length apart.
+_HOOK_PX, _STRAIGHT = 120, 0.7
 
 
 _MOST_CLUTTER_PX = 50
 _WRITTEN_SHARE = 0.4
 _BROWN = (1, 0.65, 0.35)
-_MOST_TINT = 0.1
+# A line is ink if so many grey levels of its colour are unexplained, plus this share of its contrast.
+_COLOUR_NOISE, _MOST_TINT = 2, 0.1
 _SWEEP_PX = 60
 _LEAST_HEADWAY = 0.72
 _MOST_SWEEP = np.radians(125)
@@ -54,7 +55,7 @@ def judge(
 
 def _keeps_course(group: Sequence[Run]) -> bool:
     run = max(group, key=lambda each: each.length_px)
-    return bool(np.linalg.norm(run.points[-1] - run.points[0]) > 0.7 * run.length_px)
+    return bool(np.linalg.norm(run.points[-1] - run.points[0]) > _STRAIGHT * run.length_px)
 
 
 def _meet(points: Points, others: Points, reach_px: float) -> bool:
@@ -101,14 +102,10 @@ def _sweeps(points: Points) -> bool:
 
 def _is_ink(points: Points, pixels: Pixels, width_px: float) -> bool:
     """A crack's colour is a mix of its wall's in shadow, of grey and of rust or dirt. Blue, green and red are not."""
+    from scipy.optimize import nnls
+
     around = points[:, None] + (5 + width_px) * np.array([(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
     colours = sample(pixels, around[..., 0], around[..., 1]).astype(float)
     line, wall = np.median(colours[:, 0], axis=0), np.median(colours[:, 1:], axis=(0, 1))
-    unexplained = np.inf
-    for count in (1, 2, 3):
-        for chosen in combinations(np.array([wall, (1, 1, 1), _BROWN]), count):
-            parts = np.transpose(chosen)
-            shares = np.linalg.lstsq(parts, line)[0]
-            if (shares >= 0).all():
-                unexplained = min(unexplained, float(np.linalg.norm(parts @ shares - line)))
-    return bool(unexplained > 2 + _MOST_TINT * np.linalg.norm(wall - line))
+    _, unexplained = nnls(np.column_stack([wall, (1, 1, 1), _BROWN]), line)
+    return bool(unexplained > _COLOUR_NOISE + _MOST_TINT * np.linalg.norm(wall - line))

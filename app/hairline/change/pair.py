@@ -1,34 +1,76 @@
 """The one way from two inspections to a verdict, for the app, the command line and the library alike."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 
-from hairline.change.changes import GROWTH, Change, find_changes
+from hairline.change.changes import Change, find_changes
+from hairline.change.comparison import GROWTH, Amount, Comparison, CrackChange, Obstacle, Verdict
 from hairline.change.growth import SHORTEST_GROWTH_PX
 from hairline.core.arrays import Points
 from hairline.geometry.homography import mapped
+from hairline.geometry.polyline import step_lengths
+from hairline.imaging.photo import PhotoInfo
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.scale import Scale
 from hairline.registration.alignment import Alignment, align
 from hairline.registration.features import from_features, from_tie_points
 
-Verdict = Literal["active", "dormant", "inconclusive"]
-Obstacle = Literal["unaligned", "other cracks", "narrower", "gone", "little shared", "unsure", "suspected", "no widths"]
-
-_LEAST_AGREEMENT, _LEAST_WITH_TIE_POINTS = 0.15, 0.06
+# Of the surface's pattern, the share that both photos must show to be of one place.
+_LEAST_SHARED_PATTERN, _LEAST_WITH_TIE_POINTS = 0.15, 0.06
 # Of the cracks' length in the photo that shows less of them.
 _LEAST_COMPARED = 0.4
 
 
+@dataclass(frozen=True)
+class Caption:
+    """What is known of one photo of a pair beyond its pixels."""
+
+    title: str
+    taken_at: datetime | None
+    temperature_c: float | None = None
+    is_checked: bool = False
+    letters: Mapping[int, str] = field(default_factory=dict)  # by number, its cracks' names at their spot
+
+    @classmethod
+    def of(cls, photo: PhotoInfo, taken_at: datetime | None = None) -> "Caption":
+        taken_at = taken_at or photo.origin.taken_at
+        return cls(f"{taken_at.date()}, {photo.name}" if taken_at else photo.name, taken_at)
+
+
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Pair:
+    """Two inspections in register, with where each crack has changed. Its figures are its `comparison`."""
+
     past: Inspection
     current: Inspection
+    captions: tuple[Caption, Caption]
     alignment: Alignment | None
     changes: tuple[Change, ...] = ()
     has_grown_suspect: bool = False
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        scale, alignment = self.scale, self.alignment
+        return Comparison(
+            verdict=self.verdict,
+            obstacle=self.obstacle,
+            cracks=tuple(_figures(change, scale) for change in self.changes),
+            zoom=alignment.zoom if alignment else None,
+            mm_per_px=_mm_per_px(scale, alignment.support) if scale and alignment else None,
+            compared_share=self.compared_share if alignment else 0.0,
+            smallest_growth_px=self.smallest_growth_px,
+            smallest_widening_px=self.smallest_widening_px,
+            has_suspected=bool(self.past.suspected or self.current.suspected),
+        )
+
+    @property
+    def letters(self) -> Mapping[int, str]:
+        """Of the current photo's cracks."""
+        return self.captions[1].letters
 
     @property
     def scale(self) -> Scale | None:
@@ -103,13 +145,47 @@ class Comparison:
         return max(widenings, key=lambda each: len(each.at)).uncertainty_px if widenings else None
 
 
-def compare(past: Inspection, current: Inspection, tie_points: tuple[Points, Points] | None = None) -> Comparison:
-    """`tie_points` are the same points in the past and the current photo, for when the surface alone cannot align them."""
+def compare(past: Inspection, current: Inspection, tie_points: tuple[Points, Points] | None = None) -> Pair:
+    """`tie_points` are the same points in both photos, for when the surface alone cannot align them."""
+    captions = Caption.of(past.photo), Caption.of(current.photo)
     old, new = past.photo.grey, current.photo.grey
     cards = ([card.outline for card in each.cards] for each in (past, current))
     found = (from_tie_points(*tie_points), tie_points[1]) if tie_points else from_features(old, new, *cards)
     alignment = found and align(old, new, *found)
     # A gauge, a ruler or a date stamp looks the same on any wall. The surface round it must agree too.
-    if alignment is None or alignment.agreement < (_LEAST_WITH_TIE_POINTS if tie_points else _LEAST_AGREEMENT):
-        return Comparison(past, current, None)
-    return Comparison(past, current, alignment, *find_changes(past, current, alignment))
+    if alignment is None or alignment.shared_pattern < (
+        _LEAST_WITH_TIE_POINTS if tie_points else _LEAST_SHARED_PATTERN
+    ):
+        return Pair(past, current, captions, None)
+    return Pair(past, current, captions, alignment, *find_changes(past, current, alignment))
+
+
+def _figures(change: Change, scale: Scale | None) -> CrackChange:
+    longer = wider = None
+    lines = list(change.lines)
+    if change.compared_px and change.kind not in ("no longer seen", "outside the shared area"):
+        along = _mm_per_px_along(scale, [run.points for run in change.new_runs] or lines) if scale else None
+        uncertainty_px = np.hypot(
+            change.length_uncertainty_px, change.new_length_px * (scale.uncertainty if scale else 0)
+        )
+        longer = Amount(change.new_length_px, float(uncertainty_px), along)
+        if widening := change.widening:
+            # On a tilted surface a pixel is not square. Its area over its length along is its length across.
+            across = _mm_per_px(scale, widening.at) ** 2 / _mm_per_px_along(scale, lines) if scale else None
+            wider = Amount(widening.px, widening.uncertainty_px, across)
+    return CrackChange(
+        change.id, change.past_ids, change.kind, change.compared_px / max(change.length_px, 1), longer, wider
+    )
+
+
+def _mm_per_px(scale: Scale, points: Points) -> float:
+    return float(np.sqrt(np.median(scale.mm2_per_px2(points))))
+
+
+def _mm_per_px_along(scale: Scale, lines: list[Points]) -> float:
+    length_px = sum(step_lengths(line).sum() for line in lines)
+    return (
+        float(sum(step_lengths(scale.place(line)).sum() for line in lines) / length_px)
+        if length_px
+        else scale.mm_per_px
+    )

@@ -2,12 +2,14 @@
 
 import argparse
 import io
+import logging
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from hairline.core.errors import DiskError, HairlineError, cause_of, complain
+from hairline.core.typed import PROVIDERS
 
 T = TypeVar("T")
 DONE, SOME_FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
@@ -17,6 +19,7 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
     """Runs the function that the parser holds as `command`. One that can be resumed holds `resumes` too."""
     # Pillow warns of tags that it cannot read; the photo is fine without them.
     warnings.filterwarnings("ignore", module="PIL")
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     options = parser.parse_args(arguments)
@@ -64,4 +67,4 @@ def typed(parse: Callable[[str], T]) -> Callable[[str], T]:
 
 
 def add_provider_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--provider", choices=("auto", "cpu", "cuda"), default="auto", help="the processor to use")
+    parser.add_argument("--provider", choices=PROVIDERS, default="auto", help="the processor to use")

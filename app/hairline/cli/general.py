@@ -33,7 +33,9 @@ def add_to(commands: Commands) -> None:
 
 
 def _app(options: argparse.Namespace) -> int:
-    if options.survey and not SurveySettings.of(Ledger(options.survey)):
+    ledger = options.survey and Ledger(options.survey)
+    # The app offers to mend one that is damaged.
+    if ledger and ledger.is_whole() and not SurveySettings.of(ledger):
         raise HairlineError(f"{options.survey}: not a folder to which `hairline inspect` has written")
     # Flet takes longer to import than a small photo takes to inspect.
     from hairline.ui.launch import open_app

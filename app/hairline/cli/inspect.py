@@ -21,23 +21,22 @@ from hairline.cli.options import (
 )
 from hairline.core.arrays import Mask
 from hairline.core.errors import HairlineError, complain
+from hairline.core.text import counted
 from hairline.core.typed import DISTANCE_M, MM_PER_PX
 from hairline.detection.model import Model, load_model, shipped_models
 from hairline.imaging.given_mask import read_mask
-from hairline.inspection.corrections import Correction
-from hairline.inspection.pipeline import Inspection
 from hairline.measurement.scale import GivenScale
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX, REPORT
-from hairline.presentation.wording import counted
 from hairline.survey.cluster import cluster
 from hairline.survey.edits import Edits
-from hairline.survey.examining import Examined, corrected
+from hairline.survey.following import forget
 from hairline.survey.jobs import Job, plan
 from hairline.survey.ledger import Ledger
 from hairline.survey.photos import find_photos
+from hairline.survey.progress import Progress
 from hairline.survey.settings import SurveySettings
-from hairline.survey.survey import MISSING, Done, Failed, Progress, Survey
+from hairline.survey.survey import MISSING, Done, Failed, Survey
 from hairline.survey.tables import PHOTOS, write_tables
 
 
@@ -60,6 +59,9 @@ def add_to(commands: Commands) -> None:
     inspection.add_argument(
         "--drop-missing", action="store_true", help="remove the results of photos that are no longer in the folder"
     )
+    inspection.add_argument(
+        "--mend", action="store_true", help="go on from what can still be read, if the record in --out is damaged"
+    )
     inspection.add_argument("--dxf", action="store_true", help="write each photo's centre lines, to scale, for CAD")
     inspection.add_argument("--scheduler", metavar="ADDRESS", help="inspect the photos on your own Dask cluster")
     add_report_options(inspection)
@@ -70,6 +72,8 @@ def _inspect(options: argparse.Namespace) -> int:
     check_folder(options.out)
     spot_options.check_options(options)
     ledger = Ledger(options.out)
+    if options.mend:
+        ledger.mend()
     with ledger.reserved():
         return _inspect_into(ledger, options)
 
@@ -116,7 +120,7 @@ def _without_missing(survey: Survey, jobs: Sequence[Job], inputs: Sequence[Path]
         return list(jobs)
     for job in jobs:
         if not lexists(job.photo):
-            survey.forget(job)
+            forget(survey.ledger, job)
             print(f"{job.photo}: no longer there, so its results are removed")
     return [job for job in jobs if lexists(job.photo)]
 
@@ -137,13 +141,13 @@ def _redo_one_of_survey(
         if options.anew:
             survey.detect_anew(job)
         done = _updated(redoing, job)
-        scale = given.of(redoing.in_miniature(done)[0].inspection.photo)
+        scale = given.of(redoing.findings(done).result.photo)
         # The survey's own scale is no choice for this photo, and follows the next one that the survey is given.
         choice = Edits() if given == settings.given_scale else Edits().with_common_scale(scale)
         redoing.edit(done, lambda now: replace(choice, corrections=now.corrections) if scale else now, is_checked=False)
         done = replace(_updated(redoing, job), is_new=done.is_new)
         _tell(done, Progress(1), options)
-        _pass_on(redoing, done, None, options)
+        _pass_on(redoing, done, options)
     except HairlineError as error:
         complain(f"{job.photo}: {error}")
         return SOME_FAILED
@@ -166,19 +170,17 @@ def _updated(survey: Survey, job: Job) -> Done:
 def _run(survey: Survey, jobs: Sequence[Job], options: argparse.Namespace) -> tuple[list[Done], list[Failed], bool]:
     """Tells of each photo as it is done. The last value says whether all went well."""
     done, failed, faults, progress = [], [], 0, Progress(len(jobs))
-    fresh: dict[Path, Inspection] = {}
-    with closing(_outcomes(survey, jobs, fresh, options)) as outcomes:
+    with closing(_outcomes(survey, jobs, options)) as outcomes:
         for outcome in outcomes:
             progress.add(outcome)
             if isinstance(outcome, Failed):
                 complain(f"{outcome.job.photo}: {outcome.cause}")
-                fresh.pop(outcome.job.photo, None)
                 failed.append(outcome)
                 continue
             done.append(outcome)
             _tell(outcome, progress, options)
             try:
-                _pass_on(survey, outcome, fresh.pop(outcome.job.photo, None), options)
+                _pass_on(survey, outcome, options)
             except HairlineError as error:
                 complain(f"{outcome.job.photo}: {error}")
                 faults += 1
@@ -200,20 +202,12 @@ def _finish(
     return DONE
 
 
-def _outcomes(
-    survey: Survey, jobs: Sequence[Job], fresh: dict[Path, Inspection], options: argparse.Namespace
-) -> Generator[Done | Failed]:
-    """The library needs each inspection in full, so for it they are left in `fresh`."""
-
-    def keeping(path: Path, corrections: tuple[Correction, ...]) -> Examined:
-        fresh[path] = corrected(survey.finder, path, corrections)
-        return Examined.of(fresh[path])
-
+def _outcomes(survey: Survey, jobs: Sequence[Job], options: argparse.Namespace) -> Generator[Done | Failed]:
     if options.scheduler and isinstance(survey.finder, Model):
         with cluster(options.scheduler, survey.finder, options.provider) as workers:
             yield from survey.run(jobs, workers.examiner, workers.photos_at_once, workers.give_up)
     else:
-        yield from survey.run(jobs, keeping if options.spot else None)
+        yield from survey.run(jobs)
 
 
 def _tell(done: Done, progress: Progress, options: argparse.Namespace) -> None:
@@ -228,15 +222,15 @@ def _tell(done: Done, progress: Progress, options: argparse.Namespace) -> None:
         complain(f"{job.photo}: it has no scale, so {'--dxf' if options.dxf else '--limit-mm'} is not applied")
 
 
-def _pass_on(survey: Survey, done: Done, inspection: Inspection | None, options: argparse.Namespace) -> None:
+def _pass_on(survey: Survey, done: Done, options: argparse.Namespace) -> None:
     if options.dxf and done.summary.mm_per_px and done.summary.shows_any:
-        write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.in_miniature(done)[0]))
+        write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.findings(done)))
     if options.spot and not done.is_missing:
         from hairline.cli import to_spot
 
         try:
             print(
-                f"  {to_spot.save(done.job.photo, survey.in_full(done, inspection), survey.scheme, options)}",
+                f"  {to_spot.save(done.job.photo, survey.inspection(done), survey.scheme, options)}",
                 flush=True,
             )
         except HairlineError as error:
@@ -257,5 +251,5 @@ def _write_totals(
             REPORT,
             survey_report(heading_of(options, settings.title, survey.scheme), survey, done, failed),
         )
-    elif ledger.row("files", REPORT) and (ledger.folder / REPORT).exists():
+    elif ledger.has_written(REPORT) and (ledger.folder / REPORT).exists():
         print(f"{REPORT} is from an earlier run. Add --report to renew it.")

@@ -2,19 +2,22 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from hairline.cli.console import DONE, SOME_FAILED
 from hairline.cli.options import Commands, add_library_option, add_report_options, heading_of
 from hairline.core.errors import HairlineError, complain
 from hairline.core.files import atomic_write
+from hairline.core.text import counted
 from hairline.library import lists
 from hairline.library.archive import export_archive, import_archive, is_archive
-from hairline.library.history import history_records, past_of
+from hairline.library.entries import Visit, past_of
+from hairline.library.history import history_records
 from hairline.library.library import Library
+from hairline.library.mending import mend
 from hairline.library.trends import trends
-from hairline.library.wording import merged_words, spot_words, trend_words, visit_words
-from hairline.presentation.wording import counted
+from hairline.library.wording import SOUND, lost_words, mended_words, merged_words, spot_words, trend_words, visit_words
 from hairline.survey import folders
 from hairline.survey.data_set import export_data_set
 
@@ -25,7 +28,7 @@ def add_to(commands: Commands) -> None:
     history.add_argument("spot", metavar="STRUCTURE/SPOT")
     history.add_argument("--json", action="store_true", help="print every inspection in full")
 
-    library = commands.add_parser("library", help="list, report on, export or import the library")
+    library = commands.add_parser("library", help="list, report on, export, import or mend the library")
     actions = library.add_subparsers(title="actions", metavar="ACTION", required=True)
     listing = actions.add_parser("list", help="its spots, the active and the widest first")
     listing.set_defaults(command=_list)
@@ -37,6 +40,8 @@ def add_to(commands: Commands) -> None:
     merge = actions.add_parser("import", help="merge such a file into it")
     merge.set_defaults(command=_import)
     merge.add_argument("file", type=Path, metavar="FILE")
+    mending = actions.add_parser("mend", help="check it, and save what can still be read if it is damaged")
+    mending.set_defaults(command=_mend)
     data_set = actions.add_parser(
         "data-set", help="write what was corrected, reviewed or checked as photos to train on"
     )
@@ -56,7 +61,7 @@ def add_to(commands: Commands) -> None:
     report.add_argument("structure", metavar="STRUCTURE")
     report.add_argument("--out", type=Path, required=True, metavar="FILE")
     add_report_options(report, is_optional=False)
-    for parser in (history, listing, export, merge, data_set, report):
+    for parser in (history, listing, export, merge, mending, data_set, report):
         add_library_option(parser)
 
 
@@ -64,17 +69,18 @@ def _history(options: argparse.Namespace) -> int:
     with Library(options.library).reading() as store:
         spot = lists.spot_called(store, options.spot)
         visits = lists.visits(store, spot.id)
-        records = history_records(store, spot, visits) if options.json else None
-    if records is not None:
-        print(json.dumps(records))
-        return DONE
-    for visit in visits:
-        print(
-            f"{visit.remarks.taken_at.date()}  {visit.photo_name}: {visit_words(visit, past_of(visit, visits), 'mm')}"
-        )
-    for trend in trends(visits):
-        print(f"Crack {trend.name}. {'. '.join(trend_words(trend, 'mm'))}.")
+        lines = [json.dumps(history_records(spot, visits))] if options.json else _history_lines(visits)
+    for line in lines:
+        print(line)
     return DONE
+
+
+def _history_lines(visits: Sequence[Visit]) -> list[str]:
+    lines = [
+        f"{visit.remarks.taken_at.date()}  {visit.photo_name}: {visit_words(visit, past_of(visit, visits), 'mm')}"
+        for visit in visits
+    ]
+    return lines + [f"Crack {trend.name}. {'. '.join(trend_words(trend, 'mm'))}." for trend in trends(visits)]
 
 
 def _list(options: argparse.Namespace) -> int:
@@ -92,11 +98,14 @@ def _export(options: argparse.Namespace) -> int:
     with library.reading() as store:
         structure_id = lists.structure_called(store, options.structure).id if options.structure else None
     try:
-        print(f"{options.out}: {counted(export_archive(library, options.out, structure_id), 'inspection')}")
+        exported = export_archive(library, options.out, structure_id)
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
-    return DONE
+    print(f"{options.out}: {counted(exported.added, 'inspection')}")
+    for sentence in lost_words(exported.lost_photos):
+        complain(sentence)
+    return SOME_FAILED if exported.lost_photos else DONE
 
 
 def _report(options: argparse.Namespace) -> int:
@@ -120,8 +129,15 @@ def _data_set(options: argparse.Namespace) -> int:
 
 def _import(options: argparse.Namespace) -> int:
     try:
-        print(merged_words(import_archive(Library(options.library), options.file)))
+        merged, mended = import_archive(Library(options.library), options.file)
     except HairlineError as error:
         complain(f"{options.file}: {error}")
         return SOME_FAILED
+    print(*merged_words(merged), *mended_words(mended), sep="\n")
     return DONE
+
+
+def _mend(options: argparse.Namespace) -> int:
+    mended = mend(Library(options.library))
+    print(*mended_words(mended) or [SOUND], sep="\n")
+    return SOME_FAILED if mended.lost_photos else DONE

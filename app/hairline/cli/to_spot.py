@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from hairline.cli.spot_options import REMARKS
-from hairline.grading.findings import Findings, findings_of
 from hairline.grading.schemes import Scheme
 from hairline.imaging.photo import read_original
+from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
-from hairline.library.history import past_of
+from hairline.library.entries import past_of
 from hairline.library.library import Library
 from hairline.library.places import ensure_spot
 from hairline.library.results import stored_inspection
@@ -18,9 +18,9 @@ from hairline.library.wording import visit_words
 from hairline.storage.photos import stored_name
 
 
-def save(path: Path, findings: Findings, scheme: Scheme, options: argparse.Namespace) -> str:
+def save(path: Path, inspection: Inspection, scheme: Scheme, options: argparse.Namespace) -> str:
     """A photo that the spot has already keeps its cracks, whatever the model says today. What is typed is taken."""
-    original, scale = read_original(path), findings.inspection.scale
+    original, scale = read_original(path), inspection.scale
     typed_remarks = {name: value for name in REMARKS if (value := getattr(options, name)) is not None}
     with Library(options.library).writing() as store:
         spot_id = ensure_spot(store, *options.spot)
@@ -36,9 +36,9 @@ def save(path: Path, findings: Findings, scheme: Scheme, options: argparse.Names
             start = "Saved to"
             if known and not options.mask:
                 start = "Given this scale in"
-                findings = findings_of(stored_inspection(store, known.id).with_scale(scale), scheme)
-            findings, remarks = with_what_is_known(store, spot_id, findings, original, scheme)
-            visit_id = save_visit(store, spot_id, findings, original, replace(remarks, **typed_remarks)).id
+                inspection = stored_inspection(store, known.id).with_scale(scale)
+            inspection, remarks = with_what_is_known(store, spot_id, inspection, scheme, original)
+            visit_id = save_visit(store, spot_id, inspection, scheme, original, replace(remarks, **typed_remarks)).id
         visit = lists.visit(store, visit_id)
         past = past_of(visit, lists.visits(store, spot_id))
         return f"{start} {lists.spot(store, spot_id).title}. {visit_words(visit, past, 'mm')}"

@@ -13,8 +13,16 @@ Points: TypeAlias = NDArray[Any]  # n x 2, (x, y), with a pixel's centre at whol
 Floats: TypeAlias = NDArray[Any]
 Indices: TypeAlias = NDArray[Any]
 
+# For a normal distribution, the standard deviation is this many median absolute deviations.
+MAD_TO_DEVIATION = 1.48
+
 
 def median(values: Floats) -> float:
     """On a crack's few hundred values `np.median` takes ten times as long, and its first call imports `numpy.ma`."""
     ordered = np.sort(values)
     return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
+def robust_deviation(values: Floats) -> float:
+    """The standard deviation that their median absolute deviation stands for."""
+    return MAD_TO_DEVIATION * float(np.median(np.abs(values - np.median(values))))

@@ -8,7 +8,15 @@ class HairlineError(Exception):
 
 
 class DiskError(HairlineError):
-    """The command was right, but a file could not be written."""
+    """The command was right, but a file could not be used."""
+
+
+class DamagedError(DiskError):
+    """What Hairline stored is no longer as it was written."""
+
+    def __init__(self, fault: str, remedy: str = "") -> None:
+        super().__init__(f"{fault}. {remedy}" if remedy else fault)
+        self.fault = fault
 
 
 def cause_of(error: Exception) -> str:

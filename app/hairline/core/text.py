@@ -33,3 +33,8 @@ def split_title(title: str) -> tuple[str, str]:
     if not slash:
         raise HairlineError(f"a spot is named as STRUCTURE/SPOT, such as 'Mill bridge/Pier 2', not '{title}'")
     return checked_name("structure", structure), checked_name("spot", spot)
+
+
+def counted(count: int, thing: str) -> str:
+    """Such as "1 photo" or "2 photos"."""
+    return f"{count} {thing}{'' if count == 1 else 's'}"

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from hairline.core.errors import HairlineError
 
+PROVIDERS = ("auto", "cpu", "cuda")
 MM_PER_UNIT = {"\u03bcm": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
 
 _SPELLINGS = {

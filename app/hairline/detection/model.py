@@ -1,13 +1,14 @@
 """The one door to onnxruntime."""
 
+import os
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from hairline.core.arrays import Pixels, Probability
 from hairline.core.errors import HairlineError, cause_of
@@ -19,9 +20,26 @@ _CPU = "CPUExecutionProvider"
 # Each tile in flight holds about 20 MB.
 _MOST_TILES_AT_ONCE = 8
 
-onnxruntime.disable_telemetry_events()
-# Its own log would repeat, in C++ terms, what the errors here say in plain ones.
-onnxruntime.set_default_logger_severity(4)
+_ONLY_FATAL = 4
+
+
+@contextmanager
+def _telemetry_off() -> Iterator[None]:
+    """Sets the variable that onnxruntime reads as it starts, and leaves the environment as it was."""
+    name = "ORT_DISABLE_TELEMETRY"
+    before, os.environ[name] = os.environ.get(name), "1"
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        os.environ.update({} if before is None else {name: before})
+
+
+# onnxruntime reports to Microsoft from the moment it is imported.
+with _telemetry_off():
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
 
 
 class _NoModelError(HairlineError):
@@ -102,6 +120,8 @@ def _on_cuda(on_cpu: Model) -> Model:
 def _start(file: bytes, provider: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    # Its own log would repeat, in C++ terms, what the errors here say in plain ones.
+    options.log_severity_level = _ONLY_FATAL
     # It would set memory aside anew for each size of tile.
     options.enable_mem_pattern = False
     # Tiles at a photo's edges come in many sizes, and cuDNN's default searches longer for each.

@@ -14,18 +14,13 @@ from hairline.detection.model import Model
 from hairline.imaging.resampling import Pyramid, halved
 
 _COARSE_SHARE_OF_TIME = 0.4
-# A quarter of a thumbnail shows nothing, so a smaller picture is enlarged first. Chosen on `val`.
-_SMALLEST_PX = 320
-# Of 255. Sound concrete reaches this all over, and a short, fine crack leaves little more. Chosen on `val`.
-_NOISE = 1
-
 
 Progress = Callable[[float], None]
 
 
 def find_probability(model: Model, pixels: Pixels, progress: Progress = lambda _: None) -> Probability:
     """The smaller sizes see wide cracks and more context. Where they see any trace, full size draws the fine ones."""
-    if max(pixels.shape[:2]) < _SMALLEST_PX:
+    if max(pixels.shape[:2]) < model.description.smallest_px:
         return halved(
             find_probability(model, cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), progress)
         )
@@ -39,7 +34,7 @@ def find_probability(model: Model, pixels: Pixels, progress: Progress = lambda _
         model,
         [pixels],
         lambda done: progress(1 - (1 - _COARSE_SHARE_OF_TIME) * (1 - done)),
-        None if blend is None else cv2.threshold(blend, _NOISE, 1, cv2.THRESH_BINARY)[1],
+        None if blend is None else cv2.threshold(blend, model.description.noise_level, 1, cv2.THRESH_BINARY)[1],
     )
     return _blended(full, full_weight, blend)
 

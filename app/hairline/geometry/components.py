@@ -23,7 +23,7 @@ def corner_of(box: Box) -> tuple[int, int]:
 
 
 def components_at(mask: Mask, seeds: Iterable[tuple[int, int]]) -> tuple[Mask, Box]:
-    """The connected pieces that hold these pixels, cut out, and where they lie."""
+    """The connected components that hold these pixels, cut out, and where they lie."""
     filled, corners = np.zeros(np.add(mask.shape, 2), np.uint8), []
     for x, y in seeds:
         if not filled[y + 1, x + 1]:
@@ -36,7 +36,7 @@ def components_at(mask: Mask, seeds: Iterable[tuple[int, int]]) -> tuple[Mask, B
 
 
 def outlines_at(mask: Mask, seed: tuple[int, int]) -> tuple[Points, ...]:
-    """Of the connected piece that holds this pixel, and of its holes. `cv2.fillPoly` gives its very pixels back."""
+    """Of the connected component that holds this pixel, and of its holes. `cv2.fillPoly` gives its very pixels back."""
     own, box = components_at(mask, [seed])
     return tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner_of(box))[0])
 
@@ -48,9 +48,10 @@ def holds(part: Mask, box: Box, point: tuple[int, int]) -> bool:
 
 
 def component_labels(area: Indices, width: int) -> Indices:
-    """For a mask's pixels, given by their rising flat indices, a number that is the same within a connected piece.
+    """For a mask's pixels, given by their rising flat indices, a number that is the same within a connected component.
 
-    It joins runs of pixels, where OpenCV would fill four bytes for each pixel of the photo.
+    It joins runs of pixels, where OpenCV would fill four bytes for each pixel of the photo: see
+    benchmarks/components.py.
     """
     # A spare column keeps the end of one row from the start of the next.
     spread, stride = area + area // width, width + 1
@@ -70,7 +71,7 @@ def component_labels(area: Indices, width: int) -> Indices:
 
 
 def beside_changes(mask: Mask, before: Mask) -> list[tuple[int, int]]:
-    """At least one pixel of each piece of `mask` that is not a piece of `before`."""
+    """At least one pixel of each component of `mask` that is not a component of `before`."""
     strips = [slice(top, top + _STRIP_PX) for top in range(0, len(mask), _STRIP_PX)]
     seeds = []
     for strip in strips:

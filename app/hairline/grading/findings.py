@@ -1,4 +1,4 @@
-"""An inspection's figures and grades, as the screen and every export give them."""
+"""A result's figures and grades, as the screen and every export give them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hairline.grading.schemes import NOT_GRADED, SUSPECTED, UNSCALED, Grade, Priority, Scheme
-from hairline.inspection.pipeline import Inspection
+from hairline.inspection.result import Result
 from hairline.measurement.cracks import FINEST_WIDTH_PX
 from hairline.measurement.defects import Crack
 from hairline.measurement.size import Size, size_of
@@ -17,6 +17,8 @@ _NOTABLY_UNSEEN = 0.005
 
 @dataclass(frozen=True, eq=False)
 class Finding:
+    """A crack with its size and its grade."""
+
     crack: Crack
     px: Size
     mm: Size | None
@@ -29,12 +31,14 @@ class Finding:
 
     @property
     def is_suspected(self) -> bool:
-        return self.grade == SUSPECTED
+        return self.crack.is_suspected
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    inspection: Inspection
+    """A result under a grading scheme."""
+
+    result: Result
     scheme: Scheme  # UNSCALED where there is no scale
     cracks: tuple[Finding, ...]
     suspected: tuple[Finding, ...]  # none of them has a grade
@@ -54,10 +58,10 @@ class Findings:
     @property
     def area_m2(self) -> float | None:
         """None without a scale, or where the surface runs off towards a horizon."""
-        corners, scale = self.inspection.region, self.inspection.scale
+        corners, scale = self.result.region, self.result.scale
         if scale is None or not scale.reaches(corners).all():
             return None
-        return cv2.contourArea(scale.place(corners).astype(np.float32)) / 1e6 * (1 - self.inspection.photo.unseen_share)
+        return cv2.contourArea(scale.place(corners).astype(np.float32)) / 1e6 * (1 - self.result.photo.unseen_share)
 
     @property
     def length_per_area(self) -> float | None:
@@ -66,13 +70,13 @@ class Findings:
 
     @property
     def finest_width(self) -> float:
-        scale = self.inspection.scale
+        scale = self.result.scale
         return FINEST_WIDTH_PX * (scale.mm_per_px if scale else 1)
 
     @property
     def is_too_coarse(self) -> bool:
         """Below about two pixels to the limit, a crack near it can only be called borderline, or is not seen at all."""
-        return bool(self.inspection.scale) and 4 * self.finest_width > self.scheme.limits[0]
+        return bool(self.result.scale) and 4 * self.finest_width > self.scheme.limits[0]
 
     @property
     def advice(self) -> str | None:
@@ -82,7 +86,7 @@ class Findings:
             return "The cracks look blurred. Hold still, focus on them and take the photo again."
         if self.is_too_coarse:
             return "The pixels are too coarse to judge a crack near the limit. Step closer."
-        if (unseen := self.inspection.photo.unseen_share) >= _NOTABLY_UNSEEN:
+        if (unseen := self.result.photo.unseen_share) >= _NOTABLY_UNSEEN:
             return f"{unseen:.0%} of this picture is transparent or holds no data, and was not inspected."
         return None
 
@@ -101,12 +105,12 @@ def _known_width(finding: Finding) -> tuple[bool, float]:
     return finding.crack.doubt != "too short", finding.size.max_width
 
 
-def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None = None) -> Findings:
+def findings_of(result: Result, scheme: Scheme, earlier: Findings | None = None) -> Findings:
     """What `earlier` has sized already is not sized again."""
-    scale = inspection.scale
+    scale = result.scale
     scheme = scheme if scale else UNSCALED
     known = {each.crack.branches: each for each in earlier.cracks + earlier.suspected} if earlier else {}
-    is_same_scale = earlier is not None and earlier.inspection.scale is scale
+    is_same_scale = earlier is not None and earlier.result.scale is scale
 
     def finding_of(crack: Crack) -> Finding:
         old = known.get(crack.branches)
@@ -118,5 +122,5 @@ def findings_of(inspection: Inspection, scheme: Scheme, earlier: Findings | None
         grade = NOT_GRADED if is_unknown else scheme.grade(size.max_width, size.uncertainty)
         return Finding(replace(crack, doubt="too far") if is_too_far else crack, px, mm, grade)
 
-    suspected = tuple(replace(finding_of(crack), grade=SUSPECTED) for crack in inspection.suspected)
-    return Findings(inspection, scheme, tuple(map(finding_of, inspection.cracks)), suspected)
+    suspected = tuple(replace(finding_of(crack), grade=SUSPECTED) for crack in result.suspected)
+    return Findings(result, scheme, tuple(map(finding_of, result.cracks)), suspected)

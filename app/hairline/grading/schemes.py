@@ -1,8 +1,9 @@
 """Width limits in use, and where a crack stands against them. docs/measuring.md has the sources."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hairline.core.typed import MM_PER_UNIT
 
@@ -77,6 +78,15 @@ DEFAULT_SCHEME = "eurocode"
 
 # The second paper's classes, in pixels, for a photo with no scale.
 UNSCALED = Scheme("No scale", (5,), ("Weak", "Significant"))
+
+
+def scheme_values(scheme: Scheme) -> dict[str, Any]:
+    """As it is stored."""
+    return {"title": scheme.title, "limits": scheme.limits, "names": scheme.names}
+
+
+def scheme_from(values: Mapping[str, Any]) -> Scheme:
+    return Scheme(values["title"], tuple(values["limits"]), tuple(values["names"]))
 
 
 def own_scheme(limit_mm: float) -> Scheme:

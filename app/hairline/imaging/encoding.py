@@ -6,9 +6,11 @@ import numpy as np
 from hairline.core.arrays import Pixels
 
 
-def as_png(picture: Pixels) -> bytes:
+def as_png(picture: Pixels, *, is_bilevel: bool = False) -> bytes:
+    """A mask is written faster with one bit a pixel, but not every program reads that as 0 and 255."""
     # A mask is long runs of one value, which a filter only slows down.
     options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE] if picture.ndim == 2 else []
+    options += [cv2.IMWRITE_PNG_BILEVEL, 1] * is_bilevel
     return cv2.imencode(".png", _swapped(picture), options)[1].tobytes()
 
 
@@ -23,7 +25,9 @@ def shrunk_jpeg(picture: Pixels, side_px: int) -> bytes:
 
 def decoded(content: bytes) -> Pixels:
     """Only of what those above wrote."""
-    return _swapped(np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)))
+    if (picture := cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)) is None:
+        raise ValueError("not a picture")
+    return _swapped(picture)
 
 
 def _swapped(picture: Pixels) -> Pixels:

@@ -11,7 +11,8 @@ from PIL import ImageOps
 
 from hairline.core.arrays import Indices, Mask, Pixels
 from hairline.core.errors import HairlineError
-from hairline.imaging.photo import opened, read_pixels
+from hairline.imaging.decoding import opened
+from hairline.imaging.photo import read_pixels
 
 Colour = tuple[int, ...]
 

@@ -1,23 +1,18 @@
 """A file to upright pixels."""
 
 import io
-import struct
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import IO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageFile, ImageOps, JpegImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageOps
 
 from hairline.core.arrays import Floats, Mask, Pixels, Points
 from hairline.core.errors import HairlineError, cause_of
-from hairline.imaging.decoding import refuse_misreads
+from hairline.imaging.decoding import check_readable, check_size, decoding_errors, drop_broken_tags, opened
 from hairline.imaging.exif import Camera, Origin, read_camera, read_origin
 from hairline.imaging.no_data import fill_no_data, is_number
 
@@ -25,44 +20,41 @@ PHOTO_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
     *(".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".heic", ".heif", ".hif"),
 )
-MAX_MEGAPIXELS = 250
 MAX_FILE_BYTES = 2 * 1024**3
 _STRIP_PX = 16
 # Sharpening and resampling leave values a little over white.
 _OVERSHOOT = 1.1
 _MOST_DEEP_CLASSES = 31
 
-# Pillow's own limit lies below a 200 MP phone camera; ours is checked in its place.
-Image.MAX_IMAGE_PIXELS = None
-# It would refuse a whole JPEG for a broken tag of print resolution, which nothing here needs.
-JpegImagePlugin.JpegImageFile._read_dpi_from_exif = lambda self: None  # type: ignore[method-assign]
-_FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF"]
-# Phones lack this library, and are asked for a JPEG. It is slow to import, so it waits for its first file.
-if find_spec("pillow_heif"):
-    _heif = partial(import_module, "pillow_heif")
-    Image.register_open("HEIF", lambda *file: _heif().HeifImageFile(*file), lambda start: _heif().is_supported(start))
-    _FORMATS.append("HEIF")
-
 
 @dataclass(frozen=True, eq=False)
-class Photo:
+class PhotoInfo:
+    """What is known of a photo, without its pixels. Its size is the upright one."""
+
     name: str
-    pixels: Pixels
+    _: KW_ONLY
+    width_px: int
+    height_px: int
     camera: Camera = field(default_factory=Camera)
     origin: Origin = field(default_factory=Origin)
-    no_data: Mask | None = None  # where the file is transparent or holds no number; `pixels` is filled in there
-    unseen_share: float = 0.0  # how much of it that is
-
-    @property
-    def width_px(self) -> int:
-        return int(self.pixels.shape[1])
-
-    @property
-    def height_px(self) -> int:
-        return int(self.pixels.shape[0])
+    unseen_share: float = 0.0  # how much of it is transparent or holds no number
 
     def contains(self, points: Points) -> Floats:
         return np.asarray(((points >= -0.5) & (points <= (self.width_px - 0.5, self.height_px - 0.5))).all(axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class Photo(PhotoInfo):
+    """A photo with its pixels, which give its size."""
+
+    pixels: Pixels
+    no_data: Mask | None = None  # where the file is transparent or holds no number; `pixels` is filled in there
+    width_px: int = field(init=False)
+    height_px: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "height_px", self.pixels.shape[0])
+        object.__setattr__(self, "width_px", self.pixels.shape[1])
 
     @cached_property
     def grey(self) -> Pixels:
@@ -77,61 +69,43 @@ def read_original(path: Path) -> bytes:
 
 
 def read_photo(path: Path, content: bytes | None = None) -> Photo:
-    """From `content`, where the file has been read already."""
+    """Reads a file, or its `content` where that has been read already."""
     with opened(path if content is None else io.BytesIO(content)) as image:
-        _drop_broken_tags(image)
-        camera, origin = read_camera(image), read_origin(image)
-        pixels = _upright_pixels(image, _photo_in_bytes)
-        no_data = fill_no_data(image, pixels)
-        unseen_share = 0.0 if no_data is None else cv2.countNonZero(no_data) / no_data.size
-        return Photo(path.name, pixels, camera, origin, no_data, unseen_share)
+        check_readable(image)
+        return _photo_of(image, path.name)
+
+
+def photo_of_image(image: Image.Image, name: str) -> Photo:
+    """From an image that someone else has opened or made, which stays as it is."""
+    if not image.width * image.height:
+        raise HairlineError("the picture is empty")
+    check_size(*image.size)
+    with decoding_errors():
+        drop_broken_tags(copy := image.copy())
+        return _photo_of(copy, name)
+
+
+def _photo_of(image: Image.Image, name: str) -> Photo:
+    """Turns the image upright in place, and takes its pixels and tags."""
+    camera, origin = read_camera(image), read_origin(image)
+    pixels = _upright_pixels(image, _photo_in_bytes)
+    no_data = fill_no_data(image, pixels)
+    unseen_share = 0.0 if no_data is None else cv2.countNonZero(no_data) / no_data.size
+    return Photo(name, pixels, no_data, camera=camera, origin=origin, unseen_share=unseen_share)
 
 
 def read_pixels(path: Path) -> Pixels:
     """Just as the file has them, for a mask."""
     with opened(path) as image:
-        _drop_broken_tags(image)
+        check_readable(image)
         return _upright_pixels(image, _mask_in_bytes)
 
 
-def _upright_pixels(image: ImageFile.ImageFile, in_bytes: Callable[[Floats], Pixels]) -> Pixels:
-    refuse_misreads(image)
+def _upright_pixels(image: Image.Image, in_bytes: Callable[[Floats], Pixels]) -> Pixels:
     # The tags are read by now. Left here, Pillow would write them back, and fail on a broken one.
     image.info.pop("exif", None)
     ImageOps.exif_transpose(image, in_place=True)
     return _pixels_of(image, in_bytes)
-
-
-@contextmanager
-def opened(file: Path | IO[bytes]) -> Iterator[ImageFile.ImageFile]:
-    """Only its header is read so far, and its size is within the limit."""
-    try:
-        # Given a path, Pillow would map a raw TIFF into memory, and scramble one that lies on its side.
-        with file.open("rb") if isinstance(file, Path) else file as stream, Image.open(stream, "r", _FORMATS) as image:
-            if image.width * image.height > MAX_MEGAPIXELS * 1e6:
-                raise HairlineError(f"{image.width} x {image.height} px is over the limit of {MAX_MEGAPIXELS} MP")
-            yield image
-    except UnidentifiedImageError as error:
-        if isinstance(file, Path) and not file.stat().st_size:
-            raise HairlineError("the file is empty, as when it was not copied to its end") from error
-        raise HairlineError(f"not a photo in a format that can be read ({', '.join(_FORMATS)})") from error
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
-        # Errors of the system carry their cause; those of a decoder mean bad content.
-        cause = getattr(error, "strerror", None) or "the image is truncated or damaged"
-        raise HairlineError(cause.lower()) from error
-
-
-def _drop_broken_tags(image: Image.Image) -> None:
-    try:
-        Image.Exif().load(image.info.get("exif", b""))
-    except (SyntaxError, struct.error):
-        del image.info["exif"]
-    tags = image.getexif()
-    for tag in list(tags):
-        try:
-            tags[tag]
-        except LookupError:  # as when its value lies past the end
-            del tags[tag]
 
 
 def _photo_in_bytes(grey: Floats) -> Pixels:

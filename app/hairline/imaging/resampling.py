@@ -23,6 +23,7 @@ class Pyramid:
     def __init__(self, picture: Pixels, halvings: int = 0) -> None:
         """A picture that was halved already serves only from that size down."""
         self._levels = {halvings: picture}
+        self.most_zoom = 0.5**halvings  # the largest at which it can be drawn
 
     def level(self, halvings: int) -> Pixels:
         if halvings not in self._levels:

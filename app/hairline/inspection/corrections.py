@@ -93,6 +93,10 @@ def answer_on(crack: Crack, mask: Mask, *, is_crack: bool) -> Acceptance | Remov
     return (Acceptance if is_crack else Removal)(crack.outlines or outlines_at(mask, crack.seed))
 
 
+def sensitivity_of(corrections: Sequence[Correction]) -> float:
+    return next((each.level for each in reversed(corrections) if isinstance(each, Sensitivity)), 0.0)
+
+
 def regions_in_force(corrections: Sequence[Correction]) -> list[Region]:
     regions: list[Region] = []
     for each in corrections:

@@ -1,36 +1,32 @@
-"""An inspection's measures, scale and corrections as stored bytes. Reading them back measures nothing."""
+"""A result as stored bytes, and back. Reading it measures nothing.
+
+Every key and tag is spelt out here, so that renaming a class or a field changes nothing that is stored. A change to
+one needs a new format of each store, and a migration.
+"""
 
 import json
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from datetime import datetime
 from typing import Any
 
-import cv2
 import numpy as np
 
-from hairline.core.arrays import Floats, Mask, Points, Probability
-from hairline.detection.confidence import Calibration
-from hairline.imaging.encoding import as_png
-from hairline.imaging.photo import Photo
+from hairline.core.arrays import Floats
+from hairline.imaging.exif import Camera, Origin
+from hairline.imaging.photo import PhotoInfo
 from hairline.inspection.corrections import Acceptance, Correction, Region, Removal, Sensitivity, Stroke
-from hairline.inspection.pipeline import Detection, Inspection
+from hairline.inspection.result import Result
 from hairline.measurement.card import Card
-from hairline.measurement.defects import Branch, Crack, Doubt
+from hairline.measurement.defects import KINDS, Area, Branch, Crack, Defect
 from hairline.measurement.scale import Scale
 
-# Of 255. No sensitivity looks below this, and the noise down there would treble the stored size.
-_IRRELEVANT = 6
-_BRANCH = tuple(each.name for each in fields(Branch))
-# It stored the very words that it showed.
-_DOUBTS_OF_VERSION_0_1: dict[str, Doubt] = {
-    "Lighter than its surround, so this is the width of the light line.": "light",
-    "Too faint against the surface to measure. Step closer.": "faint",
-    "Blurred or filled, so its edges are unclear. Hold still and focus on it.": "blurred",
-    "Too short to have a width. It may be a pore, or a speck of the mask.": "too short",
-    "Finer than this photo can measure. Step closer.": "too fine",
-}
+Values = dict[str, Any]
+
+# Of one stored value once it is inflated. 6,000,000 px of crack would reach it.
+MOST_BYTES = 128 * 1024**2
+# What decoding raises where the bytes are not what was written.
+MALFORMED = (zlib.error, LookupError, ValueError, TypeError, AttributeError, RecursionError)
 
 
 def packed(values: object) -> bytes:
@@ -39,93 +35,168 @@ def packed(values: object) -> bytes:
 
 
 def unpacked(content: bytes) -> Any:
-    return json.loads(zlib.decompress(content), object_hook=_array_or_values)
+    inflater = zlib.decompressobj()
+    text = inflater.decompress(content, MOST_BYTES)
+    if not inflater.eof:
+        raise zlib.error("cut short, or too large")
+    return json.loads(text, object_hook=_array_or_values)
 
 
-def measures_of(inspection: Inspection) -> dict[str, Any]:
+def result_values(result: Result) -> Values:
     return {
-        "threshold": inspection.detection.threshold,
-        "scale": inspection.scale and asdict(inspection.scale),
-        "cards": [asdict(card) for card in inspection.cards],
-        "corrections": correction_values(inspection.corrections),
-        "cracks": list(map(_crack_values, inspection.cracks)),
-        "suspected": list(map(_crack_values, inspection.suspected)),
-        "calibration": asdict(inspection.detection.calibration),
+        "method": result.method,
+        "photo": _photo_values(result.photo),
+        "model": result.model,
+        "scale": scale_values(result.scale),
+        "cards": [
+            {"scale": scale_values(card.scale), "outline": card.outline, "area_px2": card.area_px}
+            for card in result.cards
+        ],
+        "corrections": list(map(correction_values, result.corrections)),
+        "defects": list(map(_defect_values, result.defects)),
+        "retired": [{"id": number, "cells": np.array(sorted(cells))} for number, cells in result.retired.items()],
     }
 
 
-def detection_images(detection: Detection) -> dict[str, bytes]:
-    probability = cv2.threshold(detection.probability, _IRRELEVANT, 0, cv2.THRESH_TOZERO)[1]
-    return {"detected": as_png(detection.mask), "probability": as_png(probability)}
-
-
-def inspection_from(
-    measures: dict[str, Any], photo: Photo, model: str | None, probability: Probability, detected: Mask, mask: Mask
-) -> Inspection:
-    """Measures of version 0.1 hold no calibration, no confidence and no suspected cracks."""
-    calibration = Calibration.from_values(measures.get("calibration"))
-    return Inspection(
-        photo=photo,
-        detection=Detection(model, probability, measures["threshold"], detected, calibration),
-        cards=tuple(
-            Card(scale_from(each["scale"]), np.array(each["outline"]), each["area_px"]) for each in measures["cards"]
-        ),
-        corrections=tuple(map(correction_from, measures["corrections"])),
-        mask=mask,
-        cracks=tuple(map(_crack, measures["cracks"])),
-        scale=measures["scale"] and scale_from(measures["scale"]),
-        suspected=tuple(map(_crack, measures.get("suspected", ()))),
+def result_from(values: Values) -> Result:
+    return Result(
+        method=values["method"],
+        photo=_photo_from(values["photo"]),
+        model=values["model"],
+        scale=values["scale"] and scale_from(values["scale"]),
+        cards=tuple(Card(scale_from(each["scale"]), each["outline"], each["area_px2"]) for each in values["cards"]),
+        corrections=tuple(map(correction_from, values["corrections"])),
+        defects=tuple(map(_defect_from, values["defects"])),
+        retired={each["id"]: frozenset(map(tuple, each["cells"].tolist())) for each in values["retired"]},
     )
 
 
-def scale_from(values: dict[str, Any]) -> Scale:
-    return replace(Scale(**values), to_surface=np.array(values["to_surface"]), origin=tuple(values["origin"]))
+def scale_values(scale: Scale | None) -> Values | None:
+    if scale is None:
+        return None
+    return {
+        "source": scale.source,
+        "to_surface": scale.to_surface,
+        "uncertainty": scale.uncertainty,
+        "origin": scale.origin,
+        "uncertainty_per_px": scale.uncertainty_per_px,
+    }
 
 
-def correction_values(corrections: Sequence[Correction]) -> list[dict[str, Any]]:
-    return [{"kind": type(each).__name__, **asdict(each)} for each in corrections]
+def scale_from(values: Values) -> Scale:
+    return Scale(
+        source=values["source"],
+        to_surface=values["to_surface"],
+        uncertainty=values["uncertainty"],
+        origin=tuple(values["origin"]),
+        uncertainty_per_px=values["uncertainty_per_px"],
+    )
 
 
-def correction_from(values: dict[str, Any]) -> Correction:
-    match values["kind"]:
-        case "Removal":
-            return Removal(_outlines(values["outlines"]))
-        case "Acceptance":
-            return Acceptance(_outlines(values["outlines"]))
-        case "Stroke":
-            return Stroke(np.array(values["points"]), values["width_px"], values["is_crack"])
-        case "Region":
-            return Region(np.array(values["corners"]), values.get("replaces_earlier", False))
-        case _:
+def correction_values(correction: Correction) -> Values:
+    match correction:
+        case Removal():
+            return {"action": "reject", "outlines": correction.outlines}
+        case Acceptance():
+            return {"action": "accept", "outlines": correction.outlines}
+        case Stroke():
+            action = "draw" if correction.is_crack else "erase"
+            return {"action": action, "points": correction.points, "width_px": correction.width_px}
+        case Region():
+            return {"action": "keep" if correction.replaces_earlier else "narrow", "corners": correction.corners}
+        case Sensitivity():
+            return {"action": "sensitivity", "level": correction.level}
+
+
+def correction_from(values: Values) -> Correction:
+    match action := values["action"]:
+        case "reject":
+            return Removal(tuple(values["outlines"]))
+        case "accept":
+            return Acceptance(tuple(values["outlines"]))
+        case "draw" | "erase":
+            return Stroke(values["points"], values["width_px"], is_crack=action == "draw")
+        case "keep" | "narrow":
+            return Region(values["corners"], replaces_earlier=action == "keep")
+        case "sensitivity":
             return Sensitivity(values["level"])
+    raise ValueError(action)
 
 
-def _array_values(array: Floats) -> dict[str, Any]:
+def _photo_values(photo: PhotoInfo) -> Values:
+    return {
+        "name": photo.name,
+        "width_px": photo.width_px,
+        "height_px": photo.height_px,
+        "unseen_share": photo.unseen_share,
+        "focal_length_px": photo.camera.focal_length_px,
+        "focal_length_fault": photo.camera.focal_length_fault,
+        "range_m": photo.camera.range_m,
+        "taken_at": photo.origin.taken_at and photo.origin.taken_at.isoformat(),
+        "place": photo.origin.place,
+    }
+
+
+def _photo_from(values: Values) -> PhotoInfo:
+    taken_at = values["taken_at"] and datetime.fromisoformat(values["taken_at"])
+    return PhotoInfo(
+        values["name"],
+        width_px=values["width_px"],
+        height_px=values["height_px"],
+        unseen_share=values["unseen_share"],
+        camera=Camera(values["focal_length_px"], values["focal_length_fault"], values["range_m"]),
+        origin=Origin(taken_at, values["place"] and tuple(values["place"])),
+    )
+
+
+def _defect_values(defect: Defect) -> Values:
+    values = {
+        "kind": defect.kind.key,
+        "id": defect.id,
+        "confidence": defect.model_confidence,
+        "confirmed": defect.is_confirmed,
+        "suspected": defect.is_suspected,
+        "outlines": defect.outlines,
+    }
+    if not isinstance(defect, Crack):
+        return values
+    branches = [
+        {
+            "points": branch.points,
+            "widths_px": branch.widths_px,
+            "uncertainties_px": branch.uncertainties_px,
+            "measurable": branch.measurable,
+        }
+        for branch in defect.branches
+    ]
+    return values | {"branches": branches, "tips": defect.tips, "seed": defect.seed, "doubt": defect.doubt}
+
+
+def _defect_from(values: Values) -> Defect:
+    kind = KINDS[values["kind"]]
+    common: Values = {
+        "kind": kind,
+        "id": values["id"],
+        "model_confidence": values["confidence"],
+        "is_confirmed": values["confirmed"],
+        "is_suspected": values["suspected"],
+        "outlines": tuple(values["outlines"]),
+    }
+    if kind.shape == "area":
+        return Area(**common)
+    branches = tuple(
+        Branch(each["points"], each["widths_px"], each["uncertainties_px"], each["measurable"])
+        for each in values["branches"]
+    )
+    tips = tuple(map(tuple, values["tips"]))
+    return Crack(branches=branches, tips=tips, seed=tuple(values["seed"]), doubt=values["doubt"], **common)
+
+
+def _array_values(array: Floats) -> Values:
     return {"array": b64encode(array.tobytes()).decode(), "type": array.dtype.str, "shape": array.shape}
 
 
-def _array_or_values(values: dict[str, Any]) -> Any:
+def _array_or_values(values: Values) -> Any:
     if "array" not in values:
         return values
-    return np.frombuffer(b64decode(values["array"]), values["type"]).reshape(values["shape"])
-
-
-def _crack_values(crack: Crack) -> dict[str, Any]:
-    return vars(crack) | {"branches": [{name: getattr(each, name) for name in _BRANCH} for each in crack.branches]}
-
-
-def _crack(values: dict[str, Any]) -> Crack:
-    return Crack(
-        id=values["id"],
-        branches=tuple(Branch(**{name: np.array(each[name]) for name in _BRANCH}) for each in values["branches"]),
-        tips=tuple(map(tuple, values["tips"])),
-        seed=tuple(values["seed"]),
-        doubt=_DOUBTS_OF_VERSION_0_1.get(values["doubt"], values["doubt"]),
-        model_confidence=values.get("model_confidence"),
-        is_confirmed=values.get("is_confirmed", False),
-        outlines=_outlines(values.get("outlines", ())),
-    )
-
-
-def _outlines(values: Sequence[Points]) -> tuple[Points, ...]:
-    return tuple(np.array(outline, np.int32) for outline in values)
+    return np.frombuffer(bytearray(b64decode(values["array"])), values["type"]).reshape(values["shape"])

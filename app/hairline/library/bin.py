@@ -1,18 +1,19 @@
-"""Deleting, and undoing it. Nothing leaves the disk until the bin is emptied."""
+"""The bin: what was deleted or replaced, and restoring it. Nothing leaves the disk until the bin is emptied."""
 
+import sqlite3
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain, count
 from typing import Literal
 
-from hairline.library.library import Store
+from hairline.library.conflicts import bin_losses, restore_loss, take_stray_pins
+from hairline.library.edits import edit, edits_between, fresh_keys, keys_of
 from hairline.library.links import relink
 from hairline.library.lists import PAGE
-from hairline.library.places import fresh_keys, named, spot_id_of, structure_id_of
+from hairline.library.places import free_name, named, spot_id_of, structure_id_of
 from hairline.library.saving import visit_with_photo
+from hairline.storage.database import Store
 
-Table = Literal["structures", "spots", "visits"]
+Table = Literal["structures", "spots", "visits", "conflicts"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ def contents(store: Store, most: int = PAGE) -> list[Deleted]:
             WHERE spots.deleted_at IS NOT NULL AND spots.deleted_at IS NOT structures.deleted_at
         UNION ALL SELECT 'visits', visits.id, name || ', ' || date(taken_at) || ', ' || photo_name, visits.deleted_at
             FROM visits JOIN spots ON spot_id = spots.id WHERE visits.deleted_at IS NOT NULL
+        UNION ALL SELECT 'conflicts', id, title, deleted_at FROM conflicts
         ORDER BY 4 DESC LIMIT ?""",
         most,
     )
@@ -58,52 +60,64 @@ def restore(store: Store, table: Table, row_id: int) -> None:
     row = store.row(f"SELECT * FROM {table} WHERE id = ? AND deleted_at IS NOT NULL", row_id)
     if row is None:
         return
-    if table == "visits":
-        restore(store, "spots", row["spot_id"])
-        if rival := visit_with_photo(store, row["spot_id"], row["photo"]):
-            store.update("visits", rival.id, deleted_at=time.time())
-        store.update("visits", row_id, deleted_at=None, saved_at=time.time())
-        _part_from_copies(store, row["spot_id"])
-        relink(store, row["spot_id"])
-    elif table == "spots":
-        restore(store, "structures", row["structure_id"])
-        name = _free_name(row["name"], lambda name: spot_id_of(store, row["structure_id"], name) in (None, row_id))
-        store.update("spots", row_id, deleted_at=None, **named("spot", name))
-        if name != row["name"]:
-            store.update("spots", row_id, keys=fresh_keys())
-        _part_from_copies(store, row_id)
-        relink(store, row_id)
-    else:
-        name = _free_name(row["name"], lambda name: structure_id_of(store, name) is None)
-        store.update("structures", row_id, deleted_at=None, **named("structure", name))
-        if name != row["name"]:
-            store.update("structures", row_id, keys=fresh_keys())
-        for spot in store.rows(
-            "SELECT id FROM spots WHERE structure_id = ? AND deleted_at = ?", row_id, row["deleted_at"]
-        ):
-            restore(store, "spots", spot["id"])
+    ways = {
+        "structures": _restore_structure,
+        "spots": _restore_spot,
+        "visits": _restore_visit,
+        "conflicts": restore_loss,
+    }
+    ways[table](store, row)
 
 
 def empty(store: Store) -> None:
     doomed = "deleted_at IS NOT NULL OR spot_id IN (SELECT id FROM spots WHERE deleted_at IS NOT NULL)"
-    overviews = "SELECT overview FROM structures WHERE deleted_at IS NOT NULL AND overview IS NOT NULL"
+    overviews = """SELECT overview FROM structures WHERE deleted_at NOT NULL AND overview NOT NULL
+        UNION SELECT value FROM conflicts WHERE field = 'overview' AND value NOT NULL"""
     for (name,) in store.rows(f"SELECT photo FROM visits WHERE {doomed} UNION {overviews}"):
         store.photos.mark(name)
     store.rows(f"DELETE FROM visits WHERE {doomed}")
-    store.rows("DELETE FROM taps WHERE current_photo NOT IN (SELECT photo FROM visits)")
-    for table in ("spots", "structures"):
+    store.rows("DELETE FROM results WHERE id NOT IN (SELECT result_id FROM visits)")
+    store.rows("DELETE FROM tie_points WHERE current_photo NOT IN (SELECT photo FROM visits)")
+    for table in ("conflicts", "spots", "structures"):
         store.rows(f"DELETE FROM {table} WHERE deleted_at IS NOT NULL")
 
 
-def _part_from_copies(store: Store, spot_id: int) -> None:
-    """An import may have brought the same visits back meanwhile. From now on these are other ones."""
-    copies = """SELECT 1 FROM visits AS copy JOIN spots ON copy.spot_id = spots.id WHERE copy.key = visits.key
-        AND copy.spot_id != visits.spot_id AND copy.deleted_at IS NULL AND spots.deleted_at IS NULL"""
-    if store.rows(
-        f"UPDATE visits SET key = hex(randomblob(16)) WHERE spot_id = ? AND EXISTS ({copies}) RETURNING id", spot_id
+def _restore_structure(store: Store, row: sqlite3.Row) -> None:
+    name = free_name(row["name"], lambda name: structure_id_of(store, name) is None)
+    edit(store, "structures", row["id"], deleted_at=None, **named("structure", name))
+    _part_from_copies(store, "structures", "id", row["id"])
+    for spot in store.rows(
+        "SELECT * FROM spots WHERE structure_id = ? AND deleted_at = ?", row["id"], row["deleted_at"]
     ):
-        store.update("spots", spot_id, keys=fresh_keys())
+        _restore_spot(store, spot)
 
 
-def _free_name(name: str, is_free: Callable[[str], bool]) -> str:
-    return next(filter(is_free, chain([name], (f"{name[:110]} ({number})" for number in count(2)))))
+def _restore_spot(store: Store, row: sqlite3.Row) -> None:
+    restore(store, "structures", row["structure_id"])
+    name = free_name(row["name"], lambda name: spot_id_of(store, row["structure_id"], name) in (None, row["id"]))
+    edit(store, "spots", row["id"], deleted_at=None, **named("spot", name))
+    _part_from_copies(store, "spots", "id", row["id"])
+    _part_from_copies(store, "visits", "spot_id", row["id"])
+    bin_losses(store, take_stray_pins(store))
+    relink(store, row["id"])
+
+
+def _restore_visit(store: Store, row: sqlite3.Row) -> None:
+    """In place of a newer result of its photo, it counts as an edit of that one."""
+    restore(store, "spots", row["spot_id"])
+    if twin := visit_with_photo(store, row["spot_id"], row["photo"]):
+        rival = store.live("visits", twin.id)
+        store.update("visits", twin.id, deleted_at=time.time())
+        store.update("visits", row["id"], keys=rival["keys"], edits=edits_between("visits", rival, row))
+    store.update("visits", row["id"], deleted_at=None)
+    _part_from_copies(store, "visits", "id", row["id"])
+    relink(store, row["spot_id"])
+
+
+def _part_from_copies(store: Store, table: Table, column: str, value: int) -> None:
+    """An import may have brought the same rows back meanwhile. From now on the restored ones are others."""
+    in_live_spot = "AND spot_id IN (SELECT id FROM spots WHERE deleted_at IS NULL)" * (table == "visits")
+    copies = f"SELECT 1 FROM {table} WHERE instr(keys, ?) AND id != ? AND deleted_at IS NULL {in_live_spot}"
+    for row in store.rows(f"SELECT id, keys FROM {table} WHERE {column} = ? AND deleted_at IS NULL", value):
+        if any(store.row(copies, key, row["id"]) for key in keys_of(row)):
+            store.update(table, row["id"], keys=fresh_keys())

@@ -16,7 +16,7 @@ def aligned_groups(visits: Sequence[Visit]) -> list[list[Visit]]:
     roots: dict[int | None, int] = {}
     groups = defaultdict(list)
     for visit in visits:
-        is_aligned = visit.outcome and visit.outcome.is_one_place
+        is_aligned = visit.comparison and visit.comparison.is_one_place
         roots[visit.id] = roots.get(visit.past_id, visit.id) if is_aligned else visit.id
         groups[roots[visit.id]].append(visit)
     return [groups[root] for root in dict.fromkeys(roots[visit.id] for visit in reversed(visits))]
@@ -37,8 +37,8 @@ def pixel_sizes(linked: Sequence[Visit]) -> tuple[dict[int, float], bool]:
     """What a pixel of each visit amounts to, and whether that is in millimetres."""
     sizes = {linked[0].id: 1.0}
     for visit in linked[1:]:
-        assert visit.past_id and visit.outcome and visit.outcome.zoom
-        sizes[visit.id] = sizes[visit.past_id] / visit.outcome.zoom
+        assert visit.past_id and visit.comparison and visit.comparison.zoom
+        sizes[visit.id] = sizes[visit.past_id] / visit.comparison.zoom
     scaled = next((visit for visit in reversed(linked) if visit.mm_per_px), linked[-1])
     unit = (scaled.mm_per_px or 1) / sizes[scaled.id]
     return {visit_id: size * unit for visit_id, size in sizes.items()}, scaled.mm_per_px is not None
@@ -48,8 +48,8 @@ def in_shared_scale(visits: Sequence[Visit]) -> list[Visit]:
     """With millimetres in each comparison that has no scale itself, but is linked to a visit that has."""
     sizes = _in_mm(visits)
     return [
-        replace(visit, outcome=visit.outcome.scaled(sizes[visit.id]))
-        if visit.id in sizes and visit.outcome and visit.outcome.zoom and visit.outcome.mm_per_px is None
+        replace(visit, comparison=visit.comparison.scaled(sizes[visit.id]))
+        if visit.id in sizes and visit.comparison and visit.comparison.zoom and visit.comparison.mm_per_px is None
         else visit
         for visit in visits
     ]

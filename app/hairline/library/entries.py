@@ -2,16 +2,24 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property, lru_cache
 from typing import Any
 
-from hairline.change.comparison import Outcome
-from hairline.change.pair import Verdict
+from hairline.change.comparison import Comparison, Verdict, comparison_from
 from hairline.core.text import storable
+from hairline.grading.findings import Findings, findings_of
+from hairline.grading.schemes import Scheme, scheme_from
+from hairline.inspection.result import Result
+from hairline.measurement.defects import KINDS
 from hairline.measurement.scale import Scale, typed_scale
+from hairline.storage.results import result_of
 
-TAGS = ("Rust", "Leakage", "Spalling", "Efflorescence", "Exposed steel", "Repaired")
+TAGS = (*(kind.title for kind in KINDS.values() if kind.shape == "area"), "Repaired")
+# A spot's visits are read several times for one page or one save.
+_VISITS_AT_HAND = 32
 
 
 @dataclass(frozen=True)
@@ -47,18 +55,18 @@ class Spot:
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Spot":
         return cls(
-            row["id"],
-            row["structure_id"],
-            row["structure"],
-            row["name"],
-            row["element"],
-            row["face"],
-            None if row["pin_x"] is None else (row["pin_x"], row["pin_y"]),
-            row["visits"],
-            row["last_taken_at"] and datetime.fromisoformat(row["last_taken_at"]),
-            row["verdict"],
-            row["widest_mm"],
-            row["suspected"],
+            id=row["id"],
+            structure_id=row["structure_id"],
+            structure=row["structure"],
+            name=row["name"],
+            element=row["element"],
+            face=row["face"],
+            pin=row["pin"] and tuple(json.loads(row["pin"])[:2]),
+            visits=row["visits"],
+            last_taken_at=row["last_taken_at"] and datetime.fromisoformat(row["last_taken_at"]),
+            verdict=row["verdict"],
+            widest_mm=row["widest_mm"],
+            suspected=row["suspected"],
         )
 
 
@@ -74,41 +82,38 @@ class Remarks:
     is_checked: bool = False
 
     def columns(self) -> dict[str, Any]:
-        return vars(self) | {
+        return {
             "taken_at": self.taken_at.isoformat(timespec="seconds"),
             "notes": storable(self.notes),
-            "tags": json.dumps(self.tags),
+            "temperature_c": self.temperature_c,
+            "gauge_mm": self.gauge_mm,
+            "tags": json.dumps(sorted(self.tags)),
+            "is_checked": int(self.is_checked),
         }
-
-
-@dataclass(frozen=True)
-class CrackSize:
-    """As measured at its own visit."""
-
-    id: int
-    length_px: float
-    width_px: float
-    length_mm: float | None
-    width_mm: float | None
-    is_graded: bool
-    is_suspected: bool = False
 
 
 @dataclass(frozen=True)
 class Visit:
     id: int
     spot_id: int
+    photo: str  # as the library stores it
     photo_name: str
-    model: str | None
     mm_per_px: float | None
-    place: tuple[float, float] | None
+    scheme: Scheme  # that it was saved under
     remarks: Remarks
-    sizes: tuple[CrackSize, ...]
-    suspected: tuple[CrackSize, ...]
+    measures: bytes = field(repr=False)  # its stored result, which is read only when it is needed
     names: dict[int, list[int]]  # for each crack, its number at this spot, then those of the cracks that it joins
     past_id: int | None  # the visit that it is compared with
-    outcome: Outcome | None
-    since_first: Outcome | None  # against the first of the visits that it is aligned with
+    comparison: Comparison | None
+    since_first: Comparison | None  # against the first of the visits that it is aligned with
+
+    @cached_property
+    def findings(self) -> Findings:
+        return _findings(self.measures, self.scheme)
+
+    @property
+    def result(self) -> Result:
+        return self.findings.result
 
     @property
     def letters(self) -> dict[int, str]:
@@ -117,35 +122,42 @@ class Visit:
     @property
     def borrowed_scale(self) -> Scale | None:
         """From a visit that it is aligned with."""
-        mm_per_px = self.outcome.mm_per_px if self.outcome else None
+        mm_per_px = self.comparison.mm_per_px if self.comparison else None
         return replace(typed_scale(mm_per_px), source="visit") if mm_per_px else None
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Visit":
         remarks = Remarks(
-            datetime.fromisoformat(row["taken_at"]),
-            row["notes"],
-            row["temperature_c"],
-            row["gauge_mm"],
-            tuple(json.loads(row["tags"])),
-            bool(row["is_checked"]),
+            taken_at=datetime.fromisoformat(row["taken_at"]),
+            notes=row["notes"],
+            temperature_c=row["temperature_c"],
+            gauge_mm=row["gauge_mm"],
+            tags=tuple(json.loads(row["tags"])),
+            is_checked=bool(row["is_checked"]),
         )
-        sizes = [CrackSize(**each) for each in json.loads(row["sizes"])]
         return cls(
-            row["id"],
-            row["spot_id"],
-            row["photo_name"],
-            row["model"],
-            row["mm_per_px"],
-            None if row["latitude"] is None else (row["latitude"], row["longitude"]),
-            remarks,
-            tuple(size for size in sizes if not size.is_suspected),
-            tuple(size for size in sizes if size.is_suspected),
-            {int(crack): numbers for crack, numbers in json.loads(row["names"] or "{}").items()},
-            row["past_id"],
-            row["outcome"] and Outcome.from_json(row["outcome"]),
-            row["since_first"] and Outcome.from_json(row["since_first"]),
+            id=row["id"],
+            spot_id=row["spot_id"],
+            photo=row["photo"],
+            photo_name=row["photo_name"],
+            mm_per_px=row["mm_per_px"],
+            scheme=scheme_from(json.loads(row["scheme"])),
+            remarks=remarks,
+            measures=row["measures"] or b"",
+            names={int(crack): numbers for crack, numbers in json.loads(row["names"] or "{}").items()},
+            past_id=row["past_id"],
+            comparison=row["comparison"] and comparison_from(json.loads(row["comparison"])),
+            since_first=row["since_first"] and comparison_from(json.loads(row["since_first"])),
         )
+
+
+@lru_cache(maxsize=_VISITS_AT_HAND)
+def _findings(measures: bytes, scheme: Scheme) -> Findings:
+    return findings_of(result_of(measures), scheme)
+
+
+def past_of(visit: Visit, visits: Sequence[Visit]) -> Visit | None:
+    return next((each for each in visits if each.id == visit.past_id), None)
 
 
 def letter(number: int) -> str:

@@ -1,42 +1,39 @@
 """A spot's visits as JSON. docs/library.md describes the keys."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
-from hairline.library.entries import Spot, Visit, letter
-from hairline.library.library import Store
-from hairline.library.results import stored_record
+from hairline.library.entries import Spot, Visit, letter, past_of
 from hairline.library.trends import events
-from hairline.presentation.exports.records import comparison_record
+from hairline.presentation.exports.records import as_json, comparison_record, inspection_json
 
 
-def history_records(store: Store, spot: Spot, visits: Sequence[Visit]) -> list[dict[str, Any]]:
-    records = []
-    for visit in visits:
-        record, remarks, past = stored_record(store, visit.id), visit.remarks, past_of(visit, visits)
-        for crack in record["cracks"]:
-            crack["name"], *crack["joins"] = map(letter, visit.names[crack["id"]])
-        record["visit"] = {
-            "structure": spot.structure,
-            "spot": spot.name,
-            "element": spot.element,
-            "face": spot.face,
-            "taken_at": remarks.taken_at.isoformat(),
-            "place": visit.place and {"latitude": visit.place[0], "longitude": visit.place[1]},
-            "notes": remarks.notes,
-            "temperature_c": remarks.temperature_c,
-            "gauge_mm": remarks.gauge_mm,
-            "tags": remarks.tags,
-            "checked": remarks.is_checked,
-            "events": events(visit, past),
-        }
-        record["checked"], record["comparison"] = remarks.is_checked, None
-        if past and visit.outcome:
-            since = {"past_taken_at": past.remarks.taken_at.isoformat()}
-            record["comparison"] = comparison_record(visit.outcome, visit.letters) | since
-        records.append(record)
-    return records
+def history_records(spot: Spot, visits: Sequence[Visit]) -> list[dict[str, Any]]:
+    return [_record(spot, visit, past_of(visit, visits)) for visit in visits]
 
 
-def past_of(visit: Visit, visits: Sequence[Visit]) -> Visit | None:
-    return next((each for each in visits if each.id == visit.past_id), None)
+def _record(spot: Spot, visit: Visit, past: Visit | None) -> dict[str, Any]:
+    remarks, place = visit.remarks, visit.result.photo.origin.place
+    record = json.loads(inspection_json(visit.findings, is_checked=remarks.is_checked))
+    for crack in record["cracks"]:
+        crack["name"], *crack["joins"] = map(letter, visit.names[crack["id"]])
+    record["visit"] = {
+        "structure": spot.structure,
+        "spot": spot.name,
+        "element": spot.element,
+        "face": spot.face,
+        "taken_at": remarks.taken_at.isoformat(),
+        "place": place and {"latitude": place[0], "longitude": place[1]},
+        "notes": remarks.notes,
+        "temperature_c": remarks.temperature_c,
+        "gauge_mm": remarks.gauge_mm,
+        "tags": remarks.tags,
+        "checked": remarks.is_checked,
+        "events": events(visit, past),
+    }
+    record["comparison"] = None
+    if past and visit.comparison:
+        comparison = comparison_record(visit.comparison, past.photo_name, visit.photo_name, visit.letters)
+        record["comparison"] = json.loads(as_json(comparison)) | {"past_taken_at": past.remarks.taken_at.isoformat()}
+    return record

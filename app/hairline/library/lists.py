@@ -1,22 +1,23 @@
 """Reads a library. Lists come a page at a time, so that their cost does not grow with it."""
 
+import sqlite3
+
 from hairline.core.errors import HairlineError
 from hairline.core.text import folded, split_title
 from hairline.library.chain import in_shared_scale
 from hairline.library.entries import Spot, Structure, Visit
-from hairline.library.library import Store
+from hairline.storage.database import Store
 
 PAGE = 20
 
-_SPOTS = """SELECT spots.*, structures.name AS structure,
-    (SELECT count(*) FROM json_each((SELECT sizes FROM visits WHERE spot_id = spots.id AND deleted_at IS NULL
-        ORDER BY taken_at DESC, id DESC LIMIT 1)) WHERE json_extract(value, '$.is_suspected')) AS suspected
-    FROM spots
+_SPOTS = """SELECT spots.*, structures.name AS structure FROM spots
     CROSS JOIN structures ON structure_id = structures.id WHERE spots.deleted_at IS NULL"""
 _BY_URGENCY = "ORDER BY is_active DESC, widest_mm DESC, spots.folded LIMIT ?"
-_VISITS = """SELECT *,
-    (SELECT outcome FROM comparisons WHERE current_id = id AND past_id = visits.past_id) AS outcome,
-    (SELECT outcome FROM comparisons WHERE current_id = id AND past_id = first_id) AS since_first
+_VISITS = """SELECT id, spot_id, photo, photo_name, mm_per_px, scheme, names, past_id,
+    taken_at, notes, temperature_c, gauge_mm, tags, is_checked,
+    (SELECT measures FROM results WHERE results.id = result_id) AS measures,
+    (SELECT comparison FROM comparisons WHERE current_id = id AND past_id = visits.past_id) AS comparison,
+    (SELECT comparison FROM comparisons WHERE current_id = id AND past_id = first_id) AS since_first
     FROM visits WHERE deleted_at IS NULL"""
 
 
@@ -63,7 +64,8 @@ def structure_called(store: Store, name: str) -> Structure:
 
 def visits(store: Store, spot_id: int, count: int = -1) -> list[Visit]:
     """Oldest first. With a count, the latest so many."""
-    rows = store.rows(f"{_VISITS} AND spot_id = ? ORDER BY taken_at DESC, id DESC LIMIT ?", spot_id, count)
+    latest_first = "ORDER BY taken_at DESC, saved_at DESC, id DESC LIMIT ?"
+    rows = store.rows(f"{_VISITS} AND spot_id = ? {latest_first}", spot_id, count)
     return in_shared_scale([Visit.from_row(row) for row in reversed(rows)])
 
 
@@ -73,15 +75,20 @@ def visit(store: Store, visit_id: int) -> Visit:
 
 def visit_of_photo(store: Store, stored_name: str, likely_spot_id: int | None) -> Visit | None:
     """At any spot."""
-    query = """SELECT visits.id FROM visits CROSS JOIN spots ON spot_id = spots.id
-        WHERE photo = ? AND visits.deleted_at IS NULL AND spots.deleted_at IS NULL ORDER BY spot_id IS ? DESC"""
-    row = store.row(query, stored_name, likely_spot_id)
+    row = visit_row_of_photo(store, stored_name, likely_spot_id)
     return visit(store, row["id"]) if row else None
 
 
+def visit_row_of_photo(store: Store, stored_name: str, likely_spot_id: int | None) -> sqlite3.Row | None:
+    query = """SELECT visits.* FROM visits CROSS JOIN spots ON spot_id = spots.id
+        WHERE photo = ? AND visits.deleted_at IS NULL AND spots.deleted_at IS NULL ORDER BY spot_id IS ? DESC"""
+    return store.row(query, stored_name, likely_spot_id)
+
+
 def pins(store: Store, structure_id: int) -> list[Spot]:
-    return [Spot.from_row(row) for row in store.rows(f"{_SPOTS} AND structure_id = ? AND pin_x NOT NULL", structure_id)]
+    return [Spot.from_row(row) for row in store.rows(f"{_SPOTS} AND structure_id = ? AND pin NOT NULL", structure_id)]
 
 
 def thumbnail(store: Store, visit_id: int) -> bytes:
-    return store.rows("SELECT thumbnail FROM results WHERE visit_id = ?", visit_id)[0][0]
+    row = store.row("SELECT preview FROM visits JOIN results ON results.id = result_id WHERE visits.id = ?", visit_id)
+    return row["preview"] if row else b""

@@ -1,59 +1,121 @@
-"""Brings one library's structures and spots into another, each at most once. The later change wins."""
+"""Merges one library into another, field by field. Importing both ways leaves the two alike."""
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Any
+from uuid import uuid4
 
-from hairline.library.library import Store
+from hairline.core.text import folded
+from hairline.library.conflicts import bin_losses, take_stray_pins
+from hairline.library.edits import Loss, Row, filled_fields, following, histories_of, keys_of, merged_columns
+from hairline.library.links import sum_up
 from hairline.library.merging_visits import Merged, VisitMerger
-from hairline.library.places import spot_id_of, structure_id_of, use_overview
+from hairline.library.places import free_name
+from hairline.storage.database import Store
+
+_PLACE_FIELDS = ("name", "structure_id")
 
 
-def merge(
-    source: Store, target: Store, bring_photo: Callable[[str], object], structure_id: int | None = None
-) -> Merged:
-    structures, spots = _Rows(target, "structures"), _Rows(target, "spots")
-    visits = VisitMerger(source, target, bring_photo)
-    for structure in source.rows(
-        "SELECT * FROM structures WHERE deleted_at IS NULL AND id = coalesce(?, id)", structure_id
-    ):
-        own = structures.merged(structure, structure_id_of(target, structure["name"]))
-        if structure["overview"] and structure["overview_at"] >= own["overview_at"]:
-            bring_photo(structure["overview"])
-            use_overview(target, own["id"], structure["overview"], structure["overview_at"])
-        has_same_overview = target.live("structures", own["id"])["overview"] == structure["overview"]
-        for spot in source.rows("SELECT * FROM spots WHERE deleted_at IS NULL AND structure_id = ?", structure["id"]):
-            visits.merge(spot["id"], _spot(target, spots, spot, own["id"], has_same_overview))
-    return visits.merged
+def merge(source: Store, target: Store, bring_photo: Callable[[str], bool], structure_id: int | None = None) -> Merged:
+    """All of the source but its bin, or one structure of it. `bring_photo` says whether the target then has it."""
+    live = "SELECT * FROM {} WHERE deleted_at IS NULL AND coalesce(?, {}) = {}"
+    structures = source.rows(live.format("structures", "id", "id"), structure_id)
+    spots = source.rows(live.format("spots", "structure_id", "structure_id"), structure_id)
+    elsewhere = {name for (name,) in source.rows("SELECT name FROM left_behind")}
+    losses: list[Loss] = []
+    lost_overviews = [
+        f"the overview of {row['name']}" for row in structures if row["overview"] and not bring_photo(row["overview"])
+    ]
+    for (overview,) in target.rows("SELECT overview FROM structures WHERE overview NOT NULL"):
+        target.photos.mark(overview)
+
+    structure_ids = _PlaceMerger(target, "structures", elsewhere, losses).merge(list(map(dict, structures)))
+    moved_over = [dict(row) | {"structure_id": structure_ids[row["structure_id"]]} for row in spots]
+    spot_ids = _PlaceMerger(target, "spots", elsewhere, losses).merge(moved_over)
+    losses += take_stray_pins(target)
+    merged = VisitMerger(source, target, bring_photo, losses).merge(spot_ids)
+    # A spot is found by its structure's name too.
+    for structure in set(structure_ids.values()):
+        for row in target.rows("SELECT id FROM spots WHERE deleted_at IS NULL AND structure_id = ?", structure):
+            if row["id"] not in spot_ids.values():
+                sum_up(target, row["id"])
+    merged.conflicts = bin_losses(target, losses)
+    merged.lost_photos += lost_overviews
+    return merged
 
 
-class _Rows:
-    """The target's structures, or its spots."""
+class _PlaceMerger:
+    """Merges structures, or spots."""
 
-    def __init__(self, store: Store, table: str) -> None:
-        self._store, self._table = store, table
-        query = f"SELECT value, own.id FROM {table} AS own, json_each(own.keys) WHERE deleted_at IS NULL"
-        self._ids: dict[str, int] = {row["value"]: row["id"] for row in store.rows(query)}
+    def __init__(self, store: Store, table: str, elsewhere: Collection[str], losses: list[Loss]) -> None:
+        """`elsewhere` has the keys of the places that the source knows and does not bring."""
+        self._store, self._table, self._elsewhere, self._losses = store, table, elsewhere, losses
+        self._own = {row["id"]: row for row in store.rows(f"SELECT * FROM {table} WHERE deleted_at IS NULL")}
+        self._holders = {key: row["id"] for row in self._own.values() for key in keys_of(row)}
 
-    def merged(self, row: sqlite3.Row, namesake: int | None, **place: int) -> sqlite3.Row:
-        """Finds its like by a key, though it was renamed or moved, or else by name. Gives that as it was before."""
-        store, keys = self._store, json.loads(row["keys"])
-        own_id = next((self._ids[key] for key in keys if key in self._ids), namesake)
-        names = {"name": row["name"], "folded": row["folded"], "changed_at": row["changed_at"], **place}
-        own = store.live(self._table, own_id or store.insert(self._table, {"keys": row["keys"], **names}))
-        store.update(self._table, own["id"], keys=json.dumps(sorted({*keys, *json.loads(own["keys"])})))
-        if row["changed_at"] > own["changed_at"] and namesake in (None, own["id"]):
-            store.update(self._table, own["id"], **names)
-        return own
+    def merge(self, rows: Sequence[dict[str, Any]]) -> dict[int, int]:
+        """Gives the target's id for each of the source's.
+
+        A place is found by its key, though it was renamed or moved. Only two that each side made unaware of the
+        other are taken for one by their name.
+        """
+        known = {*self._elsewhere, *(key for row in rows for key in keys_of(row))}
+        namesakes = {_address(row): row["id"] for row in self._own.values() if known.isdisjoint(keys_of(row))}
+        ids = {}
+        for row in rows:
+            by_key = (self._holders[key] for key in keys_of(row) if key in self._holders)
+            own_id = next(by_key, namesakes.get(_address(row)))
+            ids[row["id"]] = self._update(own_id, row) if own_id else self._insert(row)
+        self._settle_names()
+        return ids
+
+    def _insert(self, row: Mapping[str, Any]) -> int:
+        columns = {name: row[name] for name in ("keys", "edits", *filled_fields(self._table, row))}
+        return self._store.insert(self._table, columns | _unsettled())
+
+    def _update(self, own_id: int, row: Mapping[str, Any]) -> int:
+        own = self._store.live(self._table, own_id)
+        columns, losses = merged_columns(self._table, own, row)
+        self._losses += losses
+        keys = {*keys_of(own), *(key for key in keys_of(row) if key not in self._holders)}
+        if columns.keys() & _PLACE_FIELDS:
+            columns |= _unsettled()
+        self._store.update(self._table, own_id, keys=json.dumps(sorted(keys)), **columns)
+        return own_id
+
+    def _settle_names(self) -> None:
+        """Of two places that now have one name, the one that took it later gets a number."""
+        rows = self._store.rows(f"SELECT * FROM {self._table} WHERE deleted_at IS NULL")
+        holders: dict[tuple[int | None, str], sqlite3.Row] = {}
+        latecomers = [row for row in sorted(rows, key=_named_at) if holders.setdefault(_address(row), row) is not row]
+        for row in latecomers:
+            structure_id, histories = _address(row)[0], histories_of(row)
+            name = free_name(row["name"], partial(_is_free, holders, structure_id))
+            self._losses.append(Loss(self._table, keys_of(row)[0], "name", row["name"], tuple(histories["name"])))
+            histories["name"] = following(histories["name"])
+            self._store.update(self._table, row["id"], name=name, edits=json.dumps(histories), **_unsettled())
+            holders[structure_id, folded(name)] = self._store.live(self._table, row["id"])
+        for (_, name), row in holders.items():
+            if row["folded"] != name:
+                self._store.update(self._table, row["id"], folded=name)
 
 
-def _spot(store: Store, spots: _Rows, row: sqlite3.Row, structure_id: int, has_same_overview: bool) -> int:
-    before = spots.merged(row, spot_id_of(store, structure_id, row["name"]), structure_id=structure_id)
-    if store.live("spots", before["id"])["structure_id"] != before["structure_id"]:
-        store.update("spots", before["id"], pin_x=None, pin_y=None)
-    own = store.live("spots", before["id"])
-    pin = ("pin_x", "pin_y") if has_same_overview and own["structure_id"] == structure_id else ()
-    for name in ("element", "face", *pin):
-        if row[name] not in (None, "") and (row["changed_at"] > before["changed_at"] or own[name] in (None, "")):
-            store.update("spots", own["id"], **{name: row[name]})
-    return own["id"]
+def _address(row: Row) -> tuple[int | None, str]:
+    """What no two places may share."""
+    return dict(row).get("structure_id"), folded(row["name"])
+
+
+def _is_free(taken: Collection[tuple[int | None, str]], structure_id: int | None, name: str) -> bool:
+    return (structure_id, folded(name)) not in taken
+
+
+def _named_at(row: Row) -> tuple[str, list[str]]:
+    histories = histories_of(row)
+    return max(each for name in _PLACE_FIELDS for each in histories[name]), keys_of(row)
+
+
+def _unsettled() -> dict[str, str]:
+    """Keeps a place out of the way of others until all have their names: two may be swapping theirs."""
+    return {"folded": f"\n{uuid4().hex}"}

@@ -1,46 +1,60 @@
-"""An inspection as the library keeps it. Reading it back runs no model and measures nothing."""
+"""A visit's inspection and photo, and two visits as a pair. Reading them back runs no model and measures nothing."""
 
-import zlib
+import hashlib
+import json
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from hairline.grading.findings import Findings
-from hairline.imaging.encoding import as_png, decoded, shrunk_jpeg
-from hairline.imaging.photo import Photo
+import numpy as np
+
+from hairline.change.pair import Caption, Pair
+from hairline.core.arrays import Points
+from hairline.grading.schemes import Scheme, scheme_values
 from hairline.inspection.pipeline import Inspection
-from hairline.inspection.serialiser import detection_images, inspection_from, measures_of, packed, unpacked
-from hairline.library.library import Store
-from hairline.presentation.exports.records import inspection_json
+from hairline.library.entries import Visit
+from hairline.storage.database import Store
+from hairline.storage.results import StoredInspection
 
-THUMBNAIL_PX = 240
+_PREVIEW_PX = 320
 
 
-def result_columns(findings: Findings) -> dict[str, bytes]:
-    inspection = findings.inspection
+def result_columns(store: Store, inspection: Inspection, scheme: Scheme) -> dict[str, Any]:
+    """Stores the inspection, and gives the columns of a visit that has it."""
+    stored, scheme_text = StoredInspection.of(inspection, _PREVIEW_PX), json.dumps(scheme_values(scheme))
     return {
-        "thumbnail": shrunk_jpeg(inspection.photo.pixels, THUMBNAIL_PX),
-        "record": zlib.compress(inspection_json(findings)),
-        "measures": packed(measures_of(inspection)),
-        "mask": as_png(inspection.mask),
-        **detection_images(inspection.detection),
+        "result": hashlib.sha256(stored.measures + scheme_text.encode()).hexdigest(),
+        "result_id": stored.write(store),
+        "scheme": scheme_text,
+        "mm_per_px": inspection.scale and inspection.scale.mm_per_px,
     }
 
 
 def stored_inspection(store: Store, visit_id: int) -> Inspection:
-    (row,) = store.rows("SELECT * FROM visits JOIN results ON visit_id = id WHERE id = ?", visit_id)
-    mask, detected, probability = (decoded(row[name]) for name in ("mask", "detected", "probability"))
-    photo = replace(store.photos.read(row["photo"]), name=row["photo_name"])
-    return inspection_from(unpacked(row["measures"]), photo, row["model"], probability, detected, mask)
+    (row,) = store.rows("SELECT photo, result_id FROM visits WHERE id = ?", visit_id)
+    return StoredInspection.read(store, row["result_id"]).inspection(store.photos.read(row["photo"]))
 
 
-def stored_photo(store: Store, visit_id: int) -> Photo:
-    return store.photos.read(store.live("visits", visit_id)["photo"])
+def stored_tie_points(store: Store, past_id: int, current_id: int) -> tuple[Points, Points] | None:
+    """They belong to the two photos, and so outlast a new result for either."""
+    row = store.row(
+        """SELECT points FROM tie_points, visits AS past, visits AS current
+        WHERE past.id = ? AND current.id = ? AND past_photo = past.photo AND current_photo = current.photo""",
+        past_id,
+        current_id,
+    )
+    if row is None:
+        return None
+    past, current = np.array(json.loads(row["points"]))
+    return past, current
 
 
-def original_of(store: Store, visit_id: int) -> Path:
-    return store.photos.path(store.live("visits", visit_id)["photo"])
+def as_visits(pair: Pair, past: Visit, current: Visit) -> Pair:
+    """With what the library knows of the two: their dates, temperatures, checks and letters, and a shared scale."""
+    scaled = pair.current if pair.scale else pair.current.with_scale(current.borrowed_scale)
+    return replace(pair, current=scaled, captions=(_caption(past, pair.past), _caption(current, pair.current)))
 
 
-def stored_record(store: Store, visit_id: int) -> dict[str, Any]:
-    return unpacked(store.rows("SELECT record FROM results WHERE visit_id = ?", visit_id)[0][0])
+def _caption(visit: Visit, inspection: Inspection) -> Caption:
+    remarks = visit.remarks
+    dated = Caption.of(inspection.photo, remarks.taken_at)
+    return replace(dated, temperature_c=remarks.temperature_c, is_checked=remarks.is_checked, letters=visit.letters)

@@ -2,24 +2,26 @@
 
 import json
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
-from uuid import uuid4
 
 import numpy as np
 
 from hairline.core.arrays import Points
 from hairline.core.errors import HairlineError
 from hairline.core.text import storable
-from hairline.grading.findings import Findings, findings_of
-from hairline.grading.schemes import NOT_GRADED, Scheme
+from hairline.grading.findings import findings_of
+from hairline.grading.schemes import Scheme
 from hairline.imaging.photo import Photo
+from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
-from hairline.library.entries import CrackSize, Remarks, Visit
-from hairline.library.library import Store
-from hairline.library.links import forget_names, relink, use_tie_points
-from hairline.library.results import result_columns, stored_inspection
+from hairline.library.edits import edit, edits_between, insert
+from hairline.library.entries import Remarks, Visit
+from hairline.library.links import forget_comparisons, forget_names, relink
+from hairline.library.results import result_columns
+from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
+from hairline.storage.results import StoredInspection
 
 
 def first_remarks(photo: Photo) -> Remarks:
@@ -35,71 +37,49 @@ def visit_with_photo(store: Store, spot_id: int, name: str) -> Visit | None:
 
 
 def with_what_is_known(
-    store: Store, spot_id: int, findings: Findings, original: bytes, scheme: Scheme
-) -> tuple[Findings, Remarks]:
+    store: Store, spot_id: int, inspection: Inspection, scheme: Scheme, original: bytes
+) -> tuple[Inspection, Remarks]:
     """A new result, and the remarks to save it with. What the spot knows of the photo and the result lacks is kept.
 
     A check is kept only while the cracks and their grades are the same.
     """
-    inspection = findings.inspection
     known = visit_with_photo(store, spot_id, stored_name(original, inspection.photo.name))
     if known is None:
-        return findings, first_remarks(inspection.photo)
-    before = findings_of(stored_inspection(store, known.id), scheme)
-    findings = findings_of(inspection.with_scale(inspection.scale or before.inspection.scale), scheme, findings)
-    is_same = np.array_equal(before.inspection.mask, inspection.mask) and all(
-        old.grade == new.grade for old, new in zip(before.cracks, findings.cracks, strict=False)
-    )
-    return findings, replace(known.remarks, is_checked=known.remarks.is_checked and is_same)
+        return inspection, first_remarks(inspection.photo)
+    before = StoredInspection.read(store, store.live("visits", known.id)["result_id"]).inspection(inspection.photo)
+    inspection = inspection.with_scale(inspection.scale or before.scale)
+    old_grades, new_grades = ([each.grade for each in findings_of(one, scheme).cracks] for one in (before, inspection))
+    is_same = np.array_equal(before.mask, inspection.mask) and old_grades == new_grades
+    return inspection, replace(known.remarks, is_checked=known.remarks.is_checked and is_same)
 
 
-def save_visit(store: Store, spot_id: int, findings: Findings, original: bytes, remarks: Remarks) -> Visit:
-    """And compares it at once. An earlier result for the same photo goes to the bin."""
-    inspection = findings.inspection
-    photo, key, now = inspection.photo, uuid4().hex, time.time()
-    changed_at = now
-    if earlier := visit_with_photo(store, spot_id, stored_name(original, photo.name)):
-        row = store.live("visits", earlier.id)
-        key, changed_at = row["key"], row["changed_at"] if remarks == earlier.remarks else now
-        store.update("visits", earlier.id, deleted_at=now)
-    sizes = [
-        CrackSize(
-            each.crack.id,
-            each.px.length,
-            each.px.max_width,
-            each.mm.length if each.mm else None,
-            each.mm.max_width if each.mm else None,
-            is_graded=each.grade != NOT_GRADED,
-            is_suspected=each.is_suspected,
-        )
-        for each in findings.cracks + findings.suspected
-    ]
-    latitude, longitude = photo.origin.place or (None, None)
-    visit_id = store.insert(
-        "visits",
-        {
-            "key": key,
-            "spot_id": store.live("spots", spot_id)["id"],
-            "photo": store.photos.add(original, photo.name),
-            "photo_name": storable(photo.name),
-            "model": inspection.detection.model and storable(inspection.detection.model),
-            "mm_per_px": inspection.scale and inspection.scale.mm_per_px,
-            "sizes": json.dumps([asdict(size) for size in sizes]),
-            "latitude": latitude,
-            "longitude": longitude,
-            "saved_at": now,
-            "changed_at": changed_at,
-            **remarks.columns(),
-        },
-    )
-    store.insert("results", {"visit_id": visit_id, **result_columns(findings)})
-    relink(store, spot_id, replaced={visit_id: earlier.id} if earlier else {})
+def save_visit(
+    store: Store, spot_id: int, inspection: Inspection, scheme: Scheme, original: bytes, remarks: Remarks
+) -> Visit:
+    """Saves an inspection and compares it at once. An earlier result for the same photo goes to the bin."""
+    name, now = storable(inspection.photo.name), time.time()
+    inspection = replace(inspection, photo=replace(inspection.photo, name=name))
+    earlier = visit_with_photo(store, spot_id, stored_name(original, name))
+    before = store.live("visits", earlier.id) if earlier else None
+    columns = {
+        "spot_id": store.live("spots", spot_id)["id"],
+        "photo": store.photos.add(original, name),
+        "photo_name": name,
+        "saved_at": now,
+        **result_columns(store, inspection, scheme),
+        **remarks.columns(),
+    }
+    if before:
+        store.update("visits", before["id"], deleted_at=now)
+        columns |= {"keys": before["keys"], "edits": edits_between("visits", before, columns)}
+    visit_id = insert(store, "visits", **columns)
+    relink(store, spot_id, replaced={visit_id: earlier.id} if earlier else {}, renews=True)
     return lists.visit(store, visit_id)
 
 
 def set_remarks(store: Store, visit_id: int, remarks: Remarks) -> None:
     spot_id = store.live("visits", visit_id)["spot_id"]
-    store.update("visits", visit_id, changed_at=time.time(), **remarks.columns())
+    edit(store, "visits", visit_id, **remarks.columns())
     relink(store, spot_id)
 
 
@@ -107,7 +87,7 @@ def move_visit(store: Store, visit_id: int, spot_id: int) -> None:
     row = store.live("visits", visit_id)
     if visit_with_photo(store, store.live("spots", spot_id)["id"], row["photo"]):
         raise HairlineError("that spot already has this photo")
-    store.update("visits", visit_id, spot_id=spot_id, past_id=None, first_id=None, changed_at=time.time())
+    edit(store, "visits", visit_id, spot_id=spot_id, past_id=None, first_id=None)
     forget_names(store, visit_id)
     relink(store, row["spot_id"])
     relink(store, spot_id)
@@ -115,7 +95,11 @@ def move_visit(store: Store, visit_id: int, spot_id: int) -> None:
 
 def keep_tie_points(store: Store, past_id: int, current_id: int, tie_points: tuple[Points, Points]) -> None:
     past, current = (store.live("visits", each) for each in (past_id, current_id))
-    use_tie_points(
-        store, past["photo"], current["photo"], json.dumps([each.tolist() for each in tie_points]), time.time()
-    )
+    photos = {"past_photo": past["photo"], "current_photo": current["photo"]}
+    points = json.dumps([each.tolist() for each in tie_points])
+    if row := store.row("SELECT id FROM tie_points WHERE past_photo = ? AND current_photo = ?", *photos.values()):
+        edit(store, "tie_points", row["id"], points=points)
+    else:
+        insert(store, "tie_points", keys=json.dumps([" ".join(photos.values())]), points=points, **photos)
+    forget_comparisons(store, **photos)
     relink(store, current["spot_id"])

@@ -1,48 +1,44 @@
-"""The library's tables. A change here needs a new FORMAT, and a tested migration from each older one."""
+"""The library's tables. A change needs a new format, and a tested migration to it in `library.migrations`."""
 
-FORMAT = 1
-APPLICATION_ID = 0x48414952  # "HAIR"
+from hairline.storage.results import RESULTS
 
-# A key names a row in every library that it travels to; one that was merged with a namesake has several, as JSON.
-# A visit's result dates from `saved_at`, and its remarks from `changed_at`.
-# A deleted row keeps its data and gets a `deleted_at`.
-TABLES = (
-    """CREATE TABLE structures (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, keys TEXT NOT NULL, name TEXT NOT NULL, folded TEXT NOT NULL,
-        overview TEXT, overview_at REAL NOT NULL DEFAULT 0, changed_at REAL NOT NULL, deleted_at REAL)""",
+# `keys` names a row in every library that it travels to; one that was merged with its like has several, as JSON.
+# `edits` has the history of each field, as `library.edits` describes. A row in the bin has a `deleted_at`.
+_SHARED = "id INTEGER PRIMARY KEY AUTOINCREMENT, keys TEXT NOT NULL, edits TEXT NOT NULL, deleted_at REAL"
+
+FORMAT_2 = (
+    RESULTS,
+    f"CREATE TABLE structures ({_SHARED}, name TEXT NOT NULL, folded TEXT NOT NULL, overview TEXT)",
     "CREATE UNIQUE INDEX structure_names ON structures (folded) WHERE deleted_at IS NULL",
-    # The columns from `visits` on sum up the spot's visits, so that lists never read those.
-    """CREATE TABLE spots (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, keys TEXT NOT NULL,
-        structure_id INTEGER NOT NULL REFERENCES structures,
-        name TEXT NOT NULL, folded TEXT NOT NULL, element TEXT NOT NULL DEFAULT '', face TEXT NOT NULL DEFAULT '',
-        pin_x REAL, pin_y REAL, changed_at REAL NOT NULL, deleted_at REAL,
+    # A pin is x, y and the overview that it is on. The columns from `visits` on sum up the spot's visits for lists.
+    f"""CREATE TABLE spots (
+        {_SHARED}, structure_id INTEGER NOT NULL REFERENCES structures, name TEXT NOT NULL, folded TEXT NOT NULL,
+        element TEXT NOT NULL DEFAULT '', face TEXT NOT NULL DEFAULT '', pin TEXT,
         visits INTEGER NOT NULL DEFAULT 0, last_taken_at TEXT, verdict TEXT, is_active INTEGER NOT NULL DEFAULT 0,
-        widest_mm REAL, words TEXT NOT NULL DEFAULT '')""",
+        widest_mm REAL, suspected INTEGER NOT NULL DEFAULT 0, words TEXT NOT NULL DEFAULT '')""",
     "CREATE UNIQUE INDEX spot_names ON spots (structure_id, folded) WHERE deleted_at IS NULL",
     "CREATE INDEX spot_urgency ON spots (is_active DESC, widest_mm DESC, folded) WHERE deleted_at IS NULL",
-    """CREATE TABLE visits (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, spot_id INTEGER NOT NULL REFERENCES spots,
-        photo TEXT NOT NULL, photo_name TEXT NOT NULL, model TEXT, mm_per_px REAL, sizes TEXT NOT NULL,
-        taken_at TEXT NOT NULL, latitude REAL, longitude REAL, notes TEXT NOT NULL, temperature_c REAL, gauge_mm REAL,
-        tags TEXT NOT NULL, is_checked INTEGER NOT NULL, changed_at REAL NOT NULL, deleted_at REAL,
-        saved_at REAL NOT NULL, names TEXT, past_id INTEGER, first_id INTEGER)""",
-    "CREATE INDEX visit_order ON visits (spot_id, taken_at, id)",
+    # `result` is a digest of the result and its scheme. The columns from `names` on follow from the spot's visits.
+    f"""CREATE TABLE visits (
+        {_SHARED}, spot_id INTEGER NOT NULL REFERENCES spots, photo TEXT NOT NULL, photo_name TEXT NOT NULL,
+        result TEXT NOT NULL, result_id INTEGER NOT NULL, scheme TEXT NOT NULL, mm_per_px REAL, saved_at REAL NOT NULL,
+        taken_at TEXT NOT NULL, notes TEXT NOT NULL, temperature_c REAL, gauge_mm REAL, tags TEXT NOT NULL,
+        is_checked INTEGER NOT NULL, names TEXT, past_id INTEGER, first_id INTEGER, traces BLOB)""",
+    "CREATE INDEX visit_order ON visits (spot_id, taken_at, saved_at, id)",
     "CREATE INDEX visit_photos ON visits (photo)",
-    "CREATE INDEX visit_keys ON visits (key)",
     "CREATE INDEX visits_deleted ON visits (deleted_at) WHERE deleted_at IS NOT NULL",
-    """CREATE TABLE results (
-        visit_id INTEGER PRIMARY KEY REFERENCES visits ON DELETE CASCADE, thumbnail BLOB NOT NULL, traces BLOB,
-        record BLOB NOT NULL, measures BLOB NOT NULL, mask BLOB NOT NULL, detected BLOB NOT NULL,
-        probability BLOB NOT NULL)""",
     """CREATE TABLE comparisons (
         current_id INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,
         past_id INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,
-        outcome TEXT NOT NULL, PRIMARY KEY (current_id, past_id))""",
+        comparison TEXT NOT NULL, PRIMARY KEY (current_id, past_id))""",
     "CREATE INDEX comparison_pasts ON comparisons (past_id)",
-    """CREATE TABLE taps (
-        current_photo TEXT NOT NULL, past_photo TEXT NOT NULL, points TEXT NOT NULL, changed_at REAL NOT NULL,
-        PRIMARY KEY (current_photo, past_photo))""",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
+    f"""CREATE TABLE tie_points (
+        {_SHARED}, current_photo TEXT NOT NULL, past_photo TEXT NOT NULL, points TEXT NOT NULL,
+        UNIQUE (current_photo, past_photo))""",
+    # The values that lost a conflict in an import. They are in the bin.
+    """CREATE TABLE conflicts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, table_name TEXT NOT NULL, key TEXT NOT NULL, field TEXT NOT NULL,
+        value, stamps TEXT NOT NULL, title TEXT NOT NULL, deleted_at REAL NOT NULL, UNIQUE (field, stamps))""",
+    # Only in an export: the keys of the places that are not in it, and the photos that were lost.
+    "CREATE TABLE left_behind (name TEXT PRIMARY KEY)",
 )

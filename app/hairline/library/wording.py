@@ -2,11 +2,18 @@
 
 from collections.abc import Sequence
 
-from hairline.library.entries import CrackSize, Spot, Visit
+from hairline.core.text import counted
+from hairline.grading.findings import Finding
+from hairline.grading.schemes import NOT_GRADED
+from hairline.library.entries import Spot, Visit
+from hairline.library.mending import RECOVERED, Mended
 from hairline.library.merging_visits import Merged
 from hairline.library.trends import Trend, events
+from hairline.measurement.defects import CRACK
 from hairline.presentation.change_wording import reason, temperature_note
-from hairline.presentation.wording import Unit, Units, counted, with_suspected
+from hairline.presentation.wording import Unit, Units, with_suspected
+
+SOUND = "Nothing in the library is damaged."
 
 
 def spot_words(spot: Spot, unit: Unit) -> str:
@@ -18,16 +25,41 @@ def spot_words(spot: Spot, unit: Unit) -> str:
     return f"{width}, {counted(spot.visits, 'visit')}, last on {spot.last_taken_at.date()}"
 
 
-def merged_words(merged: Merged) -> str:
-    return f"{counted(merged.added, 'inspection')} added, {merged.updated} updated, {merged.known} already there."
+def merged_words(merged: Merged) -> list[str]:
+    """The counts, and then a sentence on each thing that needs the inspector's attention."""
+    sentences = [
+        f"{counted(merged.added, 'inspection')} added, {merged.updated} updated, {merged.known} already there."
+    ]
+    if merged.conflicts:
+        sentences.append("Both sides had changed these. The later change holds, and what it replaced is in the bin:")
+    return [*sentences, *merged.conflicts, *lost_words(merged.lost_photos)]
+
+
+def mended_words(mended: Mended) -> list[str]:
+    sentences = []
+    if mended.damaged_copy:
+        sentences.append(f"What could be read of the database is saved. The damaged one is {mended.damaged_copy.name}.")
+    if mended.redone:
+        sentences.append(f"Inspected anew, without their corrections and scale: {', '.join(mended.redone)}.")
+    if mended.recovered:
+        sentences.append(f'{counted(mended.recovered, "photo")} had no visit, and went to "{RECOVERED}".')
+    if mended.strays:
+        sentences.append(f"{counted(mended.strays, 'stored photo')} had no visit. Mend the library to get those back.")
+    return [*sentences, *lost_words(mended.lost_photos)]
+
+
+def lost_words(photo_names: Sequence[str]) -> list[str]:
+    if not photo_names:
+        return []
+    return [f"Lost or damaged, though their results are kept: {', '.join(photo_names)}. A backup would put them back."]
 
 
 def visit_words(visit: Visit, past: Visit | None, unit: Unit) -> str:
-    if visit.outcome is None:
+    if visit.comparison is None:
         return "The first visit: later ones are compared with it."
     since = f" since {past.remarks.taken_at.date()}" if past else ""
     sentences = [
-        f"{visit.outcome.verdict.capitalize()}{since}. {reason(visit.outcome, unit, visit.letters)}",
+        f"{visit.comparison.verdict.capitalize()}{since}. {reason(visit.comparison, unit, visit.letters)}",
         *events(visit, past),
         temperature_note(past.remarks.temperature_c if past else None, visit.remarks.temperature_c),
     ]
@@ -53,30 +85,25 @@ def trend_words(trend: Trend, unit: Unit) -> tuple[str, str]:
 
 def remark_words(visit: Visit, unit: Unit) -> str:
     """What was measured at this visit, beside what the inspector recorded."""
-    remarks, units = visit.remarks, Units(unit)
+    remarks, findings, units = visit.remarks, visit.findings, Units(unit)
     found = None
-    if visit.sizes:
-        widest = _widest(visit.sizes)
-        found = f"{counted(len(visit.sizes), 'crack')}, widest {_width_words(widest, visit, units)}"
-        found += "" if widest.is_graded else " (in doubt)"
-    up_to = _width_words(_widest(visit.suspected), visit, units) if visit.suspected else ""
-    parts = [with_suspected(found, len(visit.suspected), up_to)]
+    if widest := findings.widest:
+        found = f"{CRACK.counted(len(findings.cracks))}, widest {_width_words(widest, visit, units)}"
+        found += " (in doubt)" if widest.grade == NOT_GRADED else ""
+    up_to = _width_words(findings.widest_suspected, visit, units) if findings.widest_suspected else ""
+    parts = [with_suspected(found, len(findings.suspected), up_to)]
     if remarks.gauge_mm:
         parts.append(f"gauge {units.width(remarks.gauge_mm)}")
     if remarks.temperature_c is not None:
         parts.append(f"{remarks.temperature_c:g} °C")
-    if visit.place:
-        parts.append(f"{visit.place[0]:.5f}, {visit.place[1]:.5f}")
+    if place := visit.result.photo.origin.place:
+        parts.append(f"{place[0]:.5f}, {place[1]:.5f}")
     return "  ·  ".join([*parts, *remarks.tags, "checked" if remarks.is_checked else "not checked"])
 
 
-def _widest(sizes: Sequence[CrackSize]) -> CrackSize:
-    return max(sizes, key=lambda size: size.width_mm or size.width_px)
-
-
-def _width_words(size: CrackSize, visit: Visit, units: Units) -> str:
-    if size.width_mm:
-        return units.width(size.width_mm)
-    if shared := visit.outcome.mm_per_px if visit.outcome else None:
-        return f"{units.width(size.width_px * shared)} by another visit's scale"
-    return Units("px").width(size.width_px)
+def _width_words(finding: Finding, visit: Visit, units: Units) -> str:
+    if finding.mm:
+        return units.width(finding.mm.max_width)
+    if shared := visit.borrowed_scale:
+        return f"{units.width(finding.px.max_width * shared.mm_per_px)} by another visit's scale"
+    return Units("px").width(finding.px.max_width)

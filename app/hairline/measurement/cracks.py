@@ -24,20 +24,20 @@ _SHORTEST_PX, _SHORTEST_WIDTHS = 12, 2
 
 
 def measure_cracks(photo: Photo, mask: Mask) -> tuple[Crack, ...]:
+    """One for each connected component of the mask. They have no numbers yet."""
     box = box_round(mask)
-    return numbered(_measured(photo, np.ascontiguousarray(mask[box]), box))
+    return _longest_first(_measured(photo, np.ascontiguousarray(mask[box]), box))
 
 
 def remeasure_cracks(photo: Photo, mask: Mask, before: Mask, cracks: Sequence[Crack]) -> tuple[Crack, ...]:
     """As `measure_cracks`, but of the `cracks` of the mask `before`, those that the change did not touch are kept."""
     touched, box = components_at(mask, beside_changes(mask, before))
     kept = [crack for crack in cracks if mask[crack.seed[::-1]] and not holds(touched, box, crack.seed)]
-    return numbered([*kept, *_measured(photo, touched, box)])
+    return _longest_first([*kept, *_measured(photo, touched, box)])
 
 
-def numbered(cracks: Sequence[Crack], first: int = 1) -> tuple[Crack, ...]:
-    longest_first = sorted(cracks, key=lambda crack: -crack.length_px)
-    return tuple(replace(crack, id=number) for number, crack in enumerate(longest_first, start=first))
+def _longest_first(cracks: Sequence[Crack]) -> tuple[Crack, ...]:
+    return tuple(sorted(cracks, key=lambda crack: -crack.length_px))
 
 
 def _measured(photo: Photo, part: Mask, box: Box) -> list[Crack]:
@@ -89,7 +89,7 @@ def _crack(group: Sequence[tuple[CentreLine, Indices]], readings: Readings) -> C
         if line.free_ends[end]
     )
     x, y = np.rint(group[0][0].points[0]).astype(int).tolist()
-    return Crack(0, tuple(branches), tips, (x, y), doubt)
+    return Crack(branches=tuple(branches), tips=tips, seed=(x, y), doubt=doubt)
 
 
 def _usable(line: CentreLine, rows: Indices, readings: Readings) -> Indices:

@@ -1,4 +1,4 @@
-"""A measured crack, in pixels."""
+"""Defects, in pixels. Each is a line or an area, of a kind that `KINDS` gives its words and its colour."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hairline.core.arrays import Floats, Points
+from hairline.core.text import counted
 from hairline.geometry.polyline import step_lengths
 from hairline.measurement.stations import SPACING_PX
 
@@ -18,8 +19,57 @@ SUSTAINED_PX = 20
 _SUSTAINED_WIDTHS = 2.5
 
 
+@dataclass(frozen=True)
+class Kind:
+    key: str  # in stored results and exported files
+    shape: Literal["line", "area"]
+    noun: str  # for one of them, in a sentence
+    title: str  # for a heading, a tag or a layer
+    colour: tuple[int, int, int]  # of its outline; a counted crack is coloured by its width instead
+
+    def counted(self, count: int, adjective: str = "") -> str:
+        """Such as "2 suspected cracks"."""
+        return counted(count, f"{adjective} {self.noun}".strip())
+
+
+# Its green is one that the colours of width never come near. The others are from Okabe and Ito's set.
+CRACK = Kind("crack", "line", "crack", "Crack", (130, 255, 120))
+KINDS = {
+    kind.key: kind
+    for kind in (
+        CRACK,
+        Kind("rust", "area", "rust stain", "Rust", (213, 94, 0)),
+        Kind("leakage", "area", "leak", "Leakage", (86, 180, 233)),
+        Kind("spalling", "area", "spall", "Spalling", (204, 121, 167)),
+        Kind("efflorescence", "area", "deposit", "Efflorescence", (0, 158, 115)),
+        Kind("exposed rebar", "area", "exposed bar", "Exposed steel", (0, 114, 178)),
+    )
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Defect:
+    kind: Kind
+    id: int = 0  # its number in its photo, which a correction does not change; 0 until it has one
+    model_confidence: float | None = None  # the chance that it is real; None in a result of version 0.1
+    is_confirmed: bool = False  # the inspector accepted it, drew it or gave its mask
+    is_suspected: bool = False  # it is in doubt, and so in no total, grade or mask
+    outlines: tuple[Points, ...] = ()  # as OpenCV's contours; a counted crack has none, since the mask holds it
+
+    @property
+    def confidence(self) -> float | None:
+        return 1.0 if self.is_confirmed else self.model_confidence
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Area(Defect):
+    """A defect that covers a part of the surface. Its first outline runs round it, and any others round its holes."""
+
+
 @dataclass(frozen=True, eq=False)
 class Branch:
+    """A stretch of crack between two tips or junctions. Each array has a value for each point."""
+
     points: Points
     widths_px: Floats
     uncertainties_px: Floats
@@ -31,34 +81,29 @@ class Branch:
 
     @cached_property
     def sustained_widths_px(self) -> Floats:
-        """At each point, the largest running median whose stretch is long enough for its width; else 0."""
-        known, held = np.flatnonzero(self.measurable), np.zeros(len(self.points))
-        hold_px, may_grow = float(SUSTAINED_PX), True
-        while may_grow and hold_px <= len(known) * SPACING_PX:
-            reach = min(int(hold_px / SPACING_PX), (len(known) - 1) // 2)
+        """At each point, the largest running median of the widths whose stretch is long enough for it; else 0."""
+        known, sustained = np.flatnonzero(self.measurable), np.zeros(len(self.points))
+        stretch_px, may_grow = float(SUSTAINED_PX), True
+        while may_grow and stretch_px <= len(known) * SPACING_PX:
+            reach = min(int(stretch_px / SPACING_PX), (len(known) - 1) // 2)
             windows = sliding_window_view(self.widths_px[known], 2 * reach + 1)[:, :: 1 + reach // 16]
             # The mean breaks ties, so that the widest point falls in the middle of its stretch.
             medians = np.sort(windows, axis=1)[:, windows.shape[1] // 2] + 1e-6 * windows.mean(axis=1)
-            middles, most = known[reach : len(known) - reach], hold_px / _SUSTAINED_WIDTHS
-            held[middles] = np.maximum(held[middles], np.minimum(medians, most))
-            hold_px, may_grow = 1.3 * hold_px, medians.max() > most
-        return held
+            middles, most = known[reach : len(known) - reach], stretch_px / _SUSTAINED_WIDTHS
+            sustained[middles] = np.maximum(sustained[middles], np.minimum(medians, most))
+            stretch_px, may_grow = 1.3 * stretch_px, medians.max() > most
+        return sustained
 
 
-@dataclass(frozen=True, eq=False)
-class Crack:
-    id: int
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Crack(Defect):
+    """A defect that is a line, with a width at each point."""
+
+    kind: Kind = CRACK
     branches: tuple[Branch, ...]
     tips: tuple[tuple[float, float], ...]
     seed: tuple[int, int]  # one of its pixels in the mask
     doubt: Doubt | None  # why its width should not be relied on
-    model_confidence: float | None = None  # the chance that it is a crack; None in a result of version 0.1
-    is_confirmed: bool = False  # the inspector accepted it, traced it or gave its mask
-    outlines: tuple[Points, ...] = ()  # of a suspected crack, whose pixels are in no mask
-
-    @property
-    def confidence(self) -> float | None:
-        return 1.0 if self.is_confirmed else self.model_confidence
 
     @property
     def length_px(self) -> float:

@@ -11,7 +11,7 @@ from hairline.core.arrays import Floats, Points
 from hairline.core.errors import HairlineError
 from hairline.core.typed import MM_PER_PX
 from hairline.geometry.homography import mapped, normalised_at, weights
-from hairline.imaging.photo import Photo
+from hairline.imaging.photo import PhotoInfo
 
 # A finger with a magnifier lands about this near to the point it means.
 _TAP_PX = 1.5
@@ -70,7 +70,7 @@ class GivenScale:
     mm_per_px: float | None = None
     distance_m: float | None = None
 
-    def of(self, photo: Photo) -> Scale | None:
+    def of(self, photo: PhotoInfo) -> Scale | None:
         if self.distance_m:
             return scale_from_distance(photo, self.distance_m)
         return typed_scale(self.mm_per_px) if self.mm_per_px else None
@@ -87,7 +87,7 @@ def scale_from_points(first: tuple[float, float], second: tuple[float, float], l
     return Scale("points", _even(length_mm / length_px), math.hypot(_UNKNOWN_TILT, _TAP_PX * 2 / length_px))
 
 
-def scale_from_distance(photo: Photo, distance_m: float) -> Scale:
+def scale_from_distance(photo: PhotoInfo, distance_m: float) -> Scale:
     if photo.camera.focal_length_px is None:
         raise HairlineError(
             f"A distance gives no scale here: {photo.camera.focal_length_fault}. "
@@ -96,7 +96,7 @@ def scale_from_distance(photo: Photo, distance_m: float) -> Scale:
     return Scale("distance", _even(1000 * distance_m / photo.camera.focal_length_px), _BY_DISTANCE)
 
 
-def scale_from_rangefinder(photo: Photo) -> Scale | None:
+def scale_from_rangefinder(photo: PhotoInfo) -> Scale | None:
     camera = photo.camera
     if camera.range_m is None or camera.focal_length_px is None:
         return None

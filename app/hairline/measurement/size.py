@@ -1,12 +1,13 @@
-"""A crack's figures: in pixels, or on the surface in millimetres."""
+"""A defect's figures: in pixels, or on the surface in millimetres."""
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from hairline.core.arrays import Floats, median
 from hairline.geometry.polyline import step_lengths
-from hairline.measurement.defects import SUSTAINED_PX, Branch, Crack
+from hairline.measurement.defects import SUSTAINED_PX, Area, Branch, Crack
 from hairline.measurement.scale import Scale
 
 
@@ -33,8 +34,8 @@ def size_of(crack: Crack, scale: Scale | None) -> Size:
     weight = (step + 1e-9) * np.concatenate([branch.measurable for branch in crack.branches])
     mean = float(width @ weight / weight.sum())
 
-    held = np.concatenate([branch.sustained_widths_px for branch in crack.branches]) * factor
-    widest = int(held.argmax()) if held.any() else int(np.abs(width - mean).argmin())
+    sustained = np.concatenate([branch.sustained_widths_px for branch in crack.branches]) * factor
+    widest = int(sustained.argmax()) if sustained.any() else int(np.abs(width - mean).argmin())
     uncertainty = np.concatenate([branch.uncertainties_px for branch in crack.branches]) * factor
     if scale:
         uncertainty = np.hypot(uncertainty, width * scale.uncertainty_at(points))
@@ -46,7 +47,7 @@ def size_of(crack: Crack, scale: Scale | None) -> Size:
         length=float(step.sum()),
         area=float(step @ width),
         mean_width=mean,
-        max_width=max(mean, float(held[widest])),
+        max_width=max(mean, float(sustained[widest])),
         uncertainty=max(float(uncertainty @ weight / weight.sum()), median(uncertainty[near_widest])),
         widest_at=(float(points[widest, 0]), float(points[widest, 1])),
         direction_deg=float(np.degrees(np.arctan2(-2 * xy, xx - yy) / 2) % 180),
@@ -68,3 +69,10 @@ def _steps_and_factors(branch: Branch, scale: Scale | None) -> tuple[Floats, Flo
     # On a tilted surface a pixel is not square. Its area over its length along is its length across.
     areas = scale.mm2_per_px2(branch.points)
     return steps_mm, np.divide(areas * steps_px, steps_mm, out=np.sqrt(areas), where=steps_mm > 0)
+
+
+def area_of(area: Area, scale: Scale | None) -> float:
+    """Within its outline and without its holes: in square millimetres on the surface, or with no scale in pixels."""
+    outlines = (outline[:, 0].astype(float) for outline in area.outlines)
+    whole, *holes = (cv2.contourArea((scale.place(each) if scale else each).astype(np.float32)) for each in outlines)
+    return whole - sum(holes)

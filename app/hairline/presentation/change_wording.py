@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from hairline.change.comparison import Amount, CrackChange, Outcome
-from hairline.change.pair import Obstacle
-from hairline.imaging.photo import Photo
-from hairline.presentation.wording import Unit, Units, counted
+from hairline.change.changes import Change
+from hairline.change.comparison import GROWTH, Amount, Comparison, CrackChange, Obstacle
+from hairline.change.pair import Pair
+from hairline.measurement.defects import CRACK
+from hairline.presentation.wording import Unit, Units
 
 _TOLD = 3
 _NOTABLE_C = 5
@@ -13,7 +14,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "unaligned": "The photos could not be aligned: they may show different places, or too little of the same surface.",
     "other cracks": "The past cracks are not seen and others are: this may be another place, or a repaired one.",
     "gone": "Most of the past cracks are no longer seen: they may be repaired or covered, or the photo too poor.",
-    "little shared": "Too little of the cracks can be seen in both photos. Take the photo again from the last viewpoint.",
+    "little shared": "Too little of the cracks can be seen in both photos. Take it again from the last viewpoint.",
     "unsure": "A stretch of crack looks new, but the past photo cannot prove it, or it may be writing. Look at it.",
     "suspected": "A suspected crack seems to have grown. Inspect the current photo, and accept or reject it.",
     "narrower": "Nothing has grown, but a crack looks narrower: from warmth, dirt or light, or the photos are swapped.",
@@ -21,27 +22,27 @@ _OBSTACLES: dict[Obstacle, str] = {
 }
 
 
-def verdict_words(outcome: Outcome, unit: Unit, names: Mapping[int, str] | None = None) -> str:
-    return f"{outcome.verdict.capitalize()}. {reason(outcome, unit, names)}"
+def verdict_words(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> str:
+    return f"{comparison.verdict.capitalize()}. {reason(comparison, unit, names)}"
 
 
-def reason(outcome: Outcome, unit: Unit, names: Mapping[int, str] | None = None) -> str:
+def reason(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> str:
     """`names` takes the place of the current cracks' numbers."""
-    if outcome.obstacle:
-        return _OBSTACLES[outcome.obstacle]
-    if not outcome.cracks:
+    if comparison.obstacle:
+        return _OBSTACLES[comparison.obstacle]
+    if not comparison.cracks:
         return (
             "No crack is counted, and no suspected one has grown."
-            if outcome.has_suspected
+            if comparison.has_suspected
             else "Neither photo shows a crack."
         )
-    grown = sorted(outcome.grown, key=lambda crack: -(crack.longer.px if crack.longer else 0))
+    grown = sorted(comparison.grown, key=lambda crack: -(crack.longer.px if crack.longer else 0))
     if not grown:
-        is_part = any(crack.longer is None for crack in outcome.cracks) or outcome.compared_share < 0.9
+        is_part = any(crack.longer is None for crack in comparison.cracks) or comparison.compared_share < 0.9
         return f"No crack is new, longer or wider{' in what both photos show' if is_part else ''}."
     sentences = [f"{crack_title(each.id, names)} is {_growth(each, unit)}." for each in grown[:_TOLD]]
     if rest := len(grown[_TOLD:]):
-        sentences.append(f"{counted(rest, 'more crack')} grew.")
+        sentences.append(f"{CRACK.counted(rest, 'more')} grew.")
     return " ".join(sentences)
 
 
@@ -49,13 +50,13 @@ def crack_title(crack_id: int | None, names: Mapping[int, str] | None) -> str:
     return f"Crack {(names or {}).get(crack_id, crack_id)}" if crack_id else "A crack missing from the current mask"
 
 
-def smallest_change(outcome: Outcome, unit: Unit) -> str | None:
-    if outcome.smallest_growth_px is None:
+def smallest_change(comparison: Comparison, unit: Unit) -> str | None:
+    if comparison.smallest_growth_px is None:
         return None
-    units, factor = Units(unit if outcome.mm_per_px else "px"), outcome.mm_per_px or 1
-    words = f"This pair could have shown {units.length(outcome.smallest_growth_px * factor)} of new length"
-    if outcome.smallest_widening_px:
-        words += f", or a widening of {units.width(outcome.smallest_widening_px * factor)}"
+    units, factor = Units(unit if comparison.mm_per_px else "px"), comparison.mm_per_px or 1
+    words = f"This pair could have shown {units.length(comparison.smallest_growth_px * factor)} of new length"
+    if comparison.smallest_widening_px:
+        words += f", or a widening of {units.width(comparison.smallest_widening_px * factor)}"
     return f"{words}."
 
 
@@ -83,11 +84,29 @@ def temperature_note(past_c: float | None, current_c: float | None) -> str | Non
     return f"{words} Cracks open in the cold, so this may {'add to' if difference < 0 else 'hide'} a widening."
 
 
-def order_warning(past: Photo, current: Photo) -> str | None:
-    first, second = past.origin.taken_at, current.origin.taken_at
-    if first and second and first > second:
-        return f"By their own dates, {past.name} is the later of the two photos. Swap them if that is right."
-    return None
+def pair_note(pair: Pair) -> str | None:
+    """What to bear in mind: photos in the wrong order, or a difference in temperature."""
+    past, current = pair.captions
+    if past.taken_at and current.taken_at and past.taken_at > current.taken_at:
+        return f"By their own dates, {pair.past.photo.name} is the later of the two photos. Swap them if that is right."
+    return temperature_note(past.temperature_c, current.temperature_c)
+
+
+def listed_changes(pair: Pair) -> list[tuple[CrackChange, Change, str]]:
+    """Each crack's figures, its place and a word for its change, the grown ones first."""
+    listed = []
+    for crack, change in zip(pair.comparison.cracks, pair.changes, strict=True):
+        is_unsure = change.unsure_runs and crack.kind not in GROWTH
+        listed.append((crack, change, "May be longer" if is_unsure else crack.kind.capitalize()))
+    return sorted(listed, key=lambda each: each[0].kind not in GROWTH)
+
+
+def change_title(pair: Pair, crack: CrackChange) -> str:
+    if crack.id:
+        return crack_title(crack.id, pair.letters)
+    if not crack.past_ids:
+        return "Not in the mask"
+    return f"Past crack {pair.captions[0].letters.get(crack.past_ids[0], crack.past_ids[0])}"
 
 
 def _growth(crack: CrackChange, unit: Unit) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.findings import Finding, Findings, severity
 from hairline.grading.schemes import NOT_GRADED, Scheme
-from hairline.measurement.defects import Doubt
+from hairline.measurement.defects import CRACK, Defect, Doubt
 from hairline.measurement.scale import Scale
 
 Unit = Literal["mm", "in"]
@@ -38,7 +38,7 @@ class Units:
 
     @classmethod
     def of(cls, findings: Findings, preferred: Unit) -> "Units":
-        return cls(preferred if findings.inspection.scale else "px")
+        return cls(preferred if findings.result.scale else "px")
 
     @property
     def step(self) -> float:
@@ -79,12 +79,9 @@ def round_down(about: float) -> float:
     return max(each * power for each in (1, 2, 5) if each * power <= about * 1.000001)
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"
-
-
-def crack_name(finding: Finding) -> str:
-    return f"{'Suspected crack' if finding.is_suspected else 'Crack'} {finding.crack.id}"
+def defect_name(defect: Defect) -> str:
+    """Such as "Crack 2" or "Suspected spall 5"."""
+    return f"{'suspected ' * defect.is_suspected}{defect.kind.noun} {defect.id}".capitalize()
 
 
 def doubt_words(finding: Finding) -> str | None:
@@ -115,7 +112,7 @@ def with_suspected(found: str | None, suspected: int, up_to: str) -> str:
     """The words on the counted cracks, if any, and on the suspected ones. The one place that gives the all-clear."""
     if not suspected:
         return found or "No cracks found"
-    start = f"{found}. {suspected} more" if found else counted(suspected, "suspected crack")
+    start = f"{found}. {suspected} more" if found else CRACK.counted(suspected, "suspected")
     return f"{start} to check, up to {up_to}"
 
 
@@ -125,10 +122,10 @@ def _counted_words(findings: Findings, units: Units) -> str | None:
         return None
     length = units.length(findings.total_length).replace(" in", " inches")
     words = (
-        f"{counted(len(findings.cracks), 'crack')}, {length} in all, "
+        f"{CRACK.counted(len(findings.cracks))}, {length} in all, "
         f"widest {units.width(widest.size.max_width)}{' (in doubt)' if widest.crack.doubt else ''}"
     )
-    if findings.inspection.scale is None:
+    if findings.result.scale is None:
         return words
     graded = [finding for finding in findings.cracks if finding.grade != NOT_GRADED]
     statuses = [_status(graded, findings.scheme, units)] if graded else []

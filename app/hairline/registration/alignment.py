@@ -10,10 +10,11 @@ from hairline.core.arrays import Floats, Pixels, Points
 from hairline.geometry.homography import jacobian, mapped
 from hairline.imaging.resampling import sample
 from hairline.registration.features import evened, resized
-from hairline.registration.texture import agreement, as_log, blurred
+from hairline.registration.texture import as_log, blurred, normalised_cross_correlation
 
 _FLOW_PX = 1200
 _CELL_PX = 4
+# The normalised cross-correlation from which the two photos show the same pattern.
 _AGREES = 0.45
 # A pattern weaker than this share of the light is no more than a camera's noise.
 _PLAIN = 0.006
@@ -21,14 +22,14 @@ _PLAIN = 0.006
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
+    """A homography, with the residual optical flow that it leaves."""
+
     homography: Floats  # past to current
     support: Points  # the outline, in the current photo, of the points that it was fitted on
-    residual_flow_px: (
-        Floats  # on a coarse grid: what lens and relief add to a current point before the homography holds
-    )
+    residual_flow_px: Floats  # on a coarse grid, what lens and relief add to a current point before the homography
     to_grid: Floats
     zoom: float  # current pixels to one of the past
-    agreement: float  # the share of the surface's pattern, where the photos overlap, that both show; 1 if there is none
+    shared_pattern: float  # where the photos overlap, the share of the surface's pattern that both show; 1 if none
     contrast: float  # the current photo's, over the past one's
     brightness: float  # the logarithm of the same ratio of light
 
@@ -63,7 +64,9 @@ def align(past: Pixels, current: Pixels, homography: Floats, support: Points) ->
     old = _moved(old, cv2.resize(flow, size))
     own, other = (blurred(each, 1.2) - blurred(each, 4) for each in (as_log(new), as_log(old)))
     strengths = [cv2.blur(np.abs(each), (15, 15)) for each in (own, other)]
-    agrees = shared & (agreement(own / (strengths[0] + 1e-3), other / (strengths[1] + 1e-3), (41, 41)) > _AGREES)
+    agrees = shared & (
+        normalised_cross_correlation(own / (strengths[0] + 1e-3), other / (strengths[1] + 1e-3), (41, 41)) > _AGREES
+    )
     patterned = agrees | (shared & (np.maximum(*strengths) > _PLAIN))
     return Alignment(
         homography=homography,
@@ -71,7 +74,7 @@ def align(past: Pixels, current: Pixels, homography: Floats, support: Points) ->
         residual_flow_px=flow / np.float32(to_small[0, 0]),
         to_grid=resized(new, 1 / _CELL_PX)[1] @ to_small,
         zoom=zoom,
-        agreement=agrees.sum() / patterned.sum() if patterned.mean() > 0.02 else 1.0,
+        shared_pattern=agrees.sum() / patterned.sum() if patterned.mean() > 0.02 else 1.0,
         contrast=_contrast(new, old, agrees),
         brightness=float(np.median((as_log(new) - as_log(old))[shared][::7])) if shared.any() else 0.0,
     )
@@ -86,7 +89,9 @@ def _flow(new: Pixels, old: Pixels, shared: Floats) -> Floats:
     finder.setVariationalRefinementIterations(0)
     raw = finder.calc(new, old, np.zeros((*new.shape, 2), np.float32))
     own, other = (blurred(each, 1) - blurred(each, 3) for each in np.array([new, _moved(old, raw)], np.float32))
-    trust = resized(np.clip(agreement(own, other, (25, 25)) - 0.4, 0, 1) ** 2 * shared, 1 / _CELL_PX)[0][..., None]
+    trust = resized(
+        np.clip(normalised_cross_correlation(own, other, (25, 25)) - 0.4, 0, 1) ** 2 * shared, 1 / _CELL_PX
+    )[0][..., None]
     raw = resized(raw, 1 / _CELL_PX)[0]
     flow = np.zeros(raw.shape, np.float32)
     for reach in (20, 8, 3):

@@ -18,6 +18,11 @@ _FEATURES_PER_PX = 3
 _FEWEST_MATCHES = 12
 _MOST_ZOOM = 8
 _MOST_SLANT = 3.5
+# Lowe's ratio test: a match is kept if it is this much nearer than the next best.
+_RATIO_TEST = 0.82
+_INLIER_PX = 2.5  # at the first size that is searched
+# How far tie points must spread across the line that fits them best.
+_LEAST_BREADTH_PX, _BREADTH_FOR_PERSPECTIVE_PX = 10, 20
 
 
 def resized(grey: Pixels, zoom: float) -> tuple[Pixels, Floats]:
@@ -46,8 +51,8 @@ def from_features(
             )
         if min(len(old), len(new)) >= _FEWEST_MATCHES:
             nearest = cv2.BFMatcher().knnMatch(old_descriptors, new_descriptors, k=2)
-            distinct = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < 0.82 * b.distance}
-            tolerance_px = 2.5 * max(current.shape) / _SEARCHED_PX[0]
+            distinct = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < _RATIO_TEST * b.distance}
+            tolerance_px = _INLIER_PX * max(current.shape) / _SEARCHED_PX[0]
             if found := _consensus(old[list(distinct.values())], new[list(distinct)], tolerance_px):
                 return found
         if longest_px >= max(*past.shape, *current.shape):
@@ -57,10 +62,12 @@ def from_features(
 
 def from_tie_points(past: Points, current: Points) -> Floats:
     """Three pairs give turn, size and slant; four or more that are well spread give perspective too."""
-    if min(_breadth_px(past), _breadth_px(current)) < 10:
+    if min(_breadth_px(past), _breadth_px(current)) < _LEAST_BREADTH_PX:
         raise HairlineError("the points lie on one line; choose points that are spread over the photo")
     affine = np.vstack([np.linalg.lstsq(np.column_stack([past, np.ones(len(past))]), current)[0].T, (0, 0, 1)])
-    is_spread = all(_breadth_px(np.delete(current, index, axis=0)) >= 20 for index in range(len(current)))
+    is_spread = all(
+        _breadth_px(np.delete(current, index, axis=0)) >= _BREADTH_FOR_PERSPECTIVE_PX for index in range(len(current))
+    )
     homography = cv2.findHomography(past, current)[0] if is_spread else affine
     if (plausible := _plausible(homography, past)) is None:
         raise HairlineError("these points cannot be the same ones in both photos; check each pair")

@@ -24,7 +24,7 @@ def clipped(pattern: Floats) -> Floats:
     return np.clip(pattern, -most, most)
 
 
-def agreement(first: Floats, second: Floats, window: tuple[int, int]) -> Floats:
+def normalised_cross_correlation(first: Floats, second: Floats, window: tuple[int, int]) -> Floats:
     """The correlation of two patterns round each pixel, from -1 to 1."""
     both, own, other = (cv2.blur(each, window) for each in (first * second, first * first, second * second))
     return both / np.sqrt(np.maximum(own * other, 1e-16))

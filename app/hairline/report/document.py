@@ -1,7 +1,6 @@
 """The pages of a report: type, tables and pictures."""
 
 import io
-import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -23,8 +22,6 @@ ACCENT, ALARM, CAUTION = (11, 110, 138), (190, 60, 0), (150, 105, 0)
 _MARGIN_MM = 18
 _MM_PER_PT = 25.4 / 72
 ROW_MM = 4.8
-
-logging.getLogger("fontTools").setLevel(logging.ERROR)
 
 
 @dataclass(frozen=True)

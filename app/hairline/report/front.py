@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from hairline import __version__
+from hairline.core.text import counted
 from hairline.grading.schemes import NOT_GRADED
-from hairline.presentation.wording import Units, counted, scheme_words
+from hairline.measurement.defects import CRACK
+from hairline.presentation.wording import Units, scheme_words
 from hairline.report.document import ACCENT, QUIET, Document
 from hairline.report.subject import Heading, Subject
 from hairline.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, statuses
@@ -76,7 +78,7 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) 
     """`subjects` has the worst first."""
     summaries = [each.summary for each in subjects]
     cracked = [each for each in subjects if each.summary.cracks]
-    cracks = counted(sum(each.cracks for each in summaries), "crack") if cracked else "No cracks"
+    cracks = CRACK.counted(sum(each.cracks for each in summaries)) if cracked else "No cracks"
     where = f"{len(cracked)} of " if cracked else ""
     verb = "counted" if not cracked and any(each.suspected for each in summaries) else "found"
     sentences = [f"{cracks} {verb} in {f'{where}{len(subjects)} photos' if len(subjects) > 1 else 'the photo'}."]
@@ -98,7 +100,7 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) 
 
 def _suspected_words(summaries: Sequence[Summary], heading: Heading) -> str:
     count = sum(each.suspected for each in summaries)
-    words = f"{counted(count, 'suspected crack')} {'is' if count == 1 else 'are'} still to be checked"
+    words = f"{CRACK.counted(count, 'suspected')} {'is' if count == 1 else 'are'} still to be checked"
     if widths := [each.widest_suspected or 0 for each in summaries if each.mm_per_px]:
         width = Units(heading.unit).width(max(widths)).replace(" ", "\N{NO-BREAK SPACE}")
         words += f", up to {width}{'' if len(widths) == len(summaries) else ' where there is a scale'}"

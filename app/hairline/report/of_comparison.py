@@ -1,12 +1,20 @@
 """The report on what has changed between two photos."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
+from hairline.change.pair import Caption, Pair
 from hairline.core.arrays import Pixels
 from hairline.grading.findings import findings_of
-from hairline.imaging.resampling import Pyramid
-from hairline.library.compared import Compared, Side
-from hairline.presentation.change_wording import change_figures, smallest_change, verdict_words
+from hairline.inspection.pipeline import Inspection
+from hairline.presentation.change_wording import (
+    change_figures,
+    change_title,
+    listed_changes,
+    pair_note,
+    smallest_change,
+    verdict_words,
+)
 from hairline.presentation.drawing.change_map import ChangeMap
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units, scale_words
@@ -14,8 +22,6 @@ from hairline.report import front, photo_page, pictures
 from hairline.report.document import ALARM, INK, QUIET, Column, TableRow
 from hairline.report.front import write_method
 from hairline.report.subject import Heading, Subject
-from hairline.survey.miniature import Miniature
-from hairline.survey.summary import Summary
 
 _COLUMNS = (Column("Crack", 0.2), Column("Change", 0.26), Column("Measured", 0.54))
 _PICTURE_BYTES = 400_000
@@ -26,39 +32,40 @@ _OWN_SIZES = (
 )
 
 
-def comparison_report(heading: Heading, result: Compared) -> bytes:
-    comparison, outcome, unit = result.comparison, result.outcome, heading.unit
-    past, current = (_subject(side, heading, result) for side in (result.past, result.current))
-    dates = [side.taken_at.isoformat() if side.taken_at else None for side in (result.past, result.current)]
+def comparison_report(heading: Heading, pair: Pair) -> bytes:
+    comparison, unit, (past_caption, current_caption) = pair.comparison, heading.unit, pair.captions
+    past = _subject("Past", pair.past, past_caption, heading)
+    current = _subject("Current", pair.current.with_scale(pair.scale), current_caption, heading)
+    dates = [caption.taken_at.isoformat() if caption.taken_at else None for caption in pair.captions]
     document = front.start("Crack comparison", heading, dates, front.checking_words([past, current]))
     document.heading("Findings")
-    verdict = verdict_words(outcome, unit, result.names)
-    document.paragraph(verdict, 11, ALARM if outcome.verdict == "active" else INK, bold=True)
-    scale = scale_words(comparison.scale, Units(unit)) if comparison.scale else "No scale: sizes are in pixels"
-    for sentence in filter(None, (smallest_change(outcome, unit), result.note)):
+    verdict = verdict_words(comparison, unit, pair.letters)
+    document.paragraph(verdict, 11, ALARM if comparison.verdict == "active" else INK, bold=True)
+    scale = scale_words(pair.scale, Units(unit)) if pair.scale else "No scale: sizes are in pixels"
+    for sentence in filter(None, (smallest_change(comparison, unit), pair_note(pair))):
         document.paragraph(sentence)
-    document.paragraph(f"Past: {result.past.title}. Current: {result.current.title}. {scale}.", 8, QUIET)
+    document.paragraph(f"{past.title}. {current.title}. {scale}.", 8, QUIET)
 
-    changes = ChangeMap(comparison, unit, result.names)
+    changes = ChangeMap(pair, unit)
 
     def draw(picture: Callable[[View], Pixels], x: float, room_mm: tuple[float, float]) -> float:
-        size_mm = pictures.fitted(comparison.current.photo, *room_mm)
+        size_mm = pictures.fitted(pair.current.photo, *room_mm)
         document.need(size_mm[1])
-        document.picture(pictures.whole(comparison.current.photo, size_mm, picture, _PICTURE_BYTES), x, *size_mm)
+        document.picture(pictures.whole(pair.current.photo, size_mm, picture, _PICTURE_BYTES), x, *size_mm)
         return size_mm[1]
 
-    if comparison.alignment:
+    if pair.alignment:
         document.ln(draw(changes.changes, document.l_margin, (document.epw, 110)))
     front.sign_off(document)
     document.add_page()
-    if comparison.alignment:
+    if pair.alignment:
         document.heading("Past on the left and current on the right, aligned")
         half_mm = document.epw / 2 - 1.5
         draw(changes.past, document.l_margin, (half_mm, 80))
         document.ln(draw(changes.current, document.l_margin + half_mm + 3, (half_mm, 80)))
-    if outcome.cracks:
+    if comparison.cracks:
         document.heading("Each crack's change")
-        document.grid(_COLUMNS, _rows(result, heading))
+        document.grid(_COLUMNS, _rows(pair, heading))
         document.paragraph(_OWN_SIZES, 8, QUIET)
     document.heading("The photos", room_mm=140)
     for number, subject in enumerate((current, past), start=1):
@@ -67,25 +74,17 @@ def comparison_report(heading: Heading, result: Compared) -> bytes:
     return bytes(document.output())
 
 
-def _rows(result: Compared, heading: Heading) -> list[TableRow]:
+def _rows(pair: Pair, heading: Heading) -> list[TableRow]:
     return [
         TableRow(
-            (result.title_of(crack), words, ". ".join(change_figures(crack, heading.unit))),
-            ALARM if crack in result.outcome.grown else INK,
+            (change_title(pair, crack), words, ". ".join(change_figures(crack, heading.unit))),
+            ALARM if crack in pair.comparison.grown else INK,
         )
-        for crack, _, words in result.listed()[:_MOST_CRACKS]
+        for crack, _, words in listed_changes(pair)[:_MOST_CRACKS]
     ]
 
 
-def _subject(side: Side, heading: Heading, result: Compared) -> Subject:
-    is_current = side is result.current
-    inspection = side.inspection.with_scale(result.comparison.scale) if is_current else side.inspection
+def _subject(side: str, inspection: Inspection, caption: Caption, heading: Heading) -> Subject:
     findings = findings_of(inspection, heading.scheme)
-    return Subject(
-        f"{'Current' if is_current else 'Past'}: {side.title}",
-        Summary.of(findings),
-        bool(side.visit and side.visit.remarks.is_checked),
-        lambda: (findings, Miniature.of(inspection)),
-        lambda: Pyramid(inspection.photo.pixels),
-        side.visit.letters if side.visit else {},
-    )
+    subject = Subject.at_hand(f"{side}: {caption.title}", inspection.photo, findings, caption.is_checked)
+    return replace(subject, letters=caption.letters)

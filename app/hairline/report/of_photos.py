@@ -4,19 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from hairline.core.errors import HairlineError
+from hairline.core.text import counted
 from hairline.grading.findings import Findings
-from hairline.imaging.photo import read_photo
+from hairline.imaging.photo import Photo, read_photo
 from hairline.imaging.resampling import Pyramid
-from hairline.presentation.wording import counted
 from hairline.report import front, photo_page
 from hairline.report.document import Column, Document, TableRow
 from hairline.report.front import write_method
 from hairline.report.plan import write_plan
 from hairline.report.subject import Heading, Subject
 from hairline.report.worst import write_worst
-from hairline.survey.miniature import Miniature
 from hairline.survey.settings import SurveySettings
-from hairline.survey.summary import NO_CRACKS, Summary
+from hairline.survey.summary import NO_CRACKS
 from hairline.survey.survey import Done, Failed, Survey
 
 # With its text, a report on 2,000 cracked photos then stays under 25 MB.
@@ -26,11 +25,8 @@ _MISSING_NAMED = 8
 _SMALL_BYTES = 6000, 50_000
 
 
-def photo_report(heading: Heading, findings: Findings, is_checked: bool) -> bytes:
-    inspection = findings.inspection
-    loaded, full_size = (findings, Miniature.of(inspection)), Pyramid(inspection.photo.pixels)
-    subject = Subject(inspection.photo.name, Summary.of(findings), is_checked, lambda: loaded, lambda: full_size)
-    return report_on("Crack inspection", heading, [subject])
+def photo_report(heading: Heading, photo: Photo, findings: Findings, is_checked: bool) -> bytes:
+    return report_on("Crack inspection", heading, [Subject.at_hand(photo.name, photo, findings, is_checked)])
 
 
 def survey_report(heading: Heading, survey: Survey, done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
@@ -45,7 +41,7 @@ def survey_report(heading: Heading, survey: Survey, done: Sequence[Done], failed
 
     subjects = [
         Subject(
-            each.job.title, each.summary, each.is_checked, partial(survey.in_miniature, each), partial(full_size, each)
+            each.job.title, each.summary, each.is_checked, partial(survey.with_preview, each), partial(full_size, each)
         )
         for each in done
     ]

@@ -5,24 +5,23 @@ from dataclasses import replace
 from functools import partial
 
 from hairline.core.errors import HairlineError
+from hairline.core.text import counted
 from hairline.grading.findings import findings_of
 from hairline.imaging.resampling import Pyramid
 from hairline.library import lists
 from hairline.library.chain import places_last_seen
-from hairline.library.entries import Spot, Structure, Visit
-from hairline.library.history import past_of
+from hairline.library.entries import Spot, Structure, Visit, past_of
 from hairline.library.library import Library
 from hairline.library.pins import with_pins
-from hairline.library.results import stored_inspection, stored_photo
 from hairline.library.trends import followed
 from hairline.library.wording import remark_words, visit_words
-from hairline.presentation.wording import Units, counted
+from hairline.presentation.wording import Units
 from hairline.report import pictures
 from hairline.report.document import ALARM, INK, QUIET, Column, Document, TableRow
 from hairline.report.growth import write_growth
 from hairline.report.of_photos import report_on
 from hairline.report.subject import Heading, Subject
-from hairline.survey.miniature import Miniature
+from hairline.storage.photos import PhotoStore
 from hairline.survey.summary import Summary
 
 _COLUMNS = (
@@ -62,21 +61,22 @@ def _subjects(library: Library, spot: Spot, visits: Sequence[Visit], heading: He
 
 def _subject(library: Library, spot: Spot, title: str, visits: Sequence[Visit], heading: Heading) -> Subject:
     last = visits[-1]
-    with library.reading() as store:
-        inspection = stored_inspection(store, last.id)
-    miniature = Miniature.of(inspection.with_scale(inspection.scale or last.borrowed_scale))
-    findings = findings_of(miniature.inspection, heading.scheme)
+    photos, result = PhotoStore(library.folder), last.result
+    if photos.whole(last.photo) is None:
+        raise HairlineError(f"its photo {last.photo_name} is lost or damaged; import a backup to put it back")
+    findings = findings_of(result.with_scale(result.scale or last.borrowed_scale), heading.scheme, last.findings)
 
     def full_size() -> Pyramid:
-        with library.reading() as store:
-            return Pyramid(stored_photo(store, last.id).pixels)
+        return Pyramid(photos.read(last.photo).pixels)
 
     def history(document: Document) -> None:
         if part := ", ".join(filter(None, (spot.element, spot.face))):
             document.paragraph(part, 8.5)
         for visit in reversed(visits[-_VISITS_TOLD:]):
-            is_active = visit.outcome and visit.outcome.verdict == "active"
-            change = visit_words(visit, past_of(visit, visits), heading.unit) if visit.outcome else "The first visit."
+            is_active = visit.comparison and visit.comparison.verdict == "active"
+            change = (
+                visit_words(visit, past_of(visit, visits), heading.unit) if visit.comparison else "The first visit."
+            )
             notes = visit.remarks.notes and f"\nNotes: {visit.remarks.notes}"
             document.paragraph(f"{visit.remarks.taken_at.date()}: {change}", 8.5, ALARM if is_active else INK)
             document.paragraph(f"{visit.photo_name}: {remark_words(visit, heading.unit)}{notes}", 7.5, QUIET)
@@ -87,7 +87,7 @@ def _subject(library: Library, spot: Spot, title: str, visits: Sequence[Visit], 
         title,
         summary,
         last.remarks.is_checked,
-        lambda: (findings, miniature),
+        lambda: (findings, full_size),
         full_size,
         last.letters,
         history,

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from hairline.grading.findings import Findings, severity, widest_first
+from hairline.measurement.defects import CRACK
 from hairline.presentation.drawing.painter import Painter
-from hairline.presentation.wording import Unit, Units, answer, counted, doubt_words, grade_words, scale_words
+from hairline.presentation.wording import Unit, Units, answer, doubt_words, grade_words, scale_words
 from hairline.report import pictures
 from hairline.report.document import INK, QUIET, ROW_MM, Column, Document, TableRow
 from hairline.report.subject import Subject, colour_of
@@ -36,8 +37,8 @@ def small(most_bytes: float) -> Layout:
 
 
 def write_photo(document: Document, subject: Subject, number: int, link: int, layout: Layout, unit: Unit) -> None:
-    findings, miniature = subject.load()
-    photo, units = findings.inspection.photo, Units.of(findings, unit)
+    findings, picture = subject.load()
+    photo, units = findings.result.photo, Units.of(findings, unit)
     size_mm = pictures.fitted(photo, *layout.picture_mm)
     document.need(
         size_mm[1] + (8 if layout.is_beside else 24 + ROW_MM * min(len(findings.cracks + findings.suspected), 3))
@@ -47,8 +48,9 @@ def write_photo(document: Document, subject: Subject, number: int, link: int, la
     document.words(subject.summary.status_words, 55, 8.5, colour_of(subject.summary.priority), bold=True, align="R")
     document.ln(6)
 
-    draw = pictures.annotated(Painter(miniature.pyramid(), findings, units), subject.letters)
-    document.picture(pictures.whole(photo, size_mm, draw, layout.most_bytes, miniature.most_zoom), document.x, *size_mm)
+    pyramid = picture()
+    draw = pictures.annotated(Painter(pyramid, findings, units), subject.letters)
+    document.picture(pictures.whole(photo, size_mm, draw, layout.most_bytes, pyramid.most_zoom), document.x, *size_mm)
     below, page = document.y + size_mm[1] + 2, document.page_no()
     if layout.is_beside:
         document.set_x(document.l_margin + layout.picture_mm[0] + 4)
@@ -65,7 +67,7 @@ def write_photo(document: Document, subject: Subject, number: int, link: int, la
 
 
 def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
-    summary, scale = subject.summary, findings.inspection.scale
+    summary, scale = subject.summary, findings.result.scale
     parts = [
         scale_words(scale, units) if scale else "No scale: sizes are in pixels",
         summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ').removesuffix(' 00:00')}",
@@ -97,8 +99,8 @@ def _write_cracks(
     document.grid(_COLUMNS, rows, size_pt)
     notes = [f"{star} {doubt}" for doubt, star in stars.items()]
     if rest := len(ranked[most:]):
-        notes.append(f"The exported table has {counted(rest, 'more crack')}, of no worse grade.")
+        notes.append(f"The exported table has {CRACK.counted(rest, 'more')}, of no worse grade.")
     if rest := len(findings.suspected) - len(suspected):
-        notes.append(f"The picture shows {counted(rest, 'more suspected crack')}, dashed and no wider.")
+        notes.append(f"The picture shows {CRACK.counted(rest, 'more suspected')}, dashed and no wider.")
     if notes:
         document.paragraph(" ".join(notes), 7, QUIET)

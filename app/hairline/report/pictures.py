@@ -1,7 +1,7 @@
 """A report's pictures, each within its share of the file's size."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from hairline.core.arrays import Pixels
 from hairline.grading.findings import Finding, Findings
 from hairline.imaging.encoding import as_jpeg
-from hairline.imaging.photo import Photo
+from hairline.imaging.photo import PhotoInfo
 from hairline.imaging.resampling import Pyramid
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.painter import Painter
@@ -25,14 +25,14 @@ _QUALITIES = (78, 60, 45, 30)
 _CLOSE_UP_PX = 420
 
 
-def fitted(photo: Photo, width_mm: float, height_mm: float) -> tuple[float, float]:
+def fitted(photo: PhotoInfo, width_mm: float, height_mm: float) -> tuple[float, float]:
     """As large as fits. A sliver gets room for its labels."""
     mm_per_px = min(width_mm / photo.width_px, height_mm / photo.height_px)
     return max(photo.width_px * mm_per_px, min(width_mm, 55)), max(photo.height_px * mm_per_px, 22)
 
 
 def whole(
-    photo: Photo,
+    photo: PhotoInfo,
     size_mm: tuple[float, float],
     draw: Callable[[View], Pixels],
     most_bytes: float,
@@ -50,7 +50,7 @@ def whole(
         px_per_mm *= 0.8
 
 
-def annotated(painter: Painter, letters: dict[int, str]) -> Callable[[View], Pixels]:
+def annotated(painter: Painter, letters: Mapping[int, str]) -> Callable[[View], Pixels]:
     def draw(view: View) -> Pixels:
         picture = painter.overlay(view)
         painter.label_overlay(picture, view, letters)
@@ -63,12 +63,12 @@ def close_up(
     full_size: Pyramid, findings: Findings, finding: Finding, units: Units, size_mm: tuple[float, float]
 ) -> bytes:
     """The bare photo round a crack's widest place."""
-    photo, at = findings.inspection.photo, np.array(finding.size.widest_at)
+    photo, at = findings.result.photo, np.array(finding.size.widest_at)
     reach = np.array([1, size_mm[1] / size_mm[0]]) * max(_CLOSE_UP_PX, 8 * finding.px.max_width) / 2
     view = _view(size_mm, _PX_PER_MM).showing(at - reach, at + reach).kept_on(photo.width_px, photo.height_px)
     picture = view.on(full_size)
     marks.marker(picture, view, at, "")
-    marks.scale_bar(picture, view, findings.inspection, units)
+    marks.scale_bar(picture, view, findings.result, units)
     return as_jpeg(picture, _QUALITIES[0])
 
 

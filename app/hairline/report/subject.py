@@ -1,15 +1,15 @@
 """What a report is about."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 from hairline.grading.findings import Findings
 from hairline.grading.schemes import Priority, Scheme
+from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
 from hairline.presentation.wording import Unit
 from hairline.report.document import ALARM, CAUTION, INK, Colour, Document
-from hairline.survey.miniature import Miniature
 from hairline.survey.summary import Summary
 
 
@@ -29,11 +29,16 @@ class Subject:
     title: str
     summary: Summary
     is_checked: bool
-    load: Callable[[], tuple[Findings, Miniature]]
+    load: Callable[[], tuple[Findings, Callable[[], Pyramid]]]  # with what gives a picture to draw them on
     full_size: Callable[[], Pyramid | None]  # None if the photo is no longer there
-    letters: dict[int, str] = field(default_factory=dict)  # in place of the cracks' numbers
+    letters: Mapping[int, str] = field(default_factory=dict)  # in place of the cracks' numbers
     more: Callable[[Document], None] | None = None  # written after its table
     earlier_dates: tuple[str, ...] = ()
+
+    @classmethod
+    def at_hand(cls, title: str, photo: Photo, findings: Findings, is_checked: bool) -> "Subject":
+        pyramid = Pyramid(photo.pixels)
+        return cls(title, Summary.of(findings), is_checked, lambda: (findings, lambda: pyramid), lambda: pyramid)
 
 
 def colour_of(priority: Priority) -> Colour:

@@ -34,7 +34,23 @@ class PhotoStore:
         try:
             return read_photo(self.path(name))
         except HairlineError as error:
-            raise HairlineError(f"the stored photo {name}: {error}") from error
+            raise HairlineError(f"the stored photo {name}: {error}. Import a backup to put it back") from error
+
+    def names(self) -> set[str]:
+        """Of all that are there, but for those of a save that has not ended."""
+        marked = {path.name for path in self._marks.glob("*")}
+        return {path.name for path in self._folder.glob("*") if _NAME.fullmatch(path.name)} - marked
+
+    def whole(self, name: str) -> bytes | None:
+        """Its content, or None if it is lost or has changed."""
+        with suppress(OSError):
+            content = self.path(name).read_bytes()
+            return content if stored_name(content, name) == name else None
+        return None
+
+    @property
+    def has_marks(self) -> bool:
+        return any(self._marks.glob("*"))
 
     def add(self, content: bytes, given_name: str) -> str:
         name = stored_name(content, given_name)

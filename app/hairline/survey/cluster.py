@@ -15,7 +15,8 @@ from hairline.core.errors import HairlineError
 from hairline.detection.model import Model, model_from
 from hairline.imaging.photo import read_original
 from hairline.inspection.corrections import Correction
-from hairline.survey.examining import Examined, Examiner, examine
+from hairline.storage.results import StoredInspection
+from hairline.survey.survey import Examiner, examine
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.5
@@ -45,7 +46,7 @@ def cluster(address: str, model: Model, provider: str) -> Iterator[Cluster]:
 
     given_up = Event()
 
-    def examine_there(path: Path, corrections: tuple[Correction, ...]) -> Examined:
+    def examine_there(path: Path, corrections: tuple[Correction, ...]) -> StoredInspection:
         if given_up.is_set():
             raise HairlineError(_NO_WORKER)
         given = model.file, model.name, provider, path.name, corrections, read_original(path)
@@ -77,7 +78,7 @@ def cluster(address: str, model: Model, provider: str) -> Iterator[Cluster]:
 
 def _examine_here(
     version: str, file: bytes, name: str, provider: str, photo: str, corrections: tuple[Correction, ...], content: bytes
-) -> Examined:
+) -> StoredInspection:
     if version != __version__:
         raise HairlineError(f"a worker has Hairline {__version__}, and this machine {version}")
     return examine(_model_from(file, name, provider), Path(photo), corrections, content)

@@ -1,6 +1,5 @@
 """The photos that an inspector has corrected or checked, in the library and in surveys, as a set to train on."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,15 +9,14 @@ import numpy as np
 
 from hairline.core.errors import HairlineError
 from hairline.core.files import atomic_folder, atomic_write, clear_leftovers
-from hairline.imaging.encoding import as_png, decoded
+from hairline.imaging.encoding import as_png
 from hairline.imaging.photo import read_original, read_photo
 from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
+from hairline.library.entries import Visit
 from hairline.library.library import Library
-from hairline.library.results import original_of, stored_inspection, stored_record
-from hairline.presentation.exports.names import MASK_SUFFIX, RECORD_SUFFIX
-from hairline.survey.ledger import Ledger
-from hairline.survey.miniature import Miniature
+from hairline.library.results import stored_inspection
+from hairline.survey.ledger import Entry, Ledger
 from hairline.survey.photos import holds
 from hairline.survey.settings import SurveySettings
 
@@ -55,42 +53,35 @@ def export_data_set(library: Library, surveys: Sequence[Path], out: Path) -> dic
 def _spots(library: Library, taken: set[str]) -> Iterator[Place]:
     """Adds the SHA-256 of each photo to `taken`."""
 
-    def fetch(visit_id: int) -> tuple[Inspection, Path]:
+    def fetch(visit: Visit) -> tuple[Inspection, Path]:
         # A transaction each, so that saves need not wait for the whole export.
         with library.reading() as store:
-            return stored_inspection(store, visit_id), original_of(store, visit_id)
+            return stored_inspection(store, visit.id), store.photos.path(visit.photo)
 
     with library.reading() as store:
         for spot in sorted(lists.spots(store, count=-1), key=lambda spot: spot.id):
             visits = lists.visits(store, spot.id)
-            ids = [each.id for each in visits if each.remarks.is_checked or stored_record(store, each.id)["corrected"]]
-            taken.update(original_of(store, visit_id).stem for visit_id in ids)
-            if ids:
-                yield {f"visit-{visit_id}": partial(fetch, visit_id) for visit_id in ids}
+            if labelled := [each for each in visits if each.remarks.is_checked or each.result.correction_count]:
+                taken.update(Path(visit.photo).stem for visit in labelled)
+                yield {f"visit-{visit.id}": partial(fetch, visit) for visit in labelled}
 
 
 def _survey_photos(folder: Path, taken: set[str]) -> Iterator[Place]:
     """Each photo is a place of its own. One that is gone or has changed is left out."""
     ledger = Ledger(folder)
-    if SurveySettings.of(ledger) is None:
+    if (settings := SurveySettings.of(ledger)) is None:
         raise HairlineError(f"{folder} holds no survey")
 
-    def fetch(stem: Path, photo: Path) -> tuple[Inspection, Path]:
-        row, mask = ledger.row("miniatures", stem), ledger.read(stem.as_posix() + MASK_SUFFIX)
-        if row is None or mask is None:
-            raise HairlineError(f"the mask of {photo} has been changed or removed; open its survey again")
-        return Miniature.from_stored(row["measures"], row["preview"]).restored(read_photo(photo), decoded(mask)), photo
+    def fetch(entry: Entry, photo: Path) -> tuple[Inspection, Path]:
+        return ledger.stored(entry).inspection(read_photo(photo)), photo
 
-    for edits in ledger.rows("edits"):
-        stem, sha256 = Path(json.loads(edits["key"])), edits["sha256"]
-        owner = ledger.row("owners", stem, sha256=sha256)
-        # A photo that was taken out has no record, and a check may be of another model's cracks.
-        record = json.loads(ledger.read(stem.as_posix() + RECORD_SUFFIX) or "{}")
-        if owner and sha256 not in taken and (record.get("checked") or record.get("corrected")):
-            photo = Path(json.loads(owner["path"]))
-            if holds(photo, sha256):
+    for stem, (photo, sha256) in ledger.owners().items():
+        entry = ledger.entry(stem, sha256)
+        if entry.result_id and entry.has_work and sha256 not in taken and str(photo) not in settings.left_out:
+            is_labelled = entry.is_checked or ledger.stored(entry).result.correction_count
+            if is_labelled and holds(photo, sha256):
                 taken.add(sha256)
-                yield {f"survey-{sha256[:12]}": partial(fetch, stem, photo)}
+                yield {f"survey-{sha256[:12]}": partial(fetch, entry, photo)}
 
 
 def _write(inspection: Inspection, original: Path, folder: Path, stem: str) -> None:

@@ -11,7 +11,7 @@ from os.path import isfile, realpath
 from pathlib import Path
 from uuid import uuid4
 
-from hairline.core.errors import HairlineError, cause_of
+from hairline.core.errors import DamagedError, HairlineError, cause_of
 from hairline.core.files import atomic_file
 from hairline.core.folders import data_folder
 from hairline.survey.ledger import Ledger
@@ -22,12 +22,25 @@ _TIME = "%Y-%m-%d %H%M%S"
 
 def surveys() -> dict[Path, SurveySettings]:
     """Each one's folder of results, the newest first."""
-    found = {}
+    found: dict[Path, SurveySettings] = {}
     for folder in sorted(_surveys_folder().glob("*/results"), reverse=True):
         with suppress(HairlineError):
-            if settings := SurveySettings.of(Ledger(folder)):
-                found[folder] = settings
+            try:
+                settings = SurveySettings.of(Ledger(folder))
+            except DamagedError:
+                settings = SurveySettings("A damaged survey", [])
+            found |= {folder: settings} if settings else {}
     return found
+
+
+def mend(results: Path) -> None:
+    """One whose settings are lost goes on with the photos that it is still known to have."""
+    ledger = Ledger(results)
+    ledger.mend()
+    if SurveySettings.of(ledger) is None:
+        roots = {str(owner.path.parents[len(stem.parts) - 1]) for stem, owner in ledger.owners().items()}
+        copies = [realpath(copies_of(results))] if is_the_apps_own(results) and copies_of(results).is_dir() else []
+        SurveySettings("Mended survey", sorted({*roots, *copies})).keep_in(ledger)
 
 
 def started_on(results: Path) -> str:

@@ -1,6 +1,5 @@
 """A place for each photo's results that overwrites nothing else."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -12,10 +11,10 @@ from unicodedata import normalize
 
 from hairline.core.errors import HairlineError
 from hairline.presentation.exports.names import MASK_SUFFIX, RECORD_SUFFIX
-from hairline.survey.ledger import Ledger
+from hairline.survey.ledger import Ledger, Owner
 from hairline.survey.photos import find_photos, holds, sha256_of
 
-Owners = Mapping[Path, tuple[str, str]]  # for each stem, the path and the SHA-256 of the photo whose results it names
+Owners = Mapping[Path, Owner]  # by stem
 
 
 @dataclass(frozen=True)
@@ -43,15 +42,16 @@ def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ())
     `left_out` has the real paths of those that the inspector took out of the survey.
     """
     names = find_photos(inputs)
-    owners = {Path(json.loads(row["key"])): (json.loads(row["path"]), row["sha256"]) for row in ledger.rows("owners")}
+    owners = ledger.owners()
     present = {realpath(photo) for photo in names}
-    had = {(path, stem.parent): stem for stem, (path, _) in owners.items() if path in present}
+    had = {(str(owner.path), stem.parent): stem for stem, owner in owners.items() if str(owner.path) in present}
     held = {_key(stem): stem for stem in owners}
 
     def is_free(stem: Path, photo: Path) -> bool:
         files = [stem.as_posix() + suffix for suffix in (RECORD_SUFFIX, MASK_SUFFIX)]
         if _key(stem) in held:
-            path, sha256 = owners[held[_key(stem)]]
+            owner = owners[held[_key(stem)]]
+            path, sha256 = str(owner.path), owner.sha256
             is_own = path == realpath(photo) or (path not in present and holds(photo, sha256))
             if not is_own and (path in present or any(lexists(ledger.folder / each) for each in files)):
                 return False
@@ -77,16 +77,16 @@ def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ())
 def _missing(inputs: Sequence[Path], jobs: Sequence[Job], owners: Owners, ledger: Ledger) -> list[Job]:
     """The photos that have results, and are no longer in the inputs under any name."""
     present, roots = {job.stem: job for job in jobs if isfile(job.photo)}, [realpath(each) for each in inputs]
-    gone = {stem: (Path(path), sha) for stem, (path, sha) in owners.items() if stem not in present and not isfile(path)}
+    gone = {stem: owner for stem, owner in owners.items() if stem not in present and not isfile(owner.path)}
     if not gone:
         return []
     moves = _moved_folders(present, owners)
-    contents = {owners[stem][1] for stem in present if stem in owners}
+    contents = {owners[stem].sha256 for stem in present if stem in owners}
     new, missing = [job.photo for stem, job in present.items() if stem not in owners], []
     for stem, (path, sha256) in gone.items():
         if old := next(filter(path.is_relative_to, moves), None):
             path = moves[old] / path.relative_to(old)
-            ledger.keep("owners", stem, json.dumps(str(path)), sha256)
+            ledger.claim(stem, Owner(path, sha256))
         if any(map(path.is_relative_to, roots)):
             while new and sha256 not in contents:
                 with suppress(HairlineError):
@@ -101,7 +101,7 @@ def _moved_folders(present: Mapping[Path, Job], owners: Owners) -> dict[Path, Pa
     """Where each input folder was and where it is now, as when a card is mounted under another name."""
     moves = {}
     for stem, job in present.items():
-        if stem in owners and not isfile(was := Path(owners[stem][0])):
+        if stem in owners and not isfile(was := owners[stem].path):
             depth, now = len(job.name.parts) - 1, Path(realpath(job.photo))
             if depth < min(len(was.parents), len(now.parents)) and not lexists(was.parents[depth]):
                 moves[was.parents[depth]] = now.parents[depth]

@@ -3,31 +3,57 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields
 from itertools import chain, count
 from os.path import lexists
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from hairline.core.errors import DiskError, HairlineError, cause_of
 from hairline.core.files import atomic_write, exclusive
+from hairline.inspection.serialiser import MALFORMED, packed, unpacked
+from hairline.storage.database import Database, Store
+from hairline.storage.results import StoredInspection, is_readable
+from hairline.storage.salvage import salvage
 from hairline.survey.photos import sha256_of
+from hairline.survey.schema import SURVEY
 
 LEDGER = ".hairline-survey"
-_FORMAT = 1
-_WAIT_SECONDS = 30
-# Keys are JSON, because a file's name can hold bytes that are no text.
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value TEXT);
-CREATE TABLE IF NOT EXISTS files (key TEXT, sha256 TEXT, PRIMARY KEY (key, sha256));
-CREATE TABLE IF NOT EXISTS owners (key TEXT PRIMARY KEY, path TEXT, sha256 TEXT);
-CREATE TABLE IF NOT EXISTS edits (key TEXT, sha256 TEXT, edits BLOB, checked_as TEXT, PRIMARY KEY (sha256, key));
-CREATE TABLE IF NOT EXISTS grades (key TEXT PRIMARY KEY, made_from TEXT, summary TEXT, rows TEXT);
-CREATE TABLE IF NOT EXISTS miniatures (key TEXT PRIMARY KEY, made_from TEXT, measures BLOB, preview BLOB);
-PRAGMA user_version = {_FORMAT};
-"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What is kept of one photo's content under one stem. Each field is a column."""
+
+    edits: bytes | None = None
+    is_checked: bool = False
+    result_id: int | None = None
+    found_by: str | None = None  # the model or the mask; None where the inspector has asked to detect anew
+    is_applied: bool = True  # the result has the corrections of the edits
+    graded_as: str | None = None  # the scale and the grade that a check was made under
+    # The rest is a cache, which holds for as long as `graded_by` is the digest of what it was made from.
+    graded_by: str | None = None
+    summary: str | None = None
+    rows: str | None = None
+
+    @property
+    def has_work(self) -> bool:
+        """Whether it holds anything that a model could not give again."""
+        return self.is_checked or self.edits is not None or self.is_from_mask
+
+    @property
+    def is_from_mask(self) -> bool:
+        return (self.found_by or "").startswith("mask")
+
+
+class Owner(NamedTuple):
+    """The photo whose results the files of a stem are."""
+
+    path: Path
+    sha256: str
 
 
 class Ledger:
@@ -35,6 +61,7 @@ class Ledger:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._database = Database(folder / LEDGER, SURVEY)
         self._turn = Lock()
 
     @contextmanager
@@ -58,53 +85,112 @@ class Ledger:
                 if is_new:
                     self.folder.rmdir()
 
-    def rows(self, table: str, key: object = None) -> list[sqlite3.Row]:
-        return self._select(table) if key is None else self._select(f"{table} WHERE key = ?", _key(key))
+    def is_whole(self) -> bool:
+        """Whether its database can be read. A result in it may be damaged all the same."""
+        return self._database.is_whole()
 
-    def rows_of_photo(self, table: str, sha256: str) -> list[sqlite3.Row]:
-        return self._select(f"{table} WHERE sha256 = ?", sha256)
-
-    def row(self, table: str, key: object, **wanted: str) -> sqlite3.Row | None:
-        return next((row for row in self.rows(table, key) if all(row[name] == wanted[name] for name in wanted)), None)
-
-    def keep(self, table: str, key: object, *values: str | bytes | None) -> None:
-        with self._opened() as database:
-            database.execute(f"REPLACE INTO {table} VALUES (?{', ?' * len(values)})", [_key(key), *values])
-
-    def forget(self, table: str, key: object) -> None:
-        with self._opened() as database:
-            database.execute(f"DELETE FROM {table} WHERE key = ?", [_key(key)])
+    def mend(self) -> None:
+        """Goes on with what can still be read. A photo whose result cannot is inspected anew, with its edits."""
+        with self.reserved():
+            if not self.is_whole():
+                salvage(self._database)
+            with self._writing() as store:
+                for key, sha256, edits, result_id in store.rows("SELECT key, sha256, edits, result_id FROM entries"):
+                    columns: dict[str, object] = {"graded_by": None}
+                    if result_id and not is_readable(store, result_id):
+                        columns |= {"result_id": None, "is_checked": False}
+                    try:
+                        unpacked(edits or packed(None))
+                    except MALFORMED:
+                        columns["edits"] = None
+                    _set(store, key, sha256, columns)
 
     def note(self, name: str) -> Any:
-        row = self.row("notes", name)
-        return row and json.loads(row["value"])
+        rows = self._rows("SELECT value FROM notes WHERE key = ?", json.dumps(name))
+        return json.loads(rows[0][0]) if rows else None
 
     def keep_note(self, name: str, value: object) -> None:
-        self.keep("notes", name, json.dumps(value))
+        with self._writing() as store:
+            store.rows("REPLACE INTO notes VALUES (?, ?)", json.dumps(name), json.dumps(value))
+
+    def owners(self) -> dict[Path, Owner]:
+        """By stem."""
+        return {_path(key): Owner(_path(path), sha256) for key, path, sha256 in self._rows("SELECT * FROM owners")}
+
+    def owner(self, stem: Path) -> Owner | None:
+        rows = self._rows("SELECT path, sha256 FROM owners WHERE key = ?", _key(stem))
+        return Owner(_path(rows[0][0]), rows[0][1]) if rows else None
+
+    def claim(self, stem: Path, owner: Owner) -> None:
+        with self._writing() as store:
+            _claim(store, stem, owner)
+
+    def entries(self, sha256: str) -> dict[Path, Entry]:
+        """By stem, all that is kept of this content."""
+        names = [each.name for each in fields(Entry)]
+        rows = self._rows(f"SELECT key, {', '.join(names)} FROM entries WHERE sha256 = ?", sha256)
+        return {_path(row[0]): Entry(*row[1:]) for row in rows}
+
+    def entry(self, stem: Path, sha256: str) -> Entry:
+        return self.entries(sha256).get(stem, Entry())
+
+    def stored(self, entry: Entry) -> StoredInspection:
+        assert entry.result_id
+        with self._turn, self._database.reading() as store:
+            stored = StoredInspection.read(store, entry.result_id)
+            stored.check()
+            return stored
+
+    def change(self, stem: Path, sha256: str, stored: StoredInspection | None = None, **columns: object) -> None:
+        """Sets these fields of an entry, and gives it this result."""
+        with self._writing() as store:
+            _change(store, stem, sha256, stored, columns)
+
+    def publish(
+        self, stem: Path, owner: Owner, stored: StoredInspection | None, files: Mapping[str, bytes], **columns: object
+    ) -> None:
+        """As `change`, and then writes the stem's files. What other contents left there goes, unless it holds work."""
+        with self._writing() as store:
+            _claim(store, stem, owner)
+            _drop_entries(store, stem, keeping=owner.sha256)
+            _change(store, stem, owner.sha256, stored, columns)
+            _note_files(store, files)
+        for name, content in files.items():
+            if not lexists(self.folder / name):
+                atomic_write(self.folder / name, content)
+
+    def move(self, sha256: str, former: Path, stem: Path) -> None:
+        """An entry takes another stem, in place of any that is there."""
+        with self._writing() as store:
+            query = "UPDATE OR REPLACE entries SET key = ?, graded_by = NULL WHERE key = ? AND sha256 = ?"
+            store.rows(query, _key(stem), _key(former), sha256)
+            store.rows("DELETE FROM results WHERE id NOT IN (SELECT result_id FROM entries WHERE result_id NOT NULL)")
+
+    def forget(self, stem: Path) -> None:
+        """An entry that holds work stays, in case its photo comes back."""
+        with self._writing() as store:
+            store.rows("DELETE FROM owners WHERE key = ?", _key(stem))
+            _drop_entries(store, stem, keeping="")
+
+    def has_written(self, name: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM files WHERE key = ?", json.dumps(name)))
 
     def may_write(self, name: str) -> bool:
         """Where there is no file, or one just as Hairline wrote it."""
         if not lexists(path := self.folder / name):
             return True
         try:
-            return bool(self.row("files", name, sha256=sha256_of(path)))
+            sha256 = sha256_of(path)
         except HairlineError:
             return False
-
-    def read(self, name: str) -> bytes | None:
-        """A file just as Hairline wrote it; None if it is gone or was changed."""
-        with suppress(OSError):
-            content = (self.folder / name).read_bytes()
-            if self.row("files", name, sha256=hashlib.sha256(content).hexdigest()):
-                return content
-        return None
+        return bool(self._rows("SELECT 1 FROM files WHERE key = ? AND sha256 = ?", json.dumps(name), sha256))
 
     def write(self, name: str, content: bytes) -> Path:
         """Under a numbered name, if the one that was asked for is a file of the user's."""
         numbered = (Path(name).with_stem(f"{Path(name).stem}-{number}").as_posix() for number in count(2))
         name = next(each for each in chain([name], numbered) if self.may_write(each))
-        # First, so that a kill cannot leave a file that looks like the user's.
-        self.keep("files", name, hashlib.sha256(content).hexdigest())
+        with self._writing() as store:
+            _note_files(store, {name: content})
         atomic_write(self.folder / name, content)
         return self.folder / name
 
@@ -121,26 +207,16 @@ class Ledger:
                 (self.folder / name).replace(self.folder / f"{name}.outdated")
         return is_own
 
-    def _select(self, source: str, *values: str) -> list[sqlite3.Row]:
+    def _rows(self, query: str, *values: str) -> list[sqlite3.Row]:
         if not lexists(self.folder / LEDGER):
             return []
-        with self._opened() as database:
-            return database.execute(f"SELECT * FROM {source}", values).fetchall()
+        with self._turn, self._database.reading() as store:
+            return store.rows(query, *values)
 
     @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        with self._turn, self._errors():
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.folder / LEDGER, _WAIT_SECONDS)) as database, database:
-                database.row_factory = sqlite3.Row
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > _FORMAT:
-                    raise HairlineError(
-                        f"{self.folder} holds results of a newer Hairline; update it, or choose another"
-                    )
-                if not version:
-                    database.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
-                yield database
+    def _writing(self) -> Iterator[Store]:
+        with self._turn, self._database.writing() as store:
+            yield store
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -148,11 +224,44 @@ class Ledger:
             yield
         except OSError as error:
             raise DiskError(f"cannot write in {self.folder}: {cause_of(error)}") from error
-        except sqlite3.DatabaseError as error:
-            raise HairlineError(
-                f"cannot write {self.folder / LEDGER} ({error}); is the disk full or read-only?"
-            ) from error
 
 
-def _key(key: object) -> str:
-    return json.dumps(key.as_posix() if isinstance(key, Path) else key)
+def _change(store: Store, stem: Path, sha256: str, stored: StoredInspection | None, columns: dict[str, object]) -> None:
+    key = _key(stem)
+    store.rows("INSERT OR IGNORE INTO entries (key, sha256) VALUES (?, ?)", key, sha256)
+    if stored:
+        store.rows(
+            "DELETE FROM results WHERE id = (SELECT result_id FROM entries WHERE key = ? AND sha256 = ?)", key, sha256
+        )
+        columns = {"graded_by": None, **columns, "result_id": stored.write(store), "is_applied": True}
+    _set(store, key, sha256, columns)
+
+
+def _set(store: Store, key: str, sha256: str, columns: Mapping[str, object]) -> None:
+    query = f"UPDATE entries SET {' = ?, '.join(columns)} = ? WHERE key = ? AND sha256 = ?"
+    store.rows(query, *columns.values(), key, sha256)
+
+
+def _drop_entries(store: Store, stem: Path, keeping: str) -> None:
+    for row in store.rows("SELECT * FROM entries WHERE key = ? AND sha256 != ?", _key(stem), keeping):
+        if not Entry(row["edits"], row["is_checked"], found_by=row["found_by"]).has_work:
+            store.rows("DELETE FROM entries WHERE key = ? AND sha256 = ?", row["key"], row["sha256"])
+            store.rows("DELETE FROM results WHERE id = ?", row["result_id"])
+
+
+def _claim(store: Store, stem: Path, owner: Owner) -> None:
+    store.rows("REPLACE INTO owners VALUES (?, ?, ?)", _key(stem), json.dumps(str(owner.path)), owner.sha256)
+
+
+def _note_files(store: Store, files: Mapping[str, bytes]) -> None:
+    """Before they are written, so that a kill cannot leave a file that looks like the user's."""
+    for name, content in files.items():
+        store.rows("REPLACE INTO files VALUES (?, ?)", json.dumps(name), hashlib.sha256(content).hexdigest())
+
+
+def _key(stem: Path) -> str:
+    return json.dumps(stem.as_posix())
+
+
+def _path(key: str) -> Path:
+    return Path(json.loads(key))

@@ -7,9 +7,11 @@ import numpy as np
 
 from hairline.core.arrays import Pixels
 from hairline.grading.findings import Finding, Findings
+from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import answer_on
 from hairline.inspection.pipeline import Inspection
+from hairline.measurement.defects import CRACK
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
@@ -54,9 +56,9 @@ def answered(inspection: Inspection, finding: Finding, *, is_crack: bool) -> Ins
     return inspection.corrected_by(answer_on(finding.crack, inspection.mask, is_crack=is_crack))
 
 
-def close_ups(findings: Findings, finding: Finding, units: Units, frame: View) -> tuple[Pixels, Pixels]:
+def close_ups(photo: Photo, findings: Findings, finding: Finding, units: Units, frame: View) -> tuple[Pixels, Pixels]:
     """The crack's widest place, and the whole of it among its surroundings. `frame` gives their size."""
-    photo, crack = findings.inspection.photo, finding.crack
+    crack = finding.crack
     pyramid, widest_at = Pyramid(photo.pixels), np.array(finding.size.widest_at)
     near_px = max(_CLOSE_UP_PX, _CLOSE_UP_WIDTHS * finding.px.max_width)
     low, high = crack.points.min(axis=0), crack.points.max(axis=0)
@@ -68,10 +70,10 @@ def close_ups(findings: Findings, finding: Finding, units: Units, frame: View) -
         picture = view.on(pyramid)
         outlines = marks.band_outlines(view, [branch.points for branch in crack.branches], finding.px.max_width)
         if finding.is_suspected:
-            marks.dashed(picture, view, outlines, marks.SUSPECTED)
+            marks.dashed(picture, view, outlines, CRACK.colour)
         else:
             marks.lines(picture, outlines, marks.SELECTED, 1.5 * view.density)
         marks.marker(picture, view, widest_at, "")
-        marks.scale_bar(picture, view, findings.inspection, units)
+        marks.scale_bar(picture, view, findings.result, units)
         pictures.append(picture)
     return pictures[0], pictures[1]

@@ -1,9 +1,9 @@
 """What a survey was asked to do, kept so that it can be opened again."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from hairline.grading.schemes import Scheme
+from hairline.grading.schemes import Scheme, scheme_from, scheme_values
 from hairline.measurement.scale import GivenScale
 from hairline.survey.jobs import Job, plan
 from hairline.survey.ledger import Ledger
@@ -26,13 +26,28 @@ class SurveySettings:
         return plan(list(map(Path, self.inputs)), ledger, set(self.left_out))
 
     def keep_in(self, ledger: Ledger) -> None:
-        ledger.keep_note(_NOTE, asdict(self))
+        values = {
+            "title": self.title,
+            "inputs": self.inputs,
+            "first_name": self.first_name,
+            "given_scale": {"mm_per_px": self.given_scale.mm_per_px, "distance_m": self.given_scale.distance_m},
+            "scheme": self.scheme and scheme_values(self.scheme),
+            "model": self.model,
+            "left_out": self.left_out,
+        }
+        ledger.keep_note(_NOTE, values)
 
     @classmethod
     def of(cls, ledger: Ledger) -> "SurveySettings | None":
+        """None where the folder holds no survey."""
         if (values := ledger.note(_NOTE)) is None:
             return None
-        scheme = values["scheme"] and Scheme(
-            values["scheme"]["title"], *(tuple(values["scheme"][key]) for key in ("limits", "names"))
+        return cls(
+            title=values["title"],
+            inputs=values["inputs"],
+            first_name=values["first_name"],
+            given_scale=GivenScale(values["given_scale"]["mm_per_px"], values["given_scale"]["distance_m"]),
+            scheme=values["scheme"] and scheme_from(values["scheme"]),
+            model=values["model"],
+            left_out=values.get("left_out", []),
         )
-        return cls(**values | {"given_scale": GivenScale(**values["given_scale"]), "scheme": scheme})

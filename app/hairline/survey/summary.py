@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 
 from hairline.grading.findings import Finding, Findings, severity
 from hairline.grading.schemes import MAY_BE_OVER, NO_PRIORITY, Grade, Priority
-from hairline.presentation.wording import Unit, Units, answer, counted, with_suspected
+from hairline.measurement.defects import CRACK
+from hairline.presentation.wording import Unit, Units, answer, with_suspected
 
 NO_SCALE, NO_CRACKS, TOO_COARSE = "No scale", "No cracks", "Too coarse to judge"
 ONLY_SUSPECTED = "Only suspected cracks"
@@ -69,8 +70,8 @@ class Summary:
 
     @classmethod
     def of(cls, findings: Findings) -> "Summary":
-        inspection, widest = findings.inspection, findings.widest
-        scale, origin = inspection.scale, inspection.photo.origin
+        result, widest = findings.result, findings.widest
+        scale, origin = result.scale, result.photo.origin
         worst = max(findings.cracks, key=severity, default=None) if scale else None
         questions = questions_on(findings)
         may_be_worse = findings.is_too_coarse or any(each.is_suspected and each.decides_grade for each in questions)
@@ -83,13 +84,13 @@ class Summary:
             grade=worst.grade if worst else None,
             priority=max(worst.grade.priority if worst else NO_PRIORITY, MAY_BE_OVER if may_be_worse else NO_PRIORITY),
             is_too_coarse=findings.is_too_coarse,
-            has_card=bool(inspection.cards),
+            has_card=bool(result.cards),
             scale_source=scale.source if scale else None,
             mm_per_px=scale.mm_per_px if scale else None,
             taken_at=origin.taken_at.isoformat() if origin.taken_at else None,
             place=origin.place,
-            model=inspection.detection.model,
-            is_corrected=bool(inspection.correction_count),
+            model=result.model,
+            is_corrected=bool(result.correction_count),
             words=". ".join(filter(None, (answer(findings, Units.of(findings, "mm")), findings.advice))),
             questions=questions,
             widest_suspected=findings.widest_suspected.size.max_width if findings.widest_suspected else None,
@@ -130,19 +131,12 @@ class Summary:
     def brief(self, preferred: Unit) -> str:
         units, found = self.units(preferred), None
         if self.widest is not None:
-            found = f"{counted(self.cracks, 'crack')}, widest {units.width(self.widest)}"
+            found = f"{CRACK.counted(self.cracks)}, widest {units.width(self.widest)}"
             found += " (in doubt)" if self.is_in_doubt else ""
         return with_suspected(found, self.suspected, units.width(self.widest_suspected or 0))
 
-    def is_regraded_by_scale(self, earlier_json: str) -> bool:
-        """Whether a new scale has given it another grade than an earlier summary has, which may be of version 0.1."""
-        earlier = json.loads(earlier_json)
-        was = earlier["grade"] and (earlier["grade"]["name"], earlier["grade"]["borderline"])
-        return earlier["mm_per_px"] != self.mm_per_px and was != (
-            self.grade and (self.grade.name, self.grade.borderline)
-        )
-
     def to_json(self) -> str:
+        """For a cache, which no other version of Hairline reads."""
         return json.dumps(asdict(self))
 
     @classmethod

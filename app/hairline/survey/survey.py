@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-import sqlite3
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os.path import isfile, lexists, realpath
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 
@@ -20,27 +19,41 @@ from hairline.core.arrays import Mask
 from hairline.core.errors import HairlineError, cause_of
 from hairline.detection.model import Model
 from hairline.grading.findings import Findings, findings_of
-from hairline.grading.schemes import Scheme
-from hairline.imaging.encoding import decoded
-from hairline.imaging.photo import read_photo
-from hairline.inspection.pipeline import Inspection
+from hairline.grading.schemes import Scheme, scheme_values
+from hairline.imaging.photo import read_original, read_photo
+from hairline.imaging.resampling import Pyramid
+from hairline.inspection.corrections import Correction
+from hairline.inspection.pipeline import Inspection, inspect
+from hairline.inspection.result import METHOD, Result
 from hairline.measurement.scale import GivenScale
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from hairline.presentation.exports.records import inspection_json
 from hairline.presentation.exports.table import Row, crack_rows
+from hairline.storage.results import LARGEST_PREVIEW_PX, StoredInspection
 from hairline.survey.edits import Edits
-from hairline.survey.examining import Examiner, corrected, examine
+from hairline.survey.following import content_of, follow_rename, owner_of, set_aside_outdated
 from hairline.survey.jobs import Job
-from hairline.survey.ledger import Ledger
-from hairline.survey.miniature import Miniature
-from hairline.survey.photos import holds, sha256_of
+from hairline.survey.ledger import Entry, Ledger, Owner
+from hairline.survey.photos import sha256_of
 from hairline.survey.settings import SurveySettings
 from hairline.survey.summary import Summary
 
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 _PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
+R = TypeVar("R", bound=Result)
 MISSING = "the photo is no longer there, and this is its stored result"
+
+
+Examiner = Callable[[Path, tuple[Correction, ...]], StoredInspection]
+
+
+def examine(
+    finder: Model | Mask, path: Path, corrections: tuple[Correction, ...], content: bytes | None = None
+) -> StoredInspection:
+    """The work on one photo, whichever machine does it."""
+    inspection = inspect(read_photo(path, content), finder, corrections=corrections)
+    return StoredInspection.of(inspection, LARGEST_PREVIEW_PX)
 
 
 @dataclass(frozen=True)
@@ -95,247 +108,175 @@ class Survey:
         try:
             return self._update(job, examiner or partial(examine, self.finder))
         except Exception as error:  # whatever one photo does, the rest go on
-            return Failed(job, cause_of(error), self._set_aside_outdated(job))
+            return Failed(job, cause_of(error), set_aside_outdated(self.ledger, job))
 
-    def edit(self, done: Done, change: Callable[[Edits], Edits], is_checked: bool | None = None) -> None:
-        """A check holds for this photo under this model. `update` then does what follows from the change."""
-        edits, checked_as = self._edits(done.job, done.sha256)
-        if is_checked is not None:
-            checked_as = self._finder_key if is_checked else None
-        self.ledger.keep("edits", done.job.stem, done.sha256, change(edits).to_bytes(), checked_as)
+    def edit(
+        self,
+        done: Done,
+        change: Callable[[Edits], Edits],
+        is_checked: bool | None = None,
+        at_hand: Inspection | None = None,
+    ) -> None:
+        """`update` then does what follows from the change. `at_hand` is the photo with its new corrections."""
+        entry = self._entry(done)
+        before = _edits_of(entry)
+        after = change(before)
+        self.ledger.change(
+            done.job.stem,
+            done.sha256,
+            StoredInspection.of(at_hand, LARGEST_PREVIEW_PX) if at_hand else None,
+            edits=_stored_edits(after),
+            is_applied=entry.is_applied and after.corrections == before.corrections,
+            is_checked=entry.is_checked if is_checked is None else is_checked,
+        )
 
-    def in_miniature(self, done: Done) -> tuple[Findings, Miniature]:
-        row = self.ledger.row("miniatures", done.job.stem)
-        assert row
-        miniature = Miniature.from_stored(row["measures"], row["preview"])
-        edits, _ = self._edits(done.job, done.sha256)
-        return self._findings(done.job, edits, miniature.inspection), miniature
+    def findings(self, done: Done) -> Findings:
+        return self.with_preview(done)[0]
 
-    def in_full(self, done: Done, at_hand: Inspection | None = None) -> Findings:
-        """With the photo's pixels and the probability, for which the model runs again unless they are at hand."""
-        if at_hand is None and self.in_miniature(done)[1].is_frozen:
-            return self.restored(done)
-        self._check_unchanged(done)
-        edits, _ = self._edits(done.job, done.sha256)
-        return self._findings(done.job, edits, at_hand or corrected(self.finder, done.job.photo, edits.corrections))
+    def with_preview(self, done: Done) -> tuple[Findings, Callable[[], Pyramid]]:
+        """Its findings, and what decodes a small picture to draw them on. The photo itself need not be there."""
+        stored = self.ledger.stored(entry := self._entry(done))
+        return findings_of(self._as_surveyed(stored.result, done.job, entry), self.scheme), stored.pyramid
 
-    def restored(self, done: Done) -> Findings:
-        """With the photo's pixels and its stored mask. That is enough to correct it, and no model runs."""
-        self._check_unchanged(done)
-        if (mask := self.ledger.read(name := done.job.file(MASK_SUFFIX))) is None:
-            raise HairlineError(f"{name} has been changed or removed; detect this photo's cracks anew")
-        edits, _ = self._edits(done.job, done.sha256)
-        inspection = self.in_miniature(done)[1].restored(read_photo(done.job.photo), decoded(mask))
-        return self._findings(done.job, edits, inspection)
+    def inspection(self, done: Done) -> Inspection:
+        """On the photo's own pixels, ready to be corrected. No model runs."""
+        if not lexists(done.job.photo):
+            raise HairlineError(f"the photo is no longer at {done.job.photo}; put it back to see or correct it")
+        content = read_original(done.job.photo)
+        if hashlib.sha256(content).hexdigest() != done.sha256:
+            raise HairlineError("the photo has changed since it was inspected; open the survey again")
+        stored = self.ledger.stored(entry := self._entry(done))
+        return self._as_surveyed(stored.inspection(read_photo(done.job.photo, content)), done.job, entry)
+
+    def crack_rows(self, done: Done) -> list[Row]:
+        return json.loads(self._entry(done).rows or "[]")
 
     def detect_anew(self, job: Job) -> None:
         """The next update runs the model, and applies the corrections to what it finds. The check goes."""
         # A photo that cannot be read keeps what it has.
         with suppress(HairlineError):
-            sha256 = sha256_of(job.photo)
-            edits, checked_as = self._edits(job, sha256)
-            if checked_as:
-                self.ledger.keep("edits", job.stem, sha256, edits.to_bytes(), None)
-            self.ledger.forget("miniatures", job.stem)
-            self.ledger.forget("notes", _mask_note(job))
-
-    def forget(self, job: Job) -> None:
-        """Removes the results of a photo that is gone. Its corrections stay, in case it comes back."""
-        for suffix in (RECORD_SUFFIX, MASK_SUFFIX, DRAWING_SUFFIX):
-            self.ledger.withdraw(job.file(suffix))
-        for table in ("miniatures", "grades", "owners"):
-            self.ledger.forget(table, job.stem)
+            follow_rename(self.ledger, job, sha256 := sha256_of(job.photo))
+            self.ledger.change(job.stem, sha256, found_by=None, is_checked=False)
 
     def take_out(self, jobs: Sequence[Job], settings: SurveySettings) -> SurveySettings:
         """Their corrections and masks stay, so that they can be put back."""
         settings = replace(settings, left_out=[*settings.left_out, *(realpath(job.photo) for job in jobs)])
         settings.keep_in(self.ledger)
         for job in jobs:
-            if self._owner(job):
+            if owner_of(self.ledger, job):
                 for suffix in (RECORD_SUFFIX, DRAWING_SUFFIX):
                     self.ledger.withdraw(job.file(suffix))
         return settings
 
-    def _check_unchanged(self, done: Done) -> None:
-        if not lexists(done.job.photo):
-            raise HairlineError(f"the photo is no longer at {done.job.photo}; put it back to see or correct it")
-        if sha256_of(done.job.photo) != done.sha256:
-            raise HairlineError("the photo has changed since it was inspected; open the survey again")
-
-    def crack_rows(self, done: Done) -> list[Row]:
-        row = self.ledger.row("grades", done.job.stem)
-        assert row
-        return json.loads(row["rows"])
-
     @cached_property
-    def _finder_key(self) -> str:
-        return hashlib.sha256(self.finder.file if isinstance(self.finder, Model) else self.finder.tobytes()).hexdigest()
+    def _found_by(self) -> str:
+        """Tells this model or mask, and the method of measuring, from any other."""
+        if isinstance(self.finder, Model):
+            model = hashlib.sha256(self.finder.file).hexdigest(), self.finder.name, self.finder.processor
+            return f"model {_digest(METHOD, *model)}"
+        return f"mask {_digest(METHOD, hashlib.sha256(self.finder.tobytes()).hexdigest())}"
+
+    def _entry(self, done: Done) -> Entry:
+        return self.ledger.entry(done.job.stem, done.sha256)
 
     def _update(self, job: Job, examiner: Examiner) -> Done:
-        ledger, sha256, is_missing = self.ledger, self._content_of(job), not isfile(job.photo)
-        self._follow_rename(job, sha256)
-        edits, checked_as = self._edits(job, sha256)
-        # A new mask is the inspector's last word. Corrections of other cracks must not eat into it.
-        is_new_mask = not isinstance(self.finder, Model) and ledger.note(_mask_note(job)) != self._finder_key
-        edits = replace(edits, corrections=()) if is_new_mask else edits
-        finder = [self.finder.name, self.finder.processor] if isinstance(self.finder, Model) else None
-        found_from = _digest(__version__, sha256, self._finder_key, finder, Edits(edits.corrections).to_bytes().hex())
-        mask, record, drawing = map(job.file, (MASK_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
-        if self._freeze(job, sha256, edits, checked_as, found_from) and checked_as:
-            # The check may be of yet another model's cracks. The last record says whether it was of these.
-            is_void = (content := ledger.read(record)) and not json.loads(content)["checked"]
-            checked_as = None if is_void else self._finder_key
-            ledger.keep("edits", job.stem, sha256, edits.to_bytes(), checked_as)
-        is_checked = checked_as == self._finder_key
-        terms = edits.to_bytes().hex(), asdict(self.scheme), asdict(self.given_scale), job.title, job.photo.name
+        sha256, is_missing = content_of(self.ledger, job), not isfile(job.photo)
+        entry = follow_rename(self.ledger, job, sha256)
+        owner = Owner(Path(realpath(job.photo)), sha256)
+        stored = None
+        if is_new := self._must_detect(entry, is_missing):
+            # A new mask is the inspector's last word. Corrections of other cracks must not eat into it.
+            edits = _edits_of(entry)
+            edits = edits if isinstance(self.finder, Model) else replace(edits, corrections=())
+            stored = examiner(job.photo, edits.corrections)
+            entry = replace(entry, edits=_stored_edits(edits), is_checked=False, found_by=self._found_by)
+        elif not (entry.is_applied or is_missing):
+            inspection = self.ledger.stored(entry).inspection(read_photo(job.photo))
+            stored = StoredInspection.of(inspection.with_corrections(_edits_of(entry).corrections), LARGEST_PREVIEW_PX)
+        elif entry.summary and self._is_published(job, entry, owner):
+            return Done(job, sha256, Summary.from_json(entry.summary), bool(entry.is_checked), is_new, is_missing)
+        summary, is_checked = self._publish(job, entry, owner, stored)
+        return Done(job, sha256, summary, is_checked, is_new, is_missing)
 
-        stored = ledger.row("miniatures", job.stem, made_from=found_from)
-        stored = stored if is_missing or isfile(ledger.folder / mask) else None
-        graded = ledger.row("grades", job.stem)
-        is_graded = graded and graded["made_from"] == _digest(found_from, *terms, is_checked)
-        if stored and graded and is_graded and isfile(ledger.folder / record):
-            self._claim(job, sha256)
-            return Done(
-                job, sha256, Summary.from_json(graded["summary"]), is_checked, is_new=False, is_missing=is_missing
-            )
-
-        if stored:
-            examined, miniature = None, Miniature.from_stored(stored["measures"], stored["preview"])
-        else:
-            examined = examiner(job.photo, edits.corrections)
-            miniature = examined.miniature
-        findings = self._findings(job, edits, miniature.inspection)
-        summary = Summary.of(findings)
-        if is_checked and graded and summary.is_regraded_by_scale(graded["summary"]):
-            is_checked = False
-            ledger.keep("edits", job.stem, sha256, edits.to_bytes(), None)
-        if is_new_mask:
-            ledger.keep("edits", job.stem, sha256, edits.to_bytes(), checked_as if is_checked else None)
-            ledger.keep_note(_mask_note(job), self._finder_key)
-        self._claim(job, sha256)
-        has_drawing = ledger.read(drawing) is not None
-        # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
-        for name in (record, drawing, *([mask] if examined else [])):
-            ledger.withdraw(name)
-        if examined:
-            ledger.keep("miniatures", job.stem, found_from, miniature.measures(), miniature.preview)
-            ledger.write(mask, examined.mask_png)
-        rows = json.dumps(crack_rows(job.title, findings))
-        ledger.keep("grades", job.stem, _digest(found_from, *terms, is_checked), summary.to_json(), rows)
-        if has_drawing and summary.mm_per_px:
-            ledger.write(drawing, cracks_dxf(findings))
-        ledger.write(record, inspection_json(findings, sha256, is_checked=is_checked))
-        return Done(job, sha256, summary, is_checked, bool(examined), is_missing)
-
-    def _content_of(self, job: Job) -> str:
-        """The photo's SHA-256, or of one that has gone missing, what it was."""
-        owner = None if lexists(job.photo) else self._owner(job)
-        return owner["sha256"] if owner and self.ledger.row("miniatures", job.stem) else sha256_of(job.photo)
-
-    def _follow_rename(self, job: Job, sha256: str) -> None:
-        """Moves the results of a photo that has been renamed to its new stem, if that has none."""
-        ledger = self.ledger
-        for owner in () if ledger.row("owners", job.stem) else ledger.rows_of_photo("owners", sha256):
-            path, stem = Path(json.loads(owner["path"])), Path(json.loads(owner["key"]))
-            former = Job(path, stem, stem)
-            row, mask = ledger.row("miniatures", stem), ledger.read(former.file(MASK_SUFFIX))
-            if row and mask and not lexists(path):
-                if edits := ledger.row("edits", stem, sha256=sha256):
-                    ledger.keep("edits", job.stem, sha256, edits["edits"], edits["checked_as"])
-                ledger.write(job.file(MASK_SUFFIX), mask)
-                ledger.keep("miniatures", job.stem, row["made_from"], row["measures"], row["preview"])
-                self._claim(job, sha256)
-                self.forget(former)
-                return
-
-    def _freeze(self, job: Job, sha256: str, edits: Edits, checked_as: str | None, found_from: str) -> bool:
-        """Takes an outdated result over as the present one, where detecting anew would lose it. Says whether it did.
-
-        That is one checked or corrected under an earlier edition of this model, a given mask, or a missing photo's.
-        """
-        ledger, row = self.ledger, self.ledger.row("miniatures", job.stem)
-        if not (isinstance(self.finder, Model) and row and row["made_from"] != found_from):
+    def _must_detect(self, entry: Entry, is_missing: bool) -> bool:
+        """What was checked, corrected or given keeps its cracks under any model, until the inspector asks."""
+        if entry.result_id is None:
+            return True
+        if is_missing or entry.found_by == self._found_by:
             return False
-        stored = Miniature.from_stored(row["measures"], row["preview"])
-        model, corrections = stored.inspection.detection.model, stored.inspection.corrections
-        is_work = (
-            model is None
-            or not isfile(job.photo)
-            or (model == self.finder.name and bool(checked_as or edits.corrections))
+        if entry.found_by is None or not isinstance(self.finder, Model):
+            return True
+        return not (entry.is_checked or entry.is_from_mask or _edits_of(entry).corrections)
+
+    def _graded_by(self, job: Job, entry: Entry) -> str:
+        terms = scheme_values(self.scheme), self.given_scale.mm_per_px, self.given_scale.distance_m
+        return _digest(
+            __version__, (entry.edits or b"").hex(), bool(entry.is_checked), *terms, job.title, job.photo.name
         )
-        is_whole = (
-            is_work
-            and Edits(corrections).to_bytes() == Edits(edits.corrections).to_bytes()
-            and ledger.row("owners", job.stem, sha256=sha256)
-            and ledger.read(job.file(MASK_SUFFIX))
+
+    def _is_published(self, job: Job, entry: Entry, owner: Owner) -> bool:
+        """Whether its files are there and still hold."""
+        known = self.ledger.owner(job.stem)
+        has_files = all(isfile(self.ledger.folder / job.file(suffix)) for suffix in (RECORD_SUFFIX, MASK_SUFFIX))
+        if not (
+            has_files and known and known.sha256 == owner.sha256 and entry.graded_by == self._graded_by(job, entry)
+        ):
+            return False
+        if known != owner:
+            self.ledger.claim(job.stem, owner)
+        return True
+
+    def _publish(self, job: Job, entry: Entry, owner: Owner, new: StoredInspection | None) -> tuple[Summary, bool]:
+        """Grades a new result or the stored one, and writes its files. Says too whether it is still checked."""
+        ledger, stored = self.ledger, new or self.ledger.stored(entry)
+        findings = findings_of(self._as_surveyed(stored.result, job, entry), self.scheme)
+        summary = Summary.of(findings)
+        graded_as = [
+            summary.mm_per_px,
+            summary.grade and summary.grade.name,
+            summary.grade and summary.grade.borderline,
+        ]
+        was = json.loads(entry.graded_as) if entry.graded_as else graded_as
+        is_regraded_by_scale = was[0] != graded_as[0] and was[1:] != graded_as[1:]
+        entry = replace(entry, is_checked=bool(entry.is_checked) and not is_regraded_by_scale)
+
+        mask, record, drawing = map(job.file, (MASK_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
+        files = {mask: stored.mask}
+        if summary.mm_per_px and lexists(ledger.folder / drawing) and ledger.may_write(drawing):
+            files[drawing] = cracks_dxf(findings)
+        files[record] = inspection_json(findings, owner.sha256, is_checked=entry.is_checked)
+        # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
+        for name in (record, drawing, mask):
+            ledger.withdraw(name)
+        ledger.publish(
+            job.stem,
+            owner,
+            new,
+            files,
+            edits=entry.edits,
+            is_checked=entry.is_checked,
+            found_by=entry.found_by,
+            graded_as=json.dumps(graded_as),
+            graded_by=self._graded_by(job, entry),
+            summary=summary.to_json(),
+            rows=json.dumps(crack_rows(job.title, findings)),
         )
-        if is_whole:
-            ledger.keep("miniatures", job.stem, found_from, stored.frozen().measures(), stored.preview)
-        return bool(is_whole)
+        return summary, entry.is_checked
 
-    def _set_aside_outdated(self, job: Job) -> bool:
-        """A photo that is merely out of reach keeps its results."""
-        with suppress(HairlineError):
-            owner = self._owner(job)
-            if owner and owner["sha256"] != sha256_of(job.photo):
-                files = map(job.file, (RECORD_SUFFIX, MASK_SUFFIX, DRAWING_SUFFIX))
-                return sum(map(self.ledger.set_aside, files)) > 0
-        return False
-
-    def _findings(self, job: Job, edits: Edits, inspection: Inspection) -> Findings:
-        """Under the scale that holds for this photo."""
-        scale = edits.scale if edits.has_scale_choice else self.given_scale.of(inspection.photo) or inspection.own_scale
-        photo = replace(inspection.photo, name=job.photo.name)
-        return findings_of(replace(inspection, photo=photo, scale=scale), self.scheme)
-
-    def _edits(self, job: Job, sha256: str) -> tuple[Edits, str | None]:
-        """With the model that it was checked under. Its own, or else those of a photo of this content that is gone."""
-        rows = {Path(json.loads(row["key"])): row for row in self.ledger.rows_of_photo("edits", sha256)}
-        owners = ((stem, self.ledger.row("owners", stem)) for stem in rows)
-        gone = (rows[stem] for stem, owner in owners if owner and not holds(Path(json.loads(owner["path"])), sha256))
-        row = rows.get(job.stem) or next(gone, None)
-        return (Edits.from_bytes(row["edits"]), row["checked_as"]) if row else (Edits(), None)
-
-    def _owner(self, job: Job) -> sqlite3.Row | None:
-        """What the ledger has on the results of this job's stem, if they are of a photo at this job's path."""
-        return self.ledger.row("owners", job.stem, path=json.dumps(realpath(job.photo)))
-
-    def _claim(self, job: Job, sha256: str) -> None:
-        path = json.dumps(realpath(job.photo))
-        if not self.ledger.row("owners", job.stem, path=path, sha256=sha256):
-            self.ledger.keep("owners", job.stem, path, sha256)
+    def _as_surveyed(self, result: R, job: Job, entry: Entry) -> R:
+        """Under the photo's present name, and the scale that holds for it."""
+        choices = _edits_of(entry).scale_choices
+        scale = choices[-1] if choices else self.given_scale.of(result.photo) or result.own_scale
+        return replace(result, photo=replace(result.photo, name=job.photo.name), scale=scale)
 
 
-def _mask_note(job: Job) -> str:
-    """The name of the note that says which mask the photo was last given."""
-    return f"mask of {job.stem.as_posix()}"
+def _edits_of(entry: Entry) -> Edits:
+    return Edits.from_bytes(entry.edits) if entry.edits else Edits()
+
+
+def _stored_edits(edits: Edits) -> bytes | None:
+    return edits.to_bytes() if edits.corrections or edits.scale_choices else None
 
 
 def _digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
-
-
-class Progress:
-    def __init__(self, total: int) -> None:
-        self.total, self.done = total, 0
-        self._last = time.monotonic()
-        self._new, self._new_seconds = 0, 0.0
-
-    def add(self, outcome: Done | Failed) -> None:
-        """Photos that were done before take no time, and would make the rest look quick."""
-        now = time.monotonic()
-        self.done += 1
-        if isinstance(outcome, Done) and outcome.is_new:
-            self._new += 1
-            self._new_seconds += now - self._last
-        self._last = now
-
-    @property
-    def words(self) -> str:
-        """Such as "12 of 2097, 25 min left"."""
-        count = f"{self.done} of {self.total}"
-        if not self._new or self.done == self.total:
-            return count
-        seconds = (self.total - self.done) * self._new_seconds / self._new
-        left = f"{max(1, seconds):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
-        return f"{count}, {left} left"

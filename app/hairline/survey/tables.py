@@ -99,5 +99,5 @@ def drawings_zip(survey: Survey, done: Sequence[Done]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for each in drawn:
-            archive.writestr(storable(each.job.file(DRAWING_SUFFIX)), cracks_dxf(survey.in_miniature(each)[0]))
+            archive.writestr(storable(each.job.file(DRAWING_SUFFIX)), cracks_dxf(survey.findings(each)))
     return file.getvalue()

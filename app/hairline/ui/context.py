@@ -8,8 +8,9 @@ from typing import TypeVar
 import flet as ft
 
 from hairline.library.entries import Spot, Visit
-from hairline.library.library import Library, Store
+from hairline.library.library import Library
 from hairline.presentation.wording import Unit
+from hairline.storage.database import Store
 from hairline.ui.transfer import Transfer
 from hairline.ui.workspace import Workspace
 

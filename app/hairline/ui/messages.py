@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import flet as ft
@@ -48,11 +48,16 @@ def errors_shown(page: ft.Page, title: str) -> Iterator[None]:
         _show_error(page, title, error)
 
 
-def _show_error(page: ft.Page, title: str, error: Exception) -> None:
-    words = sentence(cause_of(error))
+def inform(page: ft.Page, title: str, sentences: Sequence[str]) -> None:
+    """For what must be read, and so stays until it is closed."""
+    words = "\n".join(sentences)
     close = ft.TextButton("OK", height=TOUCH_PX, on_click=lambda: close_dialog(page))
     dialog = ft.AlertDialog(title=ft.Text(title), content=ft.Text(words), actions=[close], scrollable=True)
     show(page, dialog, title + words)
+
+
+def _show_error(page: ft.Page, title: str, error: Exception) -> None:
+    inform(page, title, [sentence(cause_of(error))])
 
 
 def survive_errors(page: ft.Page) -> None:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import flet as ft
 
+from hairline.change.pair import Pair
 from hairline.grading.schemes import Scheme
 from hairline.library import lists
-from hairline.library.compared import Compared
-from hairline.library.entries import Structure
+from hairline.library.entries import Structure, Visit
 from hairline.presentation.exports.names import REPORT
 from hairline.ui.context import AppContext
 from hairline.ui.forms import ask
@@ -57,27 +57,28 @@ async def save_photo_report(page: ft.Page, workspace: Workspace, transfer: Trans
 
     if workspace.shown and (findings := workspace.shown.findings):
         checked = tick("I have checked this result")
-        title = PurePath(workspace.shown.photo.name).stem
+        photo = workspace.shown.photo
+        title = PurePath(photo.name).stem
         await save_report(
             page,
             workspace,
             transfer,
             title,
-            lambda heading: photo_report(heading, findings, checked.selected),
+            lambda heading: photo_report(heading, photo, findings, checked.selected),
             [ft.Row([checked])],
             workspace.shown.scheme,
         )
 
 
-async def save_comparison_report(context: AppContext, result: Compared) -> None:
+async def save_comparison_report(context: AppContext, pair: Pair, visit: Visit | None) -> None:
     from hairline.report.of_comparison import comparison_report
 
-    title = PurePath(result.current.inspection.photo.name).stem
-    if visit := result.current.visit:
+    title = PurePath(pair.current.photo.name).stem
+    if visit:
         with errors_shown(context.page, "The library cannot be used"):
             title = (await context.read(lambda store: lists.spot(store, visit.spot_id))).title
     await save_report(
-        context.page, context.workspace, context.transfer, title, lambda heading: comparison_report(heading, result)
+        context.page, context.workspace, context.transfer, title, lambda heading: comparison_report(heading, pair)
     )
 
 

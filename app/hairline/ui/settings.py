@@ -142,7 +142,7 @@ def about() -> ft.Control:
             "A grade is a prompt for an engineer, never a structural judgement."
         ),
         ft.Text(
-            "The program is under the MIT licence. The default model learnt from public crack photos, and "
-            "some of its training data allows non-commercial use only. The model cyclegan has no such data behind it."
+            "The program is under the MIT licence. The default model learnt from public crack photos, of no set whose "
+            "terms forbid commercial use. Where another model did, the panel above says so."
         ),
     )

@@ -10,8 +10,9 @@ from hairline.imaging.photo import read_original
 from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
 from hairline.library.entries import Spot, Visit
-from hairline.library.library import Library, Store
-from hairline.library.results import original_of, stored_inspection, stored_photo
+from hairline.library.library import Library
+from hairline.library.results import stored_inspection
+from hairline.storage.database import Store
 from hairline.storage.settings import load_settings
 from hairline.ui.back import BackButton
 from hairline.ui.compare.screen import CompareScreen
@@ -173,7 +174,7 @@ class Shell:
 
     async def _inspect_visit(self, visit: Visit) -> None:
         def load(store: Store) -> tuple[Spot, Inspection, bytes]:
-            original = read_original(original_of(store, visit.id))
+            original = read_original(store.photos.path(visit.photo))
             return lists.spot(store, visit.spot_id), stored_inspection(store, visit.id), original
 
         with errors_shown(self._page, f"Cannot open {visit.photo_name}"):
@@ -193,7 +194,7 @@ class Shell:
     async def _retake(self, spot: Spot) -> None:
         def last_photo(store: Store) -> bytes | None:
             visits = lists.visits(store, spot.id, 1)
-            return shrunk_jpeg(stored_photo(store, visits[0].id).pixels, _LAST_VISIT_PX) if visits else None
+            return shrunk_jpeg(store.photos.read(visits[0].photo).pixels, _LAST_VISIT_PX) if visits else None
 
         self._context.last_spot = spot
         self._go("Inspect", "Library")

@@ -55,7 +55,8 @@ class Shown:
     pyramid: Pyramid
     is_only_copy: bool = False  # it was taken in the app, and is not saved yet
     scheme: Scheme | None = None  # in place of the settings'
-    findings: Findings | None = None  # None while the model runs
+    inspection: Inspection | None = None  # None while the model runs
+    findings: Findings | None = None
     painter: Painter | None = None
     units: Units = field(default_factory=lambda: Units("px"))
     selected: Finding | None = None
@@ -79,7 +80,7 @@ class Workspace:
 
     @property
     def inspection(self) -> Inspection | None:
-        return self.findings.inspection if self.findings else None
+        return self.shown.inspection if self.shown else None
 
     @property
     def can_undo(self) -> bool:
@@ -174,6 +175,7 @@ class Workspace:
             if (now := self.inspection) is None or self._saved:
                 return False
             model = await self.model()
+            self.select(None)
             await self._present(lambda: inspect(now.photo, model, corrections=now.corrections).with_scale(now.scale))
             return True
 
@@ -211,15 +213,16 @@ class Workspace:
 
     async def _present(self, make: Callable[[], Inspection]) -> None:
         scheme = (self.shown and self.shown.scheme) or self.settings.scheme
-        findings = await asyncio.to_thread(lambda: findings_of(make(), scheme, self.findings))
+        inspection = await asyncio.to_thread(make)
+        findings = await asyncio.to_thread(findings_of, inspection, scheme, self.findings)
         if self.shown is None:  # closed meanwhile
             return
         units = Units.of(findings, self.settings.unit)
-        # Cracks are numbered anew when the mask changes, so the selection follows the pixel.
-        seed = self.shown.selected.crack.seed if self.shown.selected else None
-        selected = next((each for each in findings.cracks + findings.suspected if each.crack.seed == seed), None)
+        number = self.shown.selected.crack.id if self.shown.selected else None
+        selected = next((each for each in findings.cracks + findings.suspected if each.crack.id == number), None)
         painter = Painter(self.shown.pyramid, findings, units)
-        self._show(replace(self.shown, findings=findings, painter=painter, units=units, selected=selected, probe=None))
+        shown = replace(self.shown, inspection=inspection, findings=findings, painter=painter, units=units)
+        self._show(replace(shown, selected=selected, probe=None))
 
     def _show(self, shown: Shown | None) -> None:
         self.shown = shown

@@ -29,7 +29,7 @@ class Answer:
     truth: Truth
 
     def inspected(self, description: Description) -> Inspection:
-        return inspect_detected(self.photo, Detection.of(description.recipe, self.probability, description))
+        return inspect_detected(self.photo, Detection.of(self.probability, description), description.recipe)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,11 @@
 """Any view of a comparison, in the current photo's frame: the past photo aligned, and what has changed."""
 
-from collections.abc import Mapping
-
 import cv2
 import numpy as np
 
-from hairline.change.changes import GROWTH, Change
-from hairline.change.pair import Comparison
+from hairline.change.changes import Change
+from hairline.change.comparison import GROWTH
+from hairline.change.pair import Pair
 from hairline.core.arrays import Pixels, Points
 from hairline.imaging.resampling import Pyramid, sample
 from hairline.presentation.change_wording import crack_title
@@ -29,18 +28,18 @@ _LABELLED = 20
 
 
 class ChangeMap:
-    def __init__(self, comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> None:
-        self._comparison, self._names = comparison, names or {}
-        self._past, self._current = (Pyramid(each.photo.pixels) for each in (comparison.past, comparison.current))
-        self._units = Units(unit if comparison.scale else "px")
+    def __init__(self, pair: Pair, unit: Unit) -> None:
+        self._pair, self._names = pair, pair.letters
+        self._past, self._current = (Pyramid(each.photo.pixels) for each in (pair.past, pair.current))
+        self._units = Units(unit if pair.scale else "px")
 
     def current(self, view: View) -> Pixels:
         return view.on(self._current)
 
     def past(self, view: View) -> Pixels:
         """As it would look from the current viewpoint."""
-        assert self._comparison.alignment
-        level = max(0, int(-np.log2(view.zoom * self._comparison.alignment.zoom)))
+        assert self._pair.alignment
+        level = max(0, int(-np.log2(view.zoom * self._pair.alignment.zoom)))
         points = self._in_past(view)
         x, y = np.moveaxis((points + 0.5) / 2**level - 0.5, 2, 0)
         return np.where(
@@ -48,19 +47,19 @@ class ChangeMap:
         )
 
     def changes(self, view: View) -> Pixels:
-        comparison, picture = self._comparison, self.current(view)
-        if comparison.alignment:
+        pair, picture = self._pair, self.current(view)
+        if pair.alignment:
             cv2.copyTo(picture // 2, (~self._is_on_past(self._in_past(view))).view(np.uint8), picture)
         drawn: dict[str, list[Points]] = {name: [] for name in reversed(_COLOURS)}
-        for change in comparison.changes:
+        for change in pair.changes:
             drawn["Not compared"] += change.lines
             drawn[self._legend(change)] += change.compared_lines if change.compared_px else change.lines
             drawn["Look at this"] += [run.points for run in change.unsure_runs]
-            drawn["New length"] += [run.points for run in change.new_runs if comparison.verdict == "active"]
+            drawn["New length"] += [run.points for run in change.new_runs if pair.verdict == "active"]
         for name, lines in drawn.items():
             thickness_pt = 3.5 if name in ("New length", "Wider", "Look at this") else 1.5
             marks.lines(picture, [view.to_picture(each) for each in lines], _COLOURS[name], thickness_pt * view.density)
-        for change in comparison.grown[:_LABELLED] if comparison.verdict == "active" else ():
+        for change in pair.grown[:_LABELLED] if pair.verdict == "active" else ():
             points = max([run.points for run in change.new_runs] or change.compared_lines, key=len)
             words = f"{crack_title(change.id, self._names)}: {change.kind}"
             marks.marker(picture, view, points[len(points) // 2], words)
@@ -70,22 +69,22 @@ class ChangeMap:
         return picture
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
-        marks.scale_bar(picture, view, self._comparison.current.with_scale(self._comparison.scale), self._units)
+        marks.scale_bar(picture, view, self._pair.current.with_scale(self._pair.scale), self._units)
 
     def _legend(self, change: Change) -> str:
-        if change.kind == "outside the shared area" or (change.kind in GROWTH and self._comparison.obstacle):
+        if change.kind == "outside the shared area" or (change.kind in GROWTH and self._pair.obstacle):
             return "Not compared"
         return "Wider" if change.widening and change.widening.is_wider else _LEGENDS.get(change.kind, "Unchanged")
 
     def _in_past(self, view: View) -> Points:
         """For each pixel of the picture. The alignment is smooth, so a coarse grid of it is enough."""
-        assert self._comparison.alignment
+        assert self._pair.alignment
         columns, rows = np.array(view.size) // _GRID_PX + 3
         grid = (np.indices((columns, rows)).T - 0.5) * _GRID_PX - 0.5
-        points = self._comparison.alignment.to_past(view.to_photo(grid.reshape(-1, 2))).reshape(grid.shape)
+        points = self._pair.alignment.to_past(view.to_photo(grid.reshape(-1, 2))).reshape(grid.shape)
         full = cv2.resize(np.clip(points, -1e6, 1e6).astype(np.float32), None, fx=_GRID_PX, fy=_GRID_PX)
         return full[_GRID_PX : _GRID_PX + view.size[1], _GRID_PX : _GRID_PX + view.size[0]]
 
     def _is_on_past(self, points: Points) -> Points:
-        photo = self._comparison.past.photo
+        photo = self._pair.past.photo
         return cv2.inRange(points, np.zeros(2), np.array([photo.width_px, photo.height_px], float) - 1) > 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from hairline.core.arrays import Pixels, Points
 from hairline.geometry.polyline import evenly_spaced, step_lengths
-from hairline.inspection.pipeline import Inspection
+from hairline.inspection.result import Result
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
 
@@ -16,7 +16,6 @@ Colour = tuple[int, int, int]
 WHITE = (255, 255, 255)
 INK = (16, 20, 24)
 SELECTED = (0, 229, 255)
-SUSPECTED = (130, 255, 120)  # which the colours of width never come near
 
 _FONT = cv2.FontFace("sans")
 _TEXT_PT = 13
@@ -110,12 +109,12 @@ def legend(picture: Pixels, view: View, colours: Mapping[str, Colour], spared: P
         text(picture, view, start + np.multiply((24, 5), view.density), words)
 
 
-def scale_bar(picture: Pixels, view: View, inspection: Inspection, units: Units) -> None:
+def scale_bar(picture: Pixels, view: View, result: Result, units: Units) -> None:
     """At the lower left, true along the bar itself where the photo is tilted."""
     start = np.array([18 * view.density, view.size[1] - 18 * view.density])
     longest = min(120 * view.density, view.size[0] / 4)
     ends = view.to_photo(np.array([start, np.add(start, (longest, 0))]))
-    photo, scale = inspection.photo, inspection.scale
+    photo, scale = result.photo, result.scale
     # Where the bar lies beside the photo, the nearest part of the photo counts.
     ends += np.clip(ends[0], 0, (photo.width_px, photo.height_px)) - ends[0]
     spanned = float(step_lengths(scale.place(ends) if scale else ends)[0])

@@ -6,10 +6,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Pixels
+from hairline.core.arrays import Mask, Pixels
 from hairline.grading.findings import Findings
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import Region
+from hairline.measurement.defects import CRACK
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
@@ -25,6 +26,8 @@ _NUMBERED = 30
 
 
 class Overlay:
+    """The counted cracks, coloured by width."""
+
     def __init__(self, findings: Findings, units: Units) -> None:
         self._units = units
         pieces = [
@@ -75,23 +78,24 @@ class Painter:
     def __init__(self, photo: Pyramid, findings: Findings, units: Units) -> None:
         self._photo, self._findings, self._units = photo, findings, units
 
-    def mask(self, view: View) -> Pixels:
-        picture = cv2.cvtColor(view.on_mask(self._findings.inspection.mask), cv2.COLOR_GRAY2RGB)
+    def mask(self, view: View, mask: Mask) -> Pixels:
+        picture = cv2.cvtColor(view.on_mask(mask), cv2.COLOR_GRAY2RGB)
         self._draw_suspected(picture, view)
         return picture
 
     def overlay(self, view: View) -> Pixels:
         picture = view.on(self._photo)
+        self._draw_areas(picture, view)
         self._overlay.draw(picture, view)
         self._draw_suspected(picture, view)
-        for card in self._findings.inspection.cards:
+        for card in self._findings.result.cards:
             marks.lines(picture, [view.to_picture(card.outline[[0, 1, 2, 3, 0]])], marks.WHITE, view.density)
         self.dim_outside_region(picture, view)
         return picture
 
     def dim_outside_region(self, picture: Pixels, view: View) -> None:
-        if any(isinstance(each, Region) for each in self._findings.inspection.corrections):
-            corners = view.to_picture(self._findings.inspection.region[[0, 2]])
+        if any(isinstance(each, Region) for each in self._findings.result.corrections):
+            corners = view.to_picture(self._findings.result.region[[0, 2]])
             (left, top), (right, bottom) = np.maximum(corners, 0).round().astype(int)
             kept = picture[top:bottom, left:right].copy()
             picture //= 2
@@ -109,11 +113,19 @@ class Painter:
         self.add_scale_bar(picture, view)
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
-        marks.scale_bar(picture, view, self._findings.inspection, self._units)
+        marks.scale_bar(picture, view, self._findings.result, self._units)
+
+    def _draw_areas(self, picture: Pixels, view: View) -> None:
+        for area in self._findings.result.areas:
+            rings = [view.to_picture(np.concatenate([outline[:, 0], outline[0]])) for outline in area.outlines]
+            if area.is_suspected:
+                marks.dashed(picture, view, rings, area.kind.colour)
+            else:
+                marks.lines(picture, rings, area.kind.colour, 2.5 * view.density)
 
     def _draw_suspected(self, picture: Pixels, view: View) -> None:
         branches = (branch for finding in self._findings.suspected for branch in finding.crack.branches)
-        marks.dashed(picture, view, [view.to_picture(branch.points) for branch in branches], marks.SUSPECTED)
+        marks.dashed(picture, view, [view.to_picture(branch.points) for branch in branches], CRACK.colour)
 
     @cached_property
     def _overlay(self) -> Overlay:

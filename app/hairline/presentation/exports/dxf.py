@@ -22,11 +22,11 @@ def cracks_dxf(findings: Findings) -> bytes:
     from ezdxf import units
     from ezdxf.filemanagement import new
 
-    scale = findings.inspection.scale
+    scale = findings.result.scale
     if scale is None:
         raise HairlineError("a drawing to scale needs a scale; set one first")
     drawing = new("R2010", units=units.MM)
-    space, corners = drawing.modelspace(), findings.inspection.region
+    space, corners = drawing.modelspace(), findings.result.region
     flip = np.array([1, -1])
     outline = scale.place(corners) * flip
     origin, extent = outline.min(axis=0), np.ptp(outline, axis=0)

@@ -1,19 +1,20 @@
 """An inspection or a comparison as full-size PNG pictures."""
 
 import io
-from collections.abc import Mapping
 
 import cv2
 import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from hairline.change.pair import Comparison
+from hairline.change.pair import Pair
 from hairline.core.arrays import Pixels
 from hairline.grading.findings import Findings
 from hairline.imaging.encoding import as_png
+from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.pipeline import Inspection
+from hairline.inspection.result import Result
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.change_map import ChangeMap
 from hairline.presentation.drawing.painter import Painter
@@ -34,13 +35,17 @@ def mask_png(inspection: Inspection) -> bytes:
     return file.getvalue()
 
 
-def overlay_png(findings: Findings, units: Units) -> bytes:
-    photo = findings.inspection.photo
-    view = View.whole(photo.width_px, photo.height_px)
+def overlay_picture(photo: Photo, findings: Findings, units: Units, view: View | None = None) -> Pixels:
+    """The photo with its defects and their labels, at full size unless a view is given."""
+    view = view or View.whole(photo.width_px, photo.height_px)
     painter = Painter(Pyramid(photo.pixels), findings, units)
     picture = painter.overlay(view)
     painter.label_overlay(picture, view)
-    return labelled_png(picture, findings.inspection)
+    return picture
+
+
+def overlay_png(photo: Photo, findings: Findings, units: Units) -> bytes:
+    return labelled_png(overlay_picture(photo, findings, units), findings.result)
 
 
 def side_by_side_png(inspection: Inspection) -> bytes:
@@ -49,16 +54,21 @@ def side_by_side_png(inspection: Inspection) -> bytes:
     )
 
 
-def labelled_png(picture: Pixels, inspection: Inspection) -> bytes:
-    if inspection.correction_count:
-        view = View.whole(inspection.photo.width_px, inspection.photo.height_px)
+def labelled_png(picture: Pixels, result: Result) -> bytes:
+    """The picture says so if its result was corrected."""
+    if result.correction_count:
+        view = View.whole(result.photo.width_px, result.photo.height_px)
         marks.label(picture, view, np.full(2, 10 * view.density), CORRECTED)
     return as_png(picture)
 
 
-def change_png(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> bytes:
-    photo = comparison.current.photo
-    view = View.whole(photo.width_px, photo.height_px)
-    picture = ChangeMap(comparison, unit, names).changes(view)
-    marks.label(picture, view, np.multiply((10, 36), view.density), f"Verdict: {comparison.verdict}")
-    return labelled_png(picture, comparison.current)
+def change_picture(pair: Pair, unit: Unit, view: View | None = None) -> Pixels:
+    """The change map with its verdict, at the current photo's size unless a view is given."""
+    view = view or View.whole(pair.current.photo.width_px, pair.current.photo.height_px)
+    picture = ChangeMap(pair, unit).changes(view)
+    marks.label(picture, view, np.multiply((10, 36), view.density), f"Verdict: {pair.verdict}")
+    return picture
+
+
+def change_png(pair: Pair, unit: Unit) -> bytes:
+    return labelled_png(change_picture(pair, unit), pair.current)

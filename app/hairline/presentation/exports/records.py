@@ -1,112 +1,262 @@
-"""Results as the JSON files and the Python API give them. docs/command-line.md and docs/comparing.md have the keys."""
+"""Results as the JSON files and the Python API give them.
+
+These classes are the public format: each field is a key that docs/command-line.md or docs/comparing.md describes.
+"""
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from typing import overload
 
 import numpy as np
 
-from hairline.change.comparison import Amount, Outcome
+from hairline.change.comparison import Amount, ChangeKind, Comparison, Verdict
+from hairline.change.pair import Pair
 from hairline.grading.findings import Finding, Findings
-from hairline.measurement.size import Size
+from hairline.measurement.defects import CRACK, Area
+from hairline.measurement.scale import Scale
+from hairline.measurement.size import Size, area_of
 from hairline.presentation.change_wording import reason
-from hairline.presentation.wording import doubt_words
+from hairline.presentation.wording import Units, doubt_words
 
 FORMAT = 1
 
 
+@dataclass(frozen=True)
+class PhotoRecord:
+    file: str
+    width_px: int
+    height_px: int
+
+
+@dataclass(frozen=True)
+class ScaleRecord:
+    source: str
+    mm_per_px: float
+    uncertainty: float
+
+
+@dataclass(frozen=True)
+class SchemeRecord:
+    title: str
+    limits_mm: list[float]
+
+
+@dataclass(frozen=True)
+class WidthRecord:
+    mean: float
+    max: float
+    uncertainty: float
+
+
+@dataclass(frozen=True, repr=False)
+class CrackRecord:
+    id: int
+    confidence: float | None
+    length_px: float
+    length_mm: float | None
+    width_px: WidthRecord
+    width_mm: WidthRecord | None
+    doubt: str | None
+    grade: str
+    borderline: bool
+    area_px2: float
+    area_mm2: float | None
+    direction_deg: float
+    widest_at: list[float]
+    tips: list[list[float]]
+    branches: list[list[list[float]]]
+
+    def __repr__(self) -> str:
+        units, width = Units("mm" if self.width_mm else "px"), self.width_mm or self.width_px
+        length, widest = units.length(self.length_mm or self.length_px), units.width(width.max, width.uncertainty)
+        return f"<{CRACK.title} {self.id}: {length} long, widest {widest}, {self.grade.lower()}>"
+
+
+@dataclass(frozen=True)
+class AreaRecord:
+    id: int
+    kind: str
+    confidence: float | None
+    area_px2: float
+    area_mm2: float | None
+    outline: list[list[int]] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InspectionRecord:
+    format: int
+    method: int
+    photo: PhotoRecord
+    sha256: str | None
+    model: str | None
+    corrected: bool
+    checked: bool
+    scale: ScaleRecord | None
+    scheme: SchemeRecord | None
+    length_px: float
+    length_mm: float | None
+    area_m2: float | None
+    length_m_per_m2: float | None
+    finest_width_mm: float | None
+    advice: str | None
+    cracks: list[CrackRecord]
+    suspected: list[CrackRecord]
+    defects: list[AreaRecord]
+    suspected_defects: list[AreaRecord]
+
+
+@dataclass(frozen=True)
+class SmallestChangeRecord:
+    length_px: float | None
+    length_mm: float | None
+    width_px: float | None
+    width_mm: float | None
+
+
+@dataclass(frozen=True)
+class CrackChangeRecord:
+    id: int | None
+    past_ids: list[int]
+    change: ChangeKind
+    length_change_px: float | None
+    length_change_mm: float | None
+    length_uncertainty_px: float | None
+    length_uncertainty_mm: float | None
+    width_change_px: float | None
+    width_change_mm: float | None
+    width_uncertainty_px: float | None
+    width_uncertainty_mm: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComparisonRecord:
+    format: int
+    method: int
+    past: str
+    current: str
+    verdict: Verdict
+    reason: str
+    new_length_px: float
+    new_length_mm: float | None
+    mm_per_px: float | None
+    compared_share: float
+    smallest_change: SmallestChangeRecord
+    cracks: list[CrackChangeRecord]
+
+
+def as_json(record: object) -> bytes:
+    return json.dumps(record, default=vars, allow_nan=False).encode()
+
+
 def inspection_json(findings: Findings, sha256: str | None = None, *, is_checked: bool = False) -> bytes:
-    inspection = findings.inspection
-    photo, scale = inspection.photo, inspection.scale
-    record = {
-        "format": FORMAT,
-        "photo": {"file": photo.name, "width_px": photo.width_px, "height_px": photo.height_px},
-        "sha256": sha256,
-        "model": inspection.detection.model,
-        "corrected": bool(inspection.correction_count),
-        "checked": is_checked,
-        "scale": scale
-        and {"source": scale.source, "mm_per_px": figure(scale.mm_per_px, 6), "uncertainty": figure(scale.uncertainty)},
-        "scheme": scale
-        and {"title": findings.scheme.title, "limits_mm": [figure(each) for each in findings.scheme.limits]},
-        "length_px": figure(sum(finding.px.length for finding in findings.cracks)),
-        "length_mm": scale and figure(findings.total_length),
-        "area_m2": figure(findings.area_m2),
-        "length_m_per_m2": figure(findings.length_per_area),
-        "finest_width_mm": scale and figure(findings.finest_width),
-        "advice": findings.advice,
-        "cracks": [_crack(finding) for finding in findings.cracks],
-        "suspected": [_crack(finding) for finding in findings.suspected],
-    }
-    return json.dumps(record, allow_nan=False).encode()
+    return as_json(inspection_record(findings, sha256, is_checked=is_checked))
 
 
+def inspection_record(findings: Findings, sha256: str | None = None, *, is_checked: bool = False) -> InspectionRecord:
+    result, scheme = findings.result, findings.scheme
+    photo, scale = result.photo, result.scale
+    return InspectionRecord(
+        format=FORMAT,
+        method=result.method,
+        photo=PhotoRecord(photo.name, photo.width_px, photo.height_px),
+        sha256=sha256,
+        model=result.model,
+        corrected=bool(result.correction_count),
+        checked=is_checked,
+        scale=ScaleRecord(scale.source, figure(scale.mm_per_px, 6), figure(scale.uncertainty)) if scale else None,
+        scheme=SchemeRecord(scheme.title, [figure(limit) for limit in scheme.limits]) if scale else None,
+        length_px=figure(sum(finding.px.length for finding in findings.cracks)),
+        length_mm=figure(findings.total_length) if scale else None,
+        area_m2=figure(findings.area_m2),
+        length_m_per_m2=figure(findings.length_per_area),
+        finest_width_mm=figure(findings.finest_width) if scale else None,
+        advice=findings.advice,
+        cracks=list(map(_crack, findings.cracks)),
+        suspected=list(map(_crack, findings.suspected)),
+        defects=[_area(area, scale) for area in result.areas if not area.is_suspected],
+        suspected_defects=[_area(area, scale) for area in result.areas if area.is_suspected],
+    )
+
+
+def pair_record(pair: Pair) -> ComparisonRecord:
+    return comparison_record(pair.comparison, pair.past.photo.name, pair.current.photo.name, pair.letters)
+
+
+def comparison_record(comparison: Comparison, past: str, current: str, letters: Mapping[int, str]) -> ComparisonRecord:
+    """`past` and `current` are the photos' names."""
+    added = [crack.longer for crack in comparison.grown if crack.longer]
+    mm_per_px = comparison.mm_per_px
+    smallest = (
+        size_px and factor and figure(size_px * factor, 2)
+        for size_px in (comparison.smallest_growth_px, comparison.smallest_widening_px)
+        for factor in (1, mm_per_px)
+    )
+    return ComparisonRecord(
+        format=FORMAT,
+        method=comparison.method,
+        past=past,
+        current=current,
+        verdict=comparison.verdict,
+        reason=reason(comparison, "mm", letters),
+        new_length_px=figure(sum(each.px for each in added)),
+        new_length_mm=mm_per_px and figure(sum(each.mm or 0 for each in added)),
+        mm_per_px=figure(mm_per_px, 6),
+        compared_share=figure(comparison.compared_share, 2),
+        smallest_change=SmallestChangeRecord(*smallest),
+        cracks=[
+            CrackChangeRecord(crack.id, list(crack.past_ids), crack.kind, *_amount(crack.longer), *_amount(crack.wider))
+            for crack in comparison.cracks
+        ],
+    )
+
+
+@overload
+def figure(value: float, digits: int = 5) -> float: ...
+@overload
+def figure(value: None, digits: int = 5) -> None: ...
 def figure(value: float | None, digits: int = 5) -> float | None:
+    """Rounded to so many significant digits."""
     return None if value is None else float(f"{value:.{digits}g}")
 
 
-def _crack(finding: Finding) -> dict[str, Any]:
+def _crack(finding: Finding) -> CrackRecord:
     crack, px, mm = finding.crack, finding.px, finding.mm
-    return {
-        "id": crack.id,
-        "confidence": figure(crack.confidence, 3),
-        "length_px": figure(px.length),
-        "length_mm": mm and figure(mm.length),
-        "width_px": _width(px),
-        "width_mm": mm and _width(mm),
-        "doubt": doubt_words(finding),
-        "grade": finding.grade.name,
-        "borderline": finding.grade.borderline,
-        "area_px2": figure(px.area),
-        "area_mm2": mm and figure(mm.area),
-        "direction_deg": round(px.direction_deg, 1) % 180,
-        "widest_at": np.round(finding.size.widest_at, 1).tolist(),
-        "tips": np.round(crack.tips, 1).tolist(),
-        "branches": [np.column_stack([branch.points, branch.widths_px]).round(2).tolist() for branch in crack.branches],
-    }
+    return CrackRecord(
+        id=crack.id,
+        confidence=figure(crack.confidence, 3),
+        length_px=figure(px.length),
+        length_mm=figure(mm.length) if mm else None,
+        width_px=_width(px),
+        width_mm=_width(mm) if mm else None,
+        doubt=doubt_words(finding),
+        grade=finding.grade.name,
+        borderline=finding.grade.borderline,
+        area_px2=figure(px.area),
+        area_mm2=figure(mm.area) if mm else None,
+        direction_deg=round(px.direction_deg, 1) % 180,
+        widest_at=np.round(finding.size.widest_at, 1).tolist(),
+        tips=np.round(crack.tips, 1).tolist(),
+        branches=[np.column_stack([branch.points, branch.widths_px]).round(2).tolist() for branch in crack.branches],
+    )
 
 
-def _width(size: Size) -> dict[str, float | None]:
-    return {
-        "mean": figure(size.mean_width, 4),
-        "max": figure(size.max_width, 4),
-        "uncertainty": figure(size.uncertainty, 2),
-    }
+def _width(size: Size) -> WidthRecord:
+    return WidthRecord(figure(size.mean_width, 4), figure(size.max_width, 4), figure(size.uncertainty, 2))
 
 
-def comparison_record(outcome: Outcome, names: Mapping[int, str] | None = None) -> dict[str, Any]:
-    added = [crack.longer for crack in outcome.grown if crack.longer]
-    mm_per_px = outcome.mm_per_px
-    return {
-        "format": FORMAT,
-        "verdict": outcome.verdict,
-        "reason": reason(outcome, "mm", names),
-        "new_length_px": figure(sum(each.px for each in added)),
-        "new_length_mm": mm_per_px and figure(sum(each.mm or 0 for each in added)),
-        "mm_per_px": figure(mm_per_px, 6),
-        "compared_share": figure(outcome.compared_share, 2),
-        "smallest_change": {
-            f"{name}_{unit}": size_px and factor and figure(size_px * factor, 2)
-            for name, size_px in (("length", outcome.smallest_growth_px), ("width", outcome.smallest_widening_px))
-            for unit, factor in (("px", 1), ("mm", mm_per_px))
-        },
-        "cracks": [
-            {
-                "id": crack.id,
-                "past_ids": crack.past_ids,
-                "change": crack.kind,
-                **_amount("length", crack.longer),
-                **_amount("width", crack.wider),
-            }
-            for crack in outcome.cracks
-        ],
-    }
+def _area(area: Area, scale: Scale | None) -> AreaRecord:
+    return AreaRecord(
+        id=area.id,
+        kind=area.kind.key,
+        confidence=figure(area.confidence, 3),
+        area_px2=figure(area_of(area, None)),
+        area_mm2=figure(area_of(area, scale)) if scale else None,
+        outline=area.outlines[0][:, 0].tolist(),
+    )
 
 
-def _amount(name: str, amount: Amount | None) -> dict[str, float | None]:
-    return {
-        f"{name}_change_px": figure(amount.px) if amount else None,
-        f"{name}_change_mm": figure(amount.mm) if amount else None,
-        f"{name}_uncertainty_px": figure(amount.uncertainty_px, 2) if amount else None,
-        f"{name}_uncertainty_mm": figure(amount.uncertainty_mm, 2) if amount else None,
-    }
+def _amount(amount: Amount | None) -> tuple[float | None, float | None, float | None, float | None]:
+    if amount is None:
+        return None, None, None, None
+    return figure(amount.px), figure(amount.mm), figure(amount.uncertainty_px, 2), figure(amount.uncertainty_mm, 2)

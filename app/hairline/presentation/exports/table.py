@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 
 from hairline.grading.findings import Findings
+from hairline.measurement.defects import CRACK
 from hairline.measurement.size import Size
 from hairline.presentation.exports.records import figure
 from hairline.presentation.wording import doubt_words
@@ -14,7 +15,7 @@ Row = list[str | float | None]
 _SIZES = ("length", "mean_width", "max_width", "width_uncertainty")
 _HEADER = (
     "photo",
-    "crack",
+    CRACK.key,
     *(f"{name}_{unit}" for unit in ("px", "mm") for name in _SIZES),
     *("scale_source", "grade", "borderline", "doubt", "widest_x_px", "widest_y_px", "direction_deg", "corrected"),
     "confidence",
@@ -22,20 +23,20 @@ _HEADER = (
 
 
 def crack_rows(photo_name: str, findings: Findings) -> list[Row]:
-    inspection = findings.inspection
+    result = findings.result
     return [
         [
             photo_name,
             finding.crack.id,
             *_sizes(finding.px),
             *_sizes(finding.mm),
-            inspection.scale.source if inspection.scale else None,
+            result.scale.source if result.scale else None,
             finding.grade.name,
             "yes" if finding.grade.borderline else "no",
             doubt_words(finding),
             *(round(each, 1) for each in finding.size.widest_at),
             round(finding.px.direction_deg) % 180,
-            "yes" if inspection.correction_count else "no",
+            "yes" if result.correction_count else "no",
             figure(finding.crack.confidence, 3),
         ]
         for finding in findings.cracks

@@ -1,7 +1,6 @@
 """From two photos, or two visits, to what has grown."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,22 +9,21 @@ from typing import get_args
 
 import flet as ft
 
+from hairline.change.pair import Caption, Pair, compare
 from hairline.core.arrays import Points
 from hairline.core.errors import HairlineError
 from hairline.imaging.photo import read_photo
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.library import lists
-from hairline.library.compared import Compared, Side, compared
 from hairline.library.entries import Visit
-from hairline.library.links import stored_tie_points
-from hairline.library.results import stored_inspection
+from hairline.library.results import as_visits, stored_inspection, stored_tie_points
 from hairline.library.saving import keep_tie_points
+from hairline.measurement.defects import CRACK
 from hairline.presentation.change_wording import verdict_words
 from hairline.presentation.drawing.change_map import ChangeMap
 from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON
 from hairline.presentation.exports.pictures import change_png
-from hairline.presentation.exports.records import comparison_record
-from hairline.presentation.wording import counted
+from hairline.presentation.exports.records import as_json, pair_record
 from hairline.ui.compare.tie_points import Tapping
 from hairline.ui.compare.views import Mode, Views, change_rows
 from hairline.ui.context import AppContext
@@ -41,8 +39,9 @@ Choose = Callable[[int], Awaitable[None]]
 class CompareScreen:
     def __init__(self, context: AppContext) -> None:
         self._context, self._views = context, Views(context.page)
-        self._sides: list[Side | None] = [None, None]
-        self._result: Compared | None = None
+        self._sides: list[Inspection | None] = [None, None]
+        self._pair: Pair | None = None
+        self._visits: tuple[Visit, Visit] | None = None  # where the pair is from the library
         self._tapping: Tapping | None = None
         self._doing: str | None = None
         self._shape, self._unit = Shape(), context.unit
@@ -58,12 +57,12 @@ class CompareScreen:
         with errors_shown(self._context.page, "Cannot compare these visits"), self._busy("Comparing the visits…"):
             first, second, tie_points = await self._context.read(
                 lambda store: (
-                    Side(stored_inspection(store, past.id), past),
-                    Side(stored_inspection(store, current.id), current),
+                    stored_inspection(store, past.id),
+                    stored_inspection(store, current.id),
                     stored_tie_points(store, past.id, current.id),
                 )
             )
-            self._present(await asyncio.to_thread(compared, first, second, tie_points))
+            self._present(await asyncio.to_thread(compare, first, second, tie_points), (past, current))
 
     def refresh(self) -> None:
         if self._unit != self._context.unit:
@@ -72,8 +71,8 @@ class CompareScreen:
             self.control.content = ft.Container(quiet(self._doing, 18), alignment=ft.Alignment.CENTER)
         elif self._tapping:
             self.control.content = self._tapping.page(stacked=self._shape.is_phone)
-        elif self._result:
-            self.control.content = self._result_page(self._result)
+        elif self._pair:
+            self.control.content = self._result_page(self._pair)
         else:
             is_open = self._context.workspace.inspection is not None
             self.control.content = start_page(self._sides, self._choose, self._take_open if is_open else None)
@@ -99,16 +98,17 @@ class CompareScreen:
             self._doing = None
             self._show()
 
-    def _present(self, result: Compared | None) -> None:
-        self._result, self._tapping, self._sides = result, None, [None, None]
+    def _present(self, pair: Pair | None, visits: tuple[Visit, Visit] | None = None) -> None:
+        self._pair = as_visits(pair, *visits) if pair and visits else pair
+        self._visits, self._tapping, self._sides = visits, None, [None, None]
         self._draw()
 
     def _draw(self) -> None:
-        result, self._unit = self._result, self._context.unit
-        if result is None or result.comparison.alignment is None:
+        pair, self._unit = self._pair, self._context.unit
+        if pair is None or pair.alignment is None:
             self._views.show(None, None)
         else:
-            self._views.show(result.current.inspection.photo, ChangeMap(result.comparison, self._unit, result.names))
+            self._views.show(pair.current.photo, ChangeMap(pair, self._unit))
 
     async def _choose(self, index: int) -> None:
         context = self._context
@@ -116,39 +116,39 @@ class CompareScreen:
             with errors_shown(context.page, f"Cannot open {file.name}"), self._busy("Looking for cracks…"):
                 async with context.transfer.fetch(file) as path:
                     photo = replace(await asyncio.to_thread(read_photo, path), name=file.name)
-                await self._take(index, Side(await asyncio.to_thread(inspect, photo, await context.workspace.model())))
+                await self._take(index, await asyncio.to_thread(inspect, photo, await context.workspace.model()))
 
     async def _take_open(self, index: int) -> None:
         if inspection := self._context.workspace.inspection:
-            await self._take(index, Side(inspection))
+            await self._take(index, inspection)
 
-    async def _take(self, index: int, side: Side) -> None:
+    async def _take(self, index: int, side: Inspection) -> None:
         self._sides[index] = side
         past, current = self._sides
         with errors_shown(self._context.page, "Cannot compare these photos"), self._busy("Comparing the photos…"):
             if past and current:
-                self._present(await asyncio.to_thread(compared, past, current))
+                self._present(await asyncio.to_thread(compare, past, current))
 
-    def _result_page(self, result: Compared) -> ft.Control:
-        unit, is_aligned = self._context.unit, result.comparison.alignment is not None
-        verdict = heading(verdict_words(result.outcome, unit, result.names), 16 if self._shape.is_phone else 21)
-        verdict.color = ft.Colors.ERROR if result.outcome.verdict == "active" else None
-        titles = quiet(f"Past: {result.past.title}. Current: {result.current.title}.")
+    def _result_page(self, pair: Pair) -> ft.Control:
+        unit, is_aligned = self._context.unit, pair.alignment is not None
+        verdict = heading(verdict_words(pair.comparison, unit, pair.letters), 16 if self._shape.is_phone else 21)
+        verdict.color = ft.Colors.ERROR if pair.comparison.verdict == "active" else None
+        titles = quiet(f"Past: {pair.captions[0].title}. Current: {pair.captions[1].title}.")
         titles.max_lines, titles.overflow = 2, ft.TextOverflow.ELLIPSIS
         save = partial(save_file, self._context.page, self._context.transfer)
         actions: dict[str, Callable[[], Awaitable[object]]] = {
             "Compare other photos": self._clear,
-            "Swap past and current": partial(self._swap, result),
-            "Tap matching points": partial(self._start_tapping, result),
-            "Report (PDF)": partial(save_comparison_report, self._context, result),
-            "Save the change map": partial(save, CHANGE_MAP, lambda: change_png(result.comparison, unit, result.names)),
-            "Save the figures (JSON)": partial(
-                save, COMPARISON, lambda: json.dumps(comparison_record(result.outcome, result.names)).encode()
+            "Swap past and current": partial(self._swap, pair),
+            "Tap matching points": partial(self._start_tapping, pair),
+            "Report (PDF)": partial(
+                save_comparison_report, self._context, pair, self._visits[1] if self._visits else None
             ),
+            "Save the change map": partial(save, CHANGE_MAP, lambda: change_png(pair, unit)),
+            "Save the figures (JSON)": partial(save, COMPARISON, lambda: as_json(pair_record(pair))),
         }
         head = ft.Row([ft.Column([verdict, titles], spacing=0, expand=True), menu("More actions", actions)])
         if not is_aligned:
-            tap = ft.FilledButton("Tap matching points", height=TOUCH_PX, on_click=partial(self._start_tapping, result))
+            tap = ft.FilledButton("Tap matching points", height=TOUCH_PX, on_click=partial(self._start_tapping, pair))
             others = ft.OutlinedButton("Compare other photos", height=TOUCH_PX, on_click=self._clear)
             return ft.Column(
                 [head, quiet("If they do show the same place, say where.", 16), ft.Row([tap, others], wrap=True)]
@@ -164,7 +164,7 @@ class CompareScreen:
         ]
         whole = icon_button("Whole photo", ft.Icons.FIT_SCREEN, self._views.panes.fit)
         tools = ft.Row([*modes, ft.Container(expand=True), whole], spacing=4)
-        figures = ft.ListView(change_rows(result, unit, self._views.panes.bring_into_view), spacing=6)
+        figures = ft.ListView(change_rows(pair, unit, self._views.panes.bring_into_view), spacing=6)
         return self._shape.page([head], tools, self._views.panes.control, figures)
 
     async def _set_mode(self, mode: Mode) -> None:
@@ -175,34 +175,33 @@ class CompareScreen:
         self._present(None)
         self._show()
 
-    async def _swap(self, result: Compared) -> None:
+    async def _swap(self, pair: Pair) -> None:
         with errors_shown(self._context.page, "Cannot compare these photos"), self._busy("Comparing the photos…"):
-            self._present(
-                await asyncio.to_thread(compared, Side(result.current.inspection), Side(result.past.inspection))
-            )
+            self._present(await asyncio.to_thread(compare, pair.current, pair.past))
 
-    async def _start_tapping(self, result: Compared) -> None:
-        past, current = (side.inspection.photo for side in (result.past, result.current))
-        self._tapping = Tapping(self._context.page, past, current, partial(self._use_tie_points, result))
+    async def _start_tapping(self, pair: Pair) -> None:
+        on_done = partial(self._use_tie_points, pair)
+        self._tapping = Tapping(self._context.page, pair.past.photo, pair.current.photo, on_done)
         self._show()
 
-    async def _use_tie_points(self, before: Compared, tie_points: tuple[Points, Points] | None) -> None:
+    async def _use_tie_points(self, pair: Pair, tie_points: tuple[Points, Points] | None) -> None:
         """Two visits keep them, so that the library's verdict is the one on screen."""
         with errors_shown(self._context.page, "Cannot align the photos"), self._busy("Comparing the photos…"):
-            result = (
-                await asyncio.to_thread(compared, before.past, before.current, tie_points) if tie_points else before
-            )
-            if tie_points and result.comparison.alignment is None:
-                raise HairlineError("the surface round these points is not the same in both photos; check each pair")
-            past, current = before.past.visit, before.current.visit
-            if tie_points and past and current:
+            visits = self._visits
+            if tie_points:
+                pair = await asyncio.to_thread(compare, pair.past, pair.current, tie_points)
+                if pair.alignment is None:
+                    raise HairlineError(
+                        "the surface round these points is not the same in both photos; check each pair"
+                    )
+            if tie_points and visits:
+                past, current = visits
                 await self._context.write(lambda store: keep_tie_points(store, past.id, current.id, tie_points))
-                renamed = await self._context.read(partial(lists.visit, visit_id=current.id))
-                result = replace(result, names=renamed.letters)
-            self._present(result)
+                visits = past, await self._context.read(partial(lists.visit, visit_id=current.id))
+            self._present(pair, visits)
 
 
-def start_page(sides: Sequence[Side | None], choose: Choose, take_open: Choose | None) -> ft.Control:
+def start_page(sides: Sequence[Inspection | None], choose: Choose, take_open: Choose | None) -> ft.Control:
     panels = []
     for index, (name, side) in enumerate(zip(("past", "current"), sides, strict=True)):
         icon = ft.Icons.ADD_PHOTO_ALTERNATE_OUTLINED
@@ -211,11 +210,11 @@ def start_page(sides: Sequence[Side | None], choose: Choose, take_open: Choose |
         ]
         if take_open:
             buttons.append(ft.TextButton("Use the one in Inspect", height=TOUCH_PX, on_click=partial(take_open, index)))
-        chosen = [quiet(f"{side.title}: {_found_words(side.inspection)}")] if side else []
+        chosen = [quiet(f"{Caption.of(side.photo).title}: {_found_words(side)}")] if side else []
         panels.append(panel(heading(name.capitalize(), 16), *chosen, ft.Row(buttons, wrap=True)))
     return reading_column(
         heading("Compare", 26),
-        quiet("Choose two photos of one spot to see what has grown. They need not be from the same viewpoint.", 16),
+        quiet("Choose two photos of one spot to see what has grown. Their viewpoints may differ.", 16),
         *panels,
         quiet("For millimetres, one of them needs a scale: the card in the photo, or one that you set in Inspect."),
         quiet("Photos that you save to a spot are compared by themselves. Find those in the Library."),
@@ -224,4 +223,4 @@ def start_page(sides: Sequence[Side | None], choose: Choose, take_open: Choose |
 
 def _found_words(inspection: Inspection) -> str:
     to_check = f", {len(inspection.suspected)} to check" if inspection.suspected else ""
-    return counted(len(inspection.cracks), "crack") + to_check
+    return CRACK.counted(len(inspection.cracks)) + to_check

@@ -9,14 +9,21 @@ import numpy as np
 
 from hairline.change.changes import Change
 from hairline.change.comparison import CrackChange
+from hairline.change.pair import Pair
 from hairline.core.arrays import Pixels, Points
 from hairline.imaging.photo import Photo
-from hairline.library.compared import Compared
-from hairline.presentation.change_wording import change_figures, smallest_change
+from hairline.measurement.defects import CRACK
+from hairline.presentation.change_wording import (
+    change_figures,
+    change_title,
+    listed_changes,
+    pair_note,
+    smallest_change,
+)
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.change_map import ChangeMap
 from hairline.presentation.drawing.view import View
-from hairline.presentation.wording import Unit, counted
+from hairline.presentation.wording import Unit
 from hairline.ui.panes import Panes
 from hairline.ui.theme import badge, card, caution, quiet
 
@@ -88,25 +95,25 @@ def _swiped(change_map: ChangeMap, view: View, edge: int) -> Pixels:
     return _titled(change_map, picture, view, "Past")
 
 
-def change_rows(result: Compared, unit: Unit, on_select: Callable[[Points], None]) -> list[ft.Control]:
-    outcome, pairs = result.outcome, result.listed()
-    rows = [_row(result, *each, unit, on_select) for each in pairs[:_ROWS]]
-    if rest := len(pairs[_ROWS:]):
-        rows.append(quiet(f"The exported figures have {counted(rest, 'more crack')}."))
-    notes = [caution(words) for words in (smallest_change(outcome, unit), result.note) if words]
-    if outcome.zoom and outcome.mm_per_px is None:
+def change_rows(pair: Pair, unit: Unit, on_select: Callable[[Points], None]) -> list[ft.Control]:
+    comparison, listed = pair.comparison, listed_changes(pair)
+    rows = [_row(pair, *each, unit, on_select) for each in listed[:_ROWS]]
+    if rest := len(listed[_ROWS:]):
+        rows.append(quiet(f"The exported figures have {CRACK.counted(rest, 'more')}."))
+    notes = [caution(words) for words in (smallest_change(comparison, unit), pair_note(pair)) if words]
+    if comparison.zoom and comparison.mm_per_px is None:
         rows.append(quiet("Neither photo has a scale, so sizes are in the current photo's pixels.", 13))
     return [*notes, *rows]
 
 
 def _row(
-    result: Compared, crack: CrackChange, change: Change, words: str, unit: Unit, on_select: Callable[[Points], None]
+    pair: Pair, crack: CrackChange, change: Change, words: str, unit: Unit, on_select: Callable[[Points], None]
 ) -> ft.Control:
-    flag = badge(words, ft.Icons.TRENDING_UP, ft.Colors.ERROR) if crack in result.outcome.grown else quiet(words)
+    flag = badge(words, ft.Icons.TRENDING_UP, ft.Colors.ERROR) if crack in pair.comparison.grown else quiet(words)
     points = np.concatenate([run.points for run in change.new_runs or change.unsure_runs] or change.lines)
     figures = [quiet(each) for each in change_figures(crack, unit)]
     return card(
-        ft.Row([ft.Text(result.title_of(crack), size=16, expand=True), flag]),
+        ft.Row([ft.Text(change_title(pair, crack), size=16, expand=True), flag]),
         *figures,
         on_click=partial(on_select, points),
     )

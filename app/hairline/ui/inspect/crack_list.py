@@ -5,9 +5,10 @@ from functools import partial
 
 import flet as ft
 
+from hairline.core.text import counted
 from hairline.grading.findings import Finding, Findings, widest_first
 from hairline.grading.schemes import NOT_GRADED
-from hairline.presentation.wording import Units, counted, crack_name, doubt_words, grade_words
+from hairline.presentation.wording import Units, defect_name, doubt_words, grade_words
 from hairline.ui.charts import width_plot
 from hairline.ui.theme import answer_buttons, badge, card, caution, quiet, status_badge
 from hairline.ui.workspace import Shown
@@ -64,7 +65,7 @@ class CrackList:
         size, crack = finding.size, finding.crack
         width = ft.Text(units.width(size.max_width, size.uncertainty), size=16, weight=ft.FontWeight.W_600)
         lines: list[ft.Control] = [
-            ft.Row([ft.Text(crack_name(finding), size=16, expand=True), width]),
+            ft.Row([ft.Text(defect_name(finding.crack), size=16, expand=True), width]),
             ft.Row(
                 [quiet(f"{units.length(size.length)} long"), _grade(finding)],
                 alignment=ft.MainAxisAlignment.SPACE_BETWEEN,
@@ -97,7 +98,7 @@ def _footnote(findings: Findings, units: Units) -> str:
     notes = [f"This photo can measure widths down to {units.width(findings.finest_width)}."]
     if findings.cracks:
         notes.insert(0, "Each width is the crack's widest.")
-        if findings.inspection.scale:
+        if findings.result.scale:
             notes.append(f"Grades: {findings.scheme.title}.")
         else:
             notes.append("With no scale, significant only means wider than 5 px.")
@@ -109,6 +110,6 @@ def _footnote(findings: Findings, units: Units) -> str:
             )
     if findings.suspected:
         notes.append("A suspected crack is dashed, and in no total, grade or mask until you accept it.")
-    if corrections := findings.inspection.correction_count:
+    if corrections := findings.result.correction_count:
         notes.append(f"{counted(corrections, 'correction')} made.")
     return " ".join(notes)

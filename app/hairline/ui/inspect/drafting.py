@@ -16,7 +16,7 @@ class Drafting:
         self._turn = asyncio.Lock()
         workspace.listeners.append(self._follow)
 
-    async def left_behind(self) -> Work | None:
+    async def left_behind(self) -> Work | bytes | None:
         async with self._turn:
             return await asyncio.to_thread(self.draft.take_over)
 

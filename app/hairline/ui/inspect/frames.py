@@ -8,7 +8,7 @@ import numpy as np
 from hairline.core.arrays import Pixels, Points
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import View
-from hairline.presentation.wording import crack_name
+from hairline.presentation.wording import defect_name
 from hairline.ui.workspace import Shown
 
 Layer = Literal["photo", "mask", "overlay"]
@@ -26,8 +26,8 @@ class Sketch:
 
 def frame(shown: Shown, layer: Layer, view: View, sketch: Sketch) -> Pixels:
     painter = shown.painter
-    if painter and layer != "photo":
-        picture = painter.mask(view) if layer == "mask" else painter.overlay(view)
+    if painter and shown.inspection and layer != "photo":
+        picture = painter.mask(view, shown.inspection.mask) if layer == "mask" else painter.overlay(view)
     else:
         picture = view.on(shown.pyramid)
         if layer == "mask":
@@ -56,5 +56,5 @@ def _add_selection(picture: Pixels, shown: Shown, layer: Layer, view: View) -> N
         words = "Not measurable here" if probe.width is None else f"{shown.units.width(probe.width)} here"
         marks.marker(picture, view, probe.point, words, marks.SELECTED)
     elif layer != "overlay" or (shown.findings and finding is not shown.findings.widest):
-        words = f"{crack_name(finding)}, widest {shown.units.width(finding.size.max_width)}"
+        words = f"{defect_name(finding.crack)}, widest {shown.units.width(finding.size.max_width)}"
         marks.marker(picture, view, np.array(finding.size.widest_at), words, marks.SELECTED)

@@ -14,12 +14,13 @@ from hairline.grading.schemes import Scheme
 from hairline.inspection.pipeline import Inspection
 from hairline.storage.drafts import Work
 from hairline.ui.inspect.viewfinder import Viewfinder
-from hairline.ui.messages import confirmed, errors_shown, tell
+from hairline.ui.messages import confirmed, errors_shown, inform, tell
 from hairline.ui.transfer import Transfer
 from hairline.ui.workspace import Workspace
 
 # Where there is no GPU, each frame takes both cores from the photo. Most photos are on screen before any is needed.
 _UNTOLD_SECONDS, _ADVANCE_SECONDS = 0.5, 0.7
+_RESCUED = "Unsaved photo.jpg"
 
 
 class Opening:
@@ -80,7 +81,15 @@ class Opening:
         await self._workspace.open_stored(inspection, original, scheme)
         return True
 
-    async def restore(self, work: Work) -> None:
+    async def restore(self, work: Work | bytes) -> None:
+        """A draft; or only its photo's file, where the rest was damaged."""
+        if isinstance(work, bytes):
+            with errors_shown(self._page, "Cannot open the unsaved photo"), self._busy():
+                await self._open(Path(_RESCUED), _RESCUED, work)
+                inform(
+                    self._page, "Unsaved work was damaged", ["Its photo is back, without its corrections and scale."]
+                )
+            return
         self._start("not saved yet")
         await self._workspace.restore(work)
         tell(self._page, "Your unsaved work is back.")

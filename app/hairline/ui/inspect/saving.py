@@ -7,6 +7,7 @@ from pathlib import PurePath
 import flet as ft
 
 from hairline.grading.findings import Findings
+from hairline.inspection.pipeline import Inspection
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import (
     BESIDE_SUFFIX,
@@ -24,14 +25,14 @@ from hairline.ui.theme import TOUCH_PX, menu
 from hairline.ui.transfer import Transfer, save_file
 from hairline.ui.workspace import Workspace
 
-Export = Callable[[Findings, Units], bytes]
+Export = Callable[[Inspection, Findings, Units], bytes]
 
 _OTHERS: dict[str, tuple[str, Export]] = {
-    "Overlay picture": (OVERLAY_SUFFIX, overlay_png),
-    "Side-by-side picture": (BESIDE_SUFFIX, lambda findings, _: side_by_side_png(findings.inspection)),
-    "Crack table (CSV)": (".csv", lambda findings, _: cracks_csv(crack_rows(findings.inspection.photo.name, findings))),
-    "Centre lines for CAD (DXF)": (DRAWING_SUFFIX, lambda findings, _: cracks_dxf(findings)),
-    "All measures (JSON)": (RECORD_SUFFIX, lambda findings, _: inspection_json(findings)),
+    "Overlay picture": (OVERLAY_SUFFIX, lambda now, findings, units: overlay_png(now.photo, findings, units)),
+    "Side-by-side picture": (BESIDE_SUFFIX, lambda now, *_: side_by_side_png(now)),
+    "Crack table (CSV)": (".csv", lambda now, findings, _: cracks_csv(crack_rows(now.photo.name, findings))),
+    "Centre lines for CAD (DXF)": (DRAWING_SUFFIX, lambda _, findings, __: cracks_dxf(findings)),
+    "All measures (JSON)": (RECORD_SUFFIX, lambda _, findings, __: inspection_json(findings)),
 }
 
 
@@ -48,7 +49,7 @@ class Saving:
 
     async def save_mask(self) -> None:
         inspection = self._workspace.inspection
-        if inspection and await self._export(MASK_SUFFIX, lambda findings, _: mask_png(findings.inspection)):
+        if inspection and await self._export(MASK_SUFFIX, lambda now, *_: mask_png(now)):
             self._workspace.note_exported(inspection)
 
     async def _save_photo(self) -> None:
@@ -59,7 +60,8 @@ class Saving:
 
     async def _export(self, suffix: str, export: Export) -> bool:
         shown = self._workspace.shown
-        if shown is None or shown.findings is None:
+        if shown is None or shown.inspection is None or shown.findings is None:
             return False
         name = PurePath(shown.photo.name).stem + suffix
-        return await save_file(self._page, self._transfer, name, partial(export, shown.findings, shown.units))
+        make = partial(export, shown.inspection, shown.findings, shown.units)
+        return await save_file(self._page, self._transfer, name, make)

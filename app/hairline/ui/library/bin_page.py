@@ -9,7 +9,12 @@ from hairline.ui.library.page import Page
 from hairline.ui.messages import confirmed, errors_shown
 from hairline.ui.theme import TOUCH_PX, card, quiet
 
-_KINDS = {"structures": "Structure", "spots": "Spot", "visits": "Visit"}
+_KINDS = {
+    "structures": "Structure",
+    "spots": "Spot",
+    "visits": "Visit",
+    "conflicts": "Replaced by a later change, in an import",
+}
 
 
 class BinPage(Page):

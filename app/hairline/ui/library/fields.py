@@ -6,10 +6,10 @@ from hairline.core.text import checked_name, folded
 from hairline.core.typed import GAUGE_MM, parse_date, parse_temperature_c
 from hairline.library import lists
 from hairline.library.entries import TAGS, Remarks, Spot, Visit
-from hairline.library.library import Store
 from hairline.library.places import ensure_spot, structure_id_of
 from hairline.library.saving import first_remarks, save_visit
 from hairline.presentation.wording import Unit, Units
+from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
 from hairline.ui.context import AppContext
 from hairline.ui.forms import ask
@@ -109,9 +109,9 @@ def _written(value: float | None) -> str:
 
 async def save_to_spot(context: AppContext) -> Visit | None:
     shown = context.workspace.shown
-    if shown is None or shown.findings is None:
+    if shown is None or shown.inspection is None:
         return None
-    findings, photo = shown.findings, shown.photo
+    inspection, photo, scheme = shown.inspection, shown.photo, shown.scheme or context.workspace.settings.scheme
     likely_id = context.last_spot.id if context.last_spot else None
     with errors_shown(context.page, "The library cannot be used"):
         known = await context.read(
@@ -129,12 +129,13 @@ async def save_to_spot(context: AppContext) -> Visit | None:
             notes = [caution("The photo holds no date. Change the one below if it was not taken today.")]
 
         def save(store: Store) -> Visit:
-            visit = save_visit(store, ensure_spot(store, *place.names), findings, shown.original, remarks.remarks)
+            spot_id = ensure_spot(store, *place.names)
+            visit = save_visit(store, spot_id, inspection, scheme, shown.original, remarks.remarks)
             context.last_spot = lists.spot(store, visit.spot_id)
             return visit
 
         fields = [*place.controls, *notes, *remarks.controls]
         if visit := await ask(context.page, "Save to a spot", fields, "Save and compare", lambda: context.write(save)):
-            context.workspace.note_saved(findings.inspection, photo)
+            context.workspace.note_saved(inspection, photo)
         return visit
     return None

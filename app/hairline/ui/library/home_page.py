@@ -1,5 +1,6 @@
 """The library's first page: spots that need attention, then structures, and the search."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 import flet as ft
@@ -8,7 +9,7 @@ from hairline.library import lists
 from hairline.ui.context import Action, AppContext
 from hairline.ui.library import archives
 from hairline.ui.library.page import Page, Routes
-from hairline.ui.theme import card, heading, menu, quiet
+from hairline.ui.theme import TOUCH_PX, card, caution, heading, menu, quiet
 
 _EMPTY = (
     "Nothing is saved yet. Inspect a photo and choose Save to a spot. "
@@ -23,7 +24,8 @@ class HomePage(Page):
         self._search.on_change = routes.refresh
         actions: dict[str, Action] = {
             "Export the library": partial(archives.export, context, None),
-            "Import": self._import,
+            "Import": partial(self._then_refresh, archives.merge),
+            "Check and mend": partial(self._then_refresh, archives.check_and_mend),
             "Bin": routes.bin,
         }
         title = heading("Library", 26)
@@ -53,8 +55,18 @@ class HomePage(Page):
             controls += self._more(len(structures))
         return controls if spots or structures else [*controls, quiet("Nothing holds these words. Try fewer.")]
 
-    async def _import(self) -> None:
-        await archives.merge(self._context)
+    def damaged(self, words: str) -> list[ft.Control]:
+        """In place of any page, while the library cannot be read."""
+        backup, mending = (partial(self._then_refresh, action) for action in (archives.merge, archives.check_and_mend))
+        buttons: list[ft.Control] = [
+            ft.FilledButton("Import a backup", height=TOUCH_PX, on_click=backup),
+            ft.OutlinedButton("Mend it", height=TOUCH_PX, on_click=mending),
+        ]
+        kept = quiet("Either way, all that can still be read is kept, and so is the damaged file.")
+        return [heading("Library", 26), caution(words), kept, ft.Row(buttons, wrap=True)]
+
+    async def _then_refresh(self, action: Callable[[AppContext], Awaitable[None]]) -> None:
+        await action(self._context)
         await self._routes.refresh()
 
 

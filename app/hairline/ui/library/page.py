@@ -6,7 +6,7 @@ from functools import partial
 
 import flet as ft
 
-from hairline.change.pair import Verdict
+from hairline.change.comparison import Verdict
 from hairline.grading.schemes import Grade
 from hairline.library import bin
 from hairline.library.entries import Spot

@@ -2,7 +2,7 @@
 
 import flet as ft
 
-from hairline.core.errors import HairlineError
+from hairline.core.errors import DamagedError, HairlineError
 from hairline.ui.context import AppContext
 from hairline.ui.library.bin_page import BinPage
 from hairline.ui.library.home_page import HomePage
@@ -50,6 +50,8 @@ class LibraryScreen:
         page = self._page
         try:
             controls = await page.build()
+        except DamagedError as error:
+            controls = self._home.damaged(sentence(error.fault))
         except HairlineError as error:
             # Another window may have deleted what this page was about.
             if page is not self._home:

@@ -5,21 +5,23 @@ from functools import partial
 
 import flet as ft
 
+from hairline.change.comparison import COMPARISON_METHOD
 from hairline.library import lists, places, saving
-from hairline.library.entries import Spot, Visit
-from hairline.library.history import past_of
-from hairline.library.library import Store
+from hairline.library.entries import Spot, Visit, past_of
+from hairline.library.links import relink
 from hairline.library.trends import Trend, followed
 from hairline.library.wording import remark_words, trend_words, visit_words
 from hairline.presentation.change_wording import smallest_change
 from hairline.presentation.wording import Units
+from hairline.storage.database import Store
 from hairline.ui.charts import trend_chart
 from hairline.ui.context import Action, AppContext
 from hairline.ui.forms import ask
 from hairline.ui.inspect.viewfinder import has_camera
 from hairline.ui.library.fields import RemarkFields, SpotFields
 from hairline.ui.library.page import Page, Routes, verdict_badge
-from hairline.ui.theme import TOUCH_PX, card, heading, menu, panel, quiet, tick
+from hairline.ui.messages import errors_shown
+from hairline.ui.theme import TOUCH_PX, card, caution, heading, menu, panel, quiet, tick
 
 _CHARTED_VISITS = 100
 _CHARTED_CRACKS = 12
@@ -58,7 +60,20 @@ class SpotPage(Page):
         rows = [
             self._visit_row(spot, visit, visits, each) for visit, each in zip(visits[::-1], thumbnails, strict=False)
         ]
-        return [head, *rows[:1], *self._charts(visits), *add, *rows[1:], *self._more(len(rows))]
+        return [head, *rows[:1], *self._renewal(visits), *self._charts(visits), *add, *rows[1:], *self._more(len(rows))]
+
+    def _renewal(self, visits: Sequence[Visit]) -> list[ft.Control]:
+        async def renew() -> None:
+            button.disabled, button.content = True, "Comparing the visits…"
+            button.update()
+            with errors_shown(self._context.page, "The visits were not compared"):
+                await self._context.write(lambda store: relink(store, self._id, renews=True))
+            await self._routes.refresh()
+
+        if not any(visit.comparison and visit.comparison.method < COMPARISON_METHOD for visit in visits):
+            return []
+        button = ft.OutlinedButton("Compare them again", height=TOUCH_PX, on_click=renew)
+        return [caution("An earlier version of Hairline compared these visits."), ft.Row([button])]
 
     def _charts(self, visits: Sequence[Visit]) -> list[ft.Control]:
         if not (charted := followed(visits)):
@@ -100,7 +115,7 @@ class SpotPage(Page):
         picture = ft.Image(
             thumbnail, width=96, height=72, fit=ft.BoxFit.COVER, border_radius=8, exclude_from_semantics=True
         )
-        title = [heading(date, 18), *([verdict_badge(visit.outcome.verdict)] if visit.outcome else [])]
+        title = [heading(date, 18), *([verdict_badge(visit.comparison.verdict)] if visit.comparison else [])]
         name = quiet(visit.photo_name, 13)
         name.max_lines, name.overflow = 1, ft.TextOverflow.ELLIPSIS
         top: list[ft.Control] = [
@@ -110,7 +125,7 @@ class SpotPage(Page):
         ]
         lines: list[ft.Control] = [ft.Row(top, spacing=12), ft.Text(visit_words(visit, past, context.unit), size=16)]
         small_print = [
-            visit.outcome and smallest_change(visit.outcome, context.unit),
+            visit.comparison and smallest_change(visit.comparison, context.unit),
             remark_words(visit, context.unit),
         ]
         lines += [quiet(words) for words in (*small_print, visit.remarks.notes) if words]

@@ -8,16 +8,16 @@ from functools import partial
 import flet as ft
 
 from hairline.core.errors import HairlineError
+from hairline.core.text import counted
 from hairline.core.typed import DISTANCE_M, MM_PER_PX
-from hairline.grading.findings import Findings
 from hairline.imaging.photo import read_original
+from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
 from hairline.library.chain import aligned_groups
-from hairline.library.library import Store
 from hairline.library.places import ensure_spot, spot_id_of
 from hairline.library.saving import move_visit, save_visit, visit_with_photo, with_what_is_known
 from hairline.measurement.scale import GivenScale
-from hairline.presentation.wording import counted
+from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
 from hairline.survey.survey import Done
 from hairline.survey.tables import CRACKS, PHOTOS, PLACES, drawings_zip, tables_of
@@ -64,16 +64,16 @@ async def save_to_library(context: AppContext, survey: OpenSurvey, photos: Seque
     apart: list[Done] = []  # they were meant for the one spot that was typed, and show other places
     saved: set[int] = set()
 
-    def save(store: Store, done: Done, findings: Findings) -> None:
+    def save(store: Store, done: Done, inspection: Inspection) -> None:
         own = f"{survey.settings.title[:_NAME_LETTERS]}, {done.job.title[-_NAME_LETTERS:]}"
         structure, typed = place.names_or(own)
         original, spot_id = read_original(done.job.photo), ensure_spot(store, structure, typed)
         own_id = spot_id_of(store, lists.spot(store, spot_id).structure_id, own)
         if own_id and visit_with_photo(store, own_id, stored_name(original, done.job.photo.name)):
             spot_id = own_id
-        findings, remarks = with_what_is_known(store, spot_id, findings, original, survey.survey.scheme)
+        inspection, remarks = with_what_is_known(store, spot_id, inspection, survey.survey.scheme, original)
         remarks = replace(remarks, is_checked=remarks.is_checked or done.is_checked)
-        visit = save_visit(store, spot_id, findings, original, remarks)
+        visit = save_visit(store, spot_id, inspection, survey.survey.scheme, original, remarks)
         groups = aligned_groups(lists.visits(store, spot_id))
         if any(visit.id not in ids and ids & saved for ids in ({each.id for each in group} for group in groups)):
             move_visit(store, visit.id, ensure_spot(store, structure, own))
@@ -85,8 +85,8 @@ async def save_to_library(context: AppContext, survey: OpenSurvey, photos: Seque
         # After a fault, a second try goes on from there.
         while left:
             try:
-                findings = await asyncio.to_thread(survey.survey.in_full, left[0])
-                await context.write(partial(save, done=left[0], findings=findings))
+                inspection = await asyncio.to_thread(survey.survey.inspection, left[0])
+                await context.write(partial(save, done=left[0], inspection=inspection))
             except HairlineError as error:
                 raise HairlineError(f"{left[0].job.title}: {error}") from error
             left.pop(0)

@@ -7,8 +7,9 @@ from functools import partial
 
 import flet as ft
 
-from hairline.core.text import storable
-from hairline.presentation.wording import counted, scheme_words
+from hairline.core.text import counted, storable
+from hairline.measurement.defects import CRACK
+from hairline.presentation.wording import scheme_words
 from hairline.survey.jobs import Job
 from hairline.survey.review import open_questions
 from hairline.survey.summary import NO_SCALE, statuses
@@ -114,13 +115,13 @@ class Board:
         done, waiting = now.done, len(now.waiting)
         cracked, cracks = sum(bool(each.summary.cracks) for each in done), sum(each.summary.cracks for each in done)
         self._title.value = storable(now.settings.title)
-        found = f"{counted(cracks, 'crack')} in {cracked} of {counted(len(done), 'photo')}"
+        found = f"{CRACK.counted(cracks)} in {cracked} of {counted(len(done), 'photo')}"
         found += f" ({len(now.failed)} more not inspected)" if now.failed else ""
         graded = f"graded by {scheme_words(now.survey.scheme, self._context.unit)}"
         suspected, questions = sum(each.summary.suspected for each in done), len(open_questions(done))
-        to_check = f" {counted(suspected, 'suspected crack')} to check." if suspected else ""
+        to_check = f" {CRACK.counted(suspected, 'suspected')} to check." if suspected else ""
         self._totals.value = f"{found}, {graded}.{to_check} Tap a photo to check it." if done else ""
-        self._review.content, self._review.visible = f"Review {counted(questions, 'crack')}", bool(questions)
+        self._review.content, self._review.visible = f"Review {CRACK.counted(questions)}", bool(questions)
         self._report.disabled = bool(now.progress) or not done
         self._running.visible = bool(now.progress or waiting)
         self._bar.value = 1 - waiting / max(1, len(now.jobs))

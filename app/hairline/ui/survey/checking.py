@@ -45,7 +45,7 @@ class Checking:
         self._is_opening = True
         try:
             with errors_shown(self._context.page, f"Cannot open {job.title}"):
-                inspection = (await asyncio.to_thread(survey.survey.in_full, done)).inspection
+                inspection = await asyncio.to_thread(survey.survey.inspection, done)
                 original = await asyncio.to_thread(read_original, job.photo)
                 if await self._screen.opening.open_stored(
                     inspection, original, survey.settings.title, survey.settings.scheme

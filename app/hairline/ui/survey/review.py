@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import flet as ft
 
@@ -11,8 +12,9 @@ from hairline.core.text import storable
 from hairline.grading.findings import Finding, Findings, findings_of
 from hairline.imaging.encoding import as_jpeg
 from hairline.inspection.pipeline import Inspection
+from hairline.measurement.defects import CRACK
 from hairline.presentation.drawing.view import View
-from hairline.presentation.wording import Units, counted, crack_name, grade_words
+from hairline.presentation.wording import Units, defect_name, grade_words
 from hairline.survey.jobs import Job
 from hairline.survey.review import OpenQuestion, answered, close_ups, open_questions
 from hairline.survey.survey import Done
@@ -49,15 +51,20 @@ class _Slide:
     pictures: list[bytes]
 
 
+class _Opened(NamedTuple):
+    inspection: Inspection
+    findings: Findings
+
+
 class Review:
     def __init__(self, context: AppContext, survey: OpenSurvey, leave: Action) -> None:
         self._context, self._survey, self._leave = context, survey, leave
         self._slide: _Slide | None = None
         self._next: tuple[Key, asyncio.Task[_Slide | None]] | None = None
-        self._photos: dict[Job, Findings] = {}
+        self._photos: dict[Job, _Opened] = {}
         self._passed: set[Key] = set()  # answered or skipped
         self._skipped, self._answered_at = 0, -math.inf
-        self._last: tuple[OpenQuestion, Findings] | None = None  # the last answer, and its photo before it
+        self._last: tuple[OpenQuestion, _Opened] | None = None  # the last answer, and its photo before it
         self._turn = asyncio.Lock()  # of all that reads or changes `_photos`
 
         self._title, self._about, self._count = heading("", 18), quiet(), quiet()
@@ -129,35 +136,36 @@ class Review:
         """None where the crack has changed, or its photo cannot be read."""
         with errors_shown(self._context.page, f"Cannot show {asked.done.job.title}"):
             async with self._turn:
-                findings = await self._findings_of(asked.done)
+                inspection, findings = await self._opened(asked.done)
             if finding := asked.finding_in(findings):
                 units = Units.of(findings, self._context.unit)
-                pictures = await asyncio.to_thread(close_ups, findings, finding, units, _FRAME)
+                pictures = await asyncio.to_thread(close_ups, inspection.photo, findings, finding, units, _FRAME)
                 return _Slide(asked, finding, units, [as_jpeg(picture, 88) for picture in pictures])
             return None
         self._passed |= {each.key for each in open_questions([asked.done])}
         return None
 
-    async def _findings_of(self, done: Done) -> Findings:
-        findings = self._photos.pop(done.job, None) or await asyncio.to_thread(self._survey.survey.restored, done)
-        self._photos = dict([*self._photos.items(), (done.job, findings)][-_PHOTOS_AT_HAND:])
-        return findings
+    async def _opened(self, done: Done) -> _Opened:
+        def read() -> _Opened:
+            inspection = self._survey.survey.inspection(done)
+            return _Opened(inspection, findings_of(inspection, self._survey.survey.scheme))
+
+        opened = self._photos.pop(done.job, None) or await asyncio.to_thread(read)
+        self._photos = dict([*self._photos.items(), (done.job, opened)][-_PHOTOS_AT_HAND:])
+        return opened
 
     async def _keep(self, asked: OpenQuestion, is_crack: bool) -> None:
         async with self._turn:
-            before = await self._findings_of(asked.done)
-            if finding := asked.finding_in(before):
+            before = await self._opened(asked.done)
+            if finding := asked.finding_in(before.findings):
                 inspection = await asyncio.to_thread(answered, before.inspection, finding, is_crack=is_crack)
-                await self._store(asked.done, inspection, before)
+                await self._store(asked.done, inspection, before.findings)
                 self._last = asked, before
 
     async def _store(self, done: Done, inspection: Inspection, earlier: Findings) -> None:
-        # The result stays the model's own, so that the photo still opens with its sensitivity.
-        _, miniature = await asyncio.to_thread(self._survey.survey.in_miniature, done)
-        await self._survey.keep(
-            done, replace(inspection, detection=miniature.inspection.detection), has_new_scale=False
-        )
-        self._photos[done.job] = await asyncio.to_thread(findings_of, inspection, earlier.scheme, earlier)
+        await self._survey.keep(done, inspection, has_new_scale=False)
+        findings = await asyncio.to_thread(findings_of, inspection, earlier.scheme, earlier)
+        self._photos[done.job] = _Opened(inspection, findings)
 
     async def _take_back(self) -> None:
         with errors_shown(self._context.page, "The answer was not taken back"):
@@ -165,7 +173,7 @@ class Review:
                 if self._last is None:
                     return
                 (asked, before), self._last = self._last, None
-                await self._store(asked.done, before.inspection, before)
+                await self._store(asked.done, *before)
             self._passed.discard(asked.key)
             self._slide = await self._prepare(asked)
             await self.advance()
@@ -175,10 +183,12 @@ class Review:
         self._pictures.visible = self._buttons.visible = self._skip.visible = slide is not None
         if slide is None:
             self._title.value = "Nothing more to review"
-            self._about.value = f"You skipped {counted(self._skipped, 'crack')}." if self._skipped else ""
+            self._about.value = f"You skipped {CRACK.counted(self._skipped)}." if self._skipped else ""
         else:
             size, done = slide.finding.size, slide.asked.done
-            self._title.value = f"{crack_name(slide.finding)}: {slide.units.width(size.max_width, size.uncertainty)}"
+            self._title.value = (
+                f"{defect_name(slide.finding.crack)}: {slide.units.width(size.max_width, size.uncertainty)}"
+            )
             self._about.value = f"{_at_stake(slide)} {storable(done.job.title)}"
             for image, picture in zip(self._images, slide.pictures, strict=True):
                 image.src = picture

@@ -13,7 +13,6 @@ import flet as ft
 from hairline.core.errors import HairlineError
 from hairline.core.text import checked_name, storable
 from hairline.survey import folders
-from hairline.survey.folders import is_the_apps_own, started_on
 from hairline.survey.jobs import Job
 from hairline.survey.ledger import Ledger
 from hairline.survey.photos import is_taken
@@ -79,6 +78,8 @@ class SurveyScreen:
                 actions["Add a folder"] = partial(self._take, context.transfer.choose_folder)
             actions["Delete this survey"] = self._delete
         with errors_shown(context.page, "Cannot open the survey"):
+            if not await self._is_whole_or_mended(folder):
+                return
             if (settings := SurveySettings.of(Ledger(folder))) is None:
                 raise HairlineError("it is no longer there")
             if not folders.is_the_apps_own(folder):
@@ -96,6 +97,14 @@ class SurveyScreen:
             self._board, self._review = Board(context, now, board_actions, actions), None
             self.control.content = self._board.control
             await now.run()
+
+    async def _is_whole_or_mended(self, folder: Path) -> bool:
+        if await asyncio.to_thread(Ledger(folder).is_whole):
+            return True
+        detail = "Mending keeps all that can still be read, and inspects the other photos anew."
+        if is_wanted := await confirmed(self._context.page, "This survey is damaged", detail, "Mend it"):
+            await asyncio.to_thread(folders.mend, folder)
+        return is_wanted
 
     async def close(self) -> None:
         board, self._board = self._board, None
@@ -236,9 +245,7 @@ def start_page(
         )
     rows = [
         ft.OutlinedButton(
-            storable(
-                f"{settings.title}, {f'begun on {started_on(folder)}' if is_the_apps_own(folder) else 'from the command line'}"
-            ),
+            storable(f"{settings.title}, {_origin_words(folder)}"),
             style=ft.ButtonStyle(alignment=ft.Alignment.CENTER_LEFT),
             height=TOUCH_PX,
             on_click=partial(on_open, folder),
@@ -251,3 +258,7 @@ def start_page(
         ft.Row(buttons, wrap=True),
         *([heading("Earlier surveys", 16), *rows] if rows else []),
     )
+
+
+def _origin_words(folder: Path) -> str:
+    return f"begun on {folders.started_on(folder)}" if folders.is_the_apps_own(folder) else "from the command line"

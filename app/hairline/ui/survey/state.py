@@ -10,15 +10,15 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from hairline.core.errors import HairlineError
+from hairline.core.text import counted
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.scale import GivenScale
-from hairline.presentation.wording import counted
 from hairline.survey.edits import Edits
-from hairline.survey.examining import Examined
 from hairline.survey.folders import is_the_apps_own
 from hairline.survey.jobs import Job
+from hairline.survey.progress import Progress
 from hairline.survey.settings import SurveySettings
-from hairline.survey.survey import Done, Failed, Progress, Survey
+from hairline.survey.survey import Done, Failed, Survey
 from hairline.survey.tables import write_tables
 
 # One window at a time has a survey open, or each would report and correct from what it last saw.
@@ -120,9 +120,9 @@ class OpenSurvey:
         """With none, each goes back to the one that it had before. If one photo cannot take it, none does."""
         scales, faults = {}, []
         for done in photos if given else ():
-            findings, _ = await asyncio.to_thread(self.survey.in_miniature, done)
+            findings = await asyncio.to_thread(self.survey.findings, done)
             try:
-                scales[done.job] = given.of(findings.inspection.photo) if given else None
+                scales[done.job] = given.of(findings.result.photo) if given else None
             except HairlineError as error:
                 faults.append(f"{done.job.title}: {error}")
         if faults:
@@ -137,8 +137,7 @@ class OpenSurvey:
         """What the inspector has made of a photo on the Inspect screen."""
 
         def change(edits: Edits) -> Edits:
-            edits = Edits(edits.corrections, True, inspection.scale) if has_new_scale else edits
-            return replace(edits, corrections=inspection.corrections)
+            return Edits(inspection.corrections, (inspection.scale,) if has_new_scale else edits.scale_choices)
 
         await self._edit(done, change, at_hand=inspection)
         await self._edited()
@@ -158,8 +157,8 @@ class OpenSurvey:
         at_hand: Inspection | None = None,
     ) -> None:
         def work() -> Done | Failed:
-            self.survey.edit(done, change, is_checked)
-            return self.survey.update(done.job, (lambda *_: Examined.of(at_hand)) if at_hand else None)
+            self.survey.edit(done, change, is_checked, at_hand)
+            return self.survey.update(done.job)
 
         async with self._edit_turn:
             self._outcomes[done.job] = await asyncio.to_thread(work)

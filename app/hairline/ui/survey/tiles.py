@@ -79,7 +79,7 @@ def _status(summary: Summary) -> ft.Control:
 
 
 def _thumbnail(survey: Survey, done: Done) -> bytes:
-    findings, miniature = survey.in_miniature(done)
-    photo = findings.inspection.photo
+    findings, preview = survey.with_preview(done)
+    photo = findings.result.photo
     view = View(_PICTURE_PX, (0, 0), 1e-9, 1.2).kept_on(photo.width_px, photo.height_px)
-    return as_jpeg(Painter(miniature.pyramid(), findings, Units.of(findings, "mm")).overlay(view), 75)
+    return as_jpeg(Painter(preview(), findings, Units.of(findings, "mm")).overlay(view), 75)
