@@ -69,14 +69,12 @@ def _set(store: Store, table: str, row: sqlite3.Row, name: str, value: Any) -> N
     except sqlite3.IntegrityError as error:
         raise HairlineError("another has that name there now; rename it first") from error
     if table == "tie_points":
-        forget_comparisons(store, row["past_photo"], row["current_photo"])
-    affected = {
-        "structures": "structure_id = ?",
-        "spots": "id = ?",
-        "visits": "id = (SELECT spot_id FROM visits WHERE id = ?)",
-        "tie_points": "id IN (SELECT spot_id FROM visits, tie_points t WHERE photo = current_photo AND t.id = ?)",
-    }
-    for (spot_id,) in store.rows(f"SELECT id FROM spots WHERE deleted_at IS NULL AND {affected[table]}", row["id"]):
+        spot_ids = forget_comparisons(store, row["past_photo"], row["current_photo"])
+    elif table == "structures":
+        spot_ids = {spot.id for spot in lists.spots(store, structure_id=row["id"], count=-1)}
+    else:
+        spot_ids = {row["id" if table == "spots" else "spot_id"]}
+    for spot_id in spot_ids:
         relink(store, spot_id)
 
 

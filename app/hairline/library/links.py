@@ -93,8 +93,8 @@ def forget_names(store: Store, visit_id: int) -> None:
     store.update("visits", visit_id, names=None, traces=None)
 
 
-def forget_comparisons(store: Store, past_photo: str, current_photo: str) -> None:
-    """For two photos whose tie points have changed.
+def forget_comparisons(store: Store, past_photo: str, current_photo: str) -> set[int]:
+    """For two photos whose tie points have changed. Gives the spots that must be relinked.
 
     If they were not aligned before, the visits from the current one on could not know the past's cracks by name.
     """
@@ -111,6 +111,7 @@ def forget_comparisons(store: Store, past_photo: str, current_photo: str) -> Non
             ids = [visit.id for visit in lists.visits(store, row["spot_id"])]
             for visit_id in ids[ids.index(row["id"]) :] if row["id"] in ids else ():
                 forget_names(store, visit_id)
+    return {row["spot_id"] for row in pairs if lists.spot_if_there(store, row["spot_id"])}
 
 
 class _Linker:

@@ -35,7 +35,7 @@ def merge(source: Store, target: Store, bring_photo: Callable[[str], bool], stru
     moved_over = [dict(row) | {"structure_id": structure_ids[row["structure_id"]]} for row in spots]
     spot_ids = _PlaceMerger(target, "spots", elsewhere, losses).merge(moved_over)
     losses += take_stray_pins(target)
-    merged = VisitMerger(source, target, bring_photo, losses).merge(spot_ids)
+    merged = VisitMerger(source, target, bring_photo, losses).merge(spot_ids, is_whole_library=structure_id is None)
     # A spot is found by its structure's name too.
     for structure in set(structure_ids.values()):
         for row in target.rows("SELECT id FROM spots WHERE deleted_at IS NULL AND structure_id = ?", structure):

@@ -41,7 +41,7 @@ class VisitMerger:
         self._replaced: dict[int, int] = {}  # by a visit, the one whose result it has displaced
         self._holders = {key: row["id"] for row in target.database.execute(_LIVE) for key in keys_of(row)}
 
-    def merge(self, spot_ids: Mapping[int, int]) -> Merged:
+    def merge(self, spot_ids: Mapping[int, int], *, is_whole_library: bool) -> Merged:
         """`spot_ids` has the target's spot for each of the source's."""
         rows: list[dict[str, Any]] = [
             dict(row) | {"spot_id": own_id}
@@ -66,7 +66,7 @@ class VisitMerger:
             if (own["result"], own["spot_id"]) == (row["result"], row["spot_id"]):
                 alike[own["id"]] = row
                 self._mend_result(own, row)
-        self._merge_tie_points({row["photo"] for row in rows})
+        self._merge_tie_points(None if is_whole_library else {row["photo"] for row in rows})
         self._copy_comparisons(alike)
         for spot_id in self._touched:
             self._take_letters(spot_id, alike)
@@ -161,11 +161,12 @@ class VisitMerger:
             result_id = StoredInspection.read(self._source, row["result_id"]).write(self._target)
             self._target.update("visits", own["id"], result_id=result_id)
 
-    def _merge_tie_points(self, photos: Collection[str]) -> None:
+    def _merge_tie_points(self, photos: Collection[str] | None) -> None:
+        """Of these photos, or all: a visit that the source has deleted may come back to it."""
         store = self._target
         for row in self._source.rows("SELECT * FROM tie_points"):
             pair = row["past_photo"], row["current_photo"]
-            if row["current_photo"] not in photos:
+            if photos is not None and row["current_photo"] not in photos:
                 continue
             if own := store.row("SELECT * FROM tie_points WHERE past_photo = ? AND current_photo = ?", *pair):
                 columns, losses = merged_columns("tie_points", own, row)
@@ -175,7 +176,7 @@ class VisitMerger:
                 columns = {name: row[name] for name in ("keys", "edits", "past_photo", "current_photo", "points")}
                 store.insert("tie_points", columns)
             if "points" in columns:
-                forget_comparisons(store, *pair)
+                self._touched |= forget_comparisons(store, *pair)
 
     def _copy_comparisons(self, alike: Mapping[int, Row]) -> None:
         """Saves making them again. Of two, that of the newer method holds."""

@@ -101,5 +101,5 @@ def keep_tie_points(store: Store, past_id: int, current_id: int, tie_points: tup
         edit(store, "tie_points", row["id"], points=points)
     else:
         insert(store, "tie_points", keys=json.dumps([" ".join(photos.values())]), points=points, **photos)
-    forget_comparisons(store, **photos)
-    relink(store, current["spot_id"])
+    for spot_id in {current["spot_id"], *forget_comparisons(store, **photos)}:
+        relink(store, spot_id)
