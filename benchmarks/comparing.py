@@ -1,4 +1,4 @@
-"""Compares real pairs of photos, and times that beside the first paper's bare generator.
+"""Compares real pairs of photos, and times that beside the Pix2Pix paper's bare generator.
 
 python -m benchmarks.comparing PAST CURRENT [PAST CURRENT ...]
 """

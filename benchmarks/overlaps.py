@@ -14,7 +14,7 @@ import numpy as np
 from hairline.core.arrays import Floats
 from hairline.detection.model import load_model
 from hairline.geometry.homography import mapped
-from hairline.geometry.nearest_lines import Lines
+from hairline.geometry.polyline import Lines
 from hairline.imaging.photo import read_photo
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.measurement.cracks import measure_cracks

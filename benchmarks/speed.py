@@ -1,4 +1,4 @@
-"""Times each feature through each interface, beside the first paper's bare generator, in one run.
+"""Times each feature through each interface, beside the Pix2Pix paper's bare generator, in one run.
 
 python -m benchmarks.speed [PHOTO...]      on rendered photos, and on these too
 """
@@ -26,7 +26,7 @@ def _apart(part: str, function: str, *arguments: Any) -> Any:
 
 def main(given: list[Path], folder: Path) -> None:
     photos: dict[str, Path] = _apart("photos", "render", folder)
-    other_stand, usual = photos.pop("12 MP, from another viewpoint"), "12 MP, 3 cracks"
+    other_viewpoint, usual = photos.pop("12 MP, from another viewpoint"), "12 MP, 3 cracks"
     photos |= {path.name: path for path in given}
     commands = Commands(folder, _apart("paper_generator", "best_rate", folder))
     commands.photos(photos)
@@ -34,7 +34,7 @@ def main(given: list[Path], folder: Path) -> None:
         commands.survey("rendered ones of 16 MP", [photos["16 MP, 3 cracks"]], count)
     if given:
         commands.survey("given ones", given, 21)
-    commands.features(photos[usual], other_stand)
+    commands.features(photos[usual], other_viewpoint)
     _apart("paper_generator", "best_rate", folder)
     time_cold_start(photos["0.2 MP, 3 cracks"])
     _apart("stages", "time_stages", photos)

@@ -14,6 +14,14 @@ settings.register_profile("quick", max_examples=40, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    # One of the two longest starts first, or both could end up last and on one worker.
+    items.sort(key=lambda item: item.path.name != "test_controls_phone.py")
+    for item in items:
+        if not ("browser" in item.fixturenames or item.get_closest_marker("slow")):
+            item.add_marker("quick")
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(7)

@@ -18,7 +18,7 @@ PRESSABLE = """[...document.querySelectorAll("[flt-tappable], [role=button], [ro
 NAME = """node => (node.ariaLabel || node.textContent).trim().split("\\n")[0]"""
 SCREENS = ("Inspect", "Compare", "Library", "Survey", "Settings")
 NAVIGATION = re.compile(rf"({'|'.join(SCREENS)})?( Tab .*)?")
-BUSY = re.compile("Working…|Looking for|Comparing the")
+BUSY = re.compile("Working…|Looking for|Comparing the|Checking the")
 # After these, what is stored is put back as it was.
 CHANGING = re.compile(r"Delete|Restore|Swap them|Take out|Accept|Reject|Mark as|Move$|Save and|Detect anew")
 # These bring up more controls on their own screen, where others bring up a dialog, a menu or another screen.
@@ -59,7 +59,7 @@ class Crawl:
 
     def explore(self, *way, ready="", skipping=()):
         """All that can be reached from the screen to which these names lead, short of the other screens."""
-        waiting, seen, here = [()], set(), None
+        waiting, seen, retried, here = [()], set(), set(), None
         while waiting:
             path = waiting.pop()
             if path[:-1] != here:
@@ -68,6 +68,12 @@ class Crawl:
             for name in path[-1:]:
                 self.wait_for(name)
                 self.pressed |= {name} if self.press(name) else set()
+            # A dialog that opened late may have hidden it, so it is tried once more from the start.
+            if path and path[-1] not in self.pressed and path not in retried:
+                waiting.append(path)
+                retried.add(path)
+                here = None
+                continue
             here = path[:-1] if self.names == before else path
             if not path or not self.has(SCREENS[0]) or path[-1].startswith(UNFOLDING):
                 names = (name for name in self.names if not (NAVIGATION.fullmatch(name) or name.startswith(skipping)))
@@ -149,11 +155,5 @@ def press_everything(browser, tmp_path, monkeypatch, size):
         crawl.explore("Survey", "Bridge", "Review", ready="Accept")
         crawl.app.page.close()
     assert log.read_text() == ""
-    assert {
-        "Export the library",
-        "Delete for good",
-        "Save the change map",
-        "Take out",
-        "Detect anew",
-        "Region",
-    } <= crawl.pressed
+    deepest = {"Export the library", "Delete for good", "Save the change map", "Take out", "Detect anew", "Region"}
+    assert sorted(deepest - crawl.pressed) == [], sorted(crawl.pressed)

@@ -21,6 +21,8 @@ from hairline.ui.back import BackButton
 from tests.browser import App, started
 from tests.walls import jagged, save, wall
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 # The versions that Flet's index has wheels of.
 ON_PHONES = {"numpy": "2.4.6", "pillow": "12.2.0", "opencv-python-headless": "5.0.0.93", "onnxruntime": "1.27.0"}

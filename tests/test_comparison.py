@@ -33,7 +33,7 @@ def gauge(scene):
 
 
 @pytest.mark.parametrize("camera", [{}, {"blur_px": 1.8, "quality": 60}, {"light": 0.5, "noise": 4}])
-def test_an_unchanged_crack_is_dormant_from_another_stand(camera):
+def test_an_unchanged_crack_is_dormant_from_another_viewpoint(camera):
     past, current = visit([UPPER, LOWER], ASKEW, **camera), visit([UPPER, LOWER])
     for comparison in (compare(past, current), compare(current, past)):
         assert (comparison.verdict, kinds(comparison)) == ("dormant", ["unchanged"] * 2)

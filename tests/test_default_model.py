@@ -18,6 +18,8 @@ from hairline_training.data.rendering import cover, painted
 from hairline_training.evaluation.scoring import score
 from tests.walls import jagged, share_found, wall
 
+pytestmark = pytest.mark.slow
+
 SHARED = Path(__file__).parents[2] / "shared"
 with_real_photos = pytest.mark.skipif(not SHARED.is_dir(), reason="the public photos are not beside the checkout")
 
@@ -71,6 +73,6 @@ def test_a_real_cracks_greatest_width_is_not_that_of_its_pore_chip_or_stain(mode
 
 
 @with_real_photos
-def test_a_real_slab_from_another_stand_has_not_grown(model):
+def test_a_real_slab_from_another_viewpoint_has_not_grown(model):
     first, later = (inspect(read_photo(path), model) for path in sorted(SHARED.glob("data/field/slab*")))
     assert [compare(first, later).verdict, compare(later, first).verdict] == ["dormant"] * 2

@@ -8,6 +8,8 @@ from hairline.detection.model import shipped_models
 from hairline_training.cli import main
 from tests.walls import jagged, save, wall
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):

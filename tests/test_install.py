@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 # Python refuses to import a module whose entry is None.
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({blocked})); "
 TRAINING_ONLY = ["torch", "lightning_fabric", "skimage", "onnx", "tqdm"]

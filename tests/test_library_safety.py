@@ -80,6 +80,7 @@ def save_within(library, inspection, most_bytes, dies):
         sys.exit(3)
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_moment_of_a_save_leaves_it_whole_or_absent(library):
     inspection, kills = visit([UPPER, LOWER], viewpoint(5)), 0
     while whole_visits(library) == 1:

@@ -3,8 +3,6 @@
 import json
 import re
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -23,6 +21,7 @@ from hairline.survey import folders
 from hairline.survey.jobs import plan
 from hairline.survey.ledger import LEDGER, Ledger
 from hairline.survey.survey import Survey
+from tests.damage import overwrite_root_page, sql
 from tests.visits import LOWER, UPPER, file_of, keep, viewpoint, visit
 from tests.walls import save
 
@@ -42,20 +41,6 @@ def history(capsys):
     capsys.readouterr()
     assert main(["history", "Mill bridge/Pier 2", "--json"]) == 0
     return json.loads(capsys.readouterr().out)
-
-
-def sql(path, statement):
-    with closing(sqlite3.connect(path)) as database, database:
-        return database.execute(statement).fetchall()
-
-
-def overwrite_root_page(path, table):
-    ((page, size),) = sql(
-        path, f"SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = '{table}'"
-    )
-    with path.open("r+b") as file:
-        file.seek((page - 1) * size)
-        file.write(b"\xff" * size)
 
 
 DAMAGE = {

@@ -14,6 +14,8 @@ from hairline_training.networks.patch_gan import PatchGAN
 from hairline_training.networks.segnet import unpool
 from hairline_training.recipe import Losses, read_recipe
 
+pytestmark = pytest.mark.slow
+
 
 def skeleton_of(recipe):
     with torch.device("meta"):

@@ -86,6 +86,16 @@ async def test_the_only_copy_of_a_photo_outlasts_back_and_a_cancelled_save(tmp_p
 
 
 @on_own_loop
+async def test_a_damaged_draft_says_so_and_its_photo_comes_back(tmp_path):
+    leave_the_only_copy_of_a_photo()
+    next(tmp_path.glob("drafts/*/draft.sqlite")).write_bytes(b"rot" * 999)
+    async with running_app(tmp_path) as server:
+        phone = await Phone(server).open("android")
+        await phone.sees("Unsaved work was damaged")
+        await phone.sees("1 crack,")
+
+
+@on_own_loop
 async def test_an_error_in_a_handler_is_one_message_and_the_app_goes_on(tmp_path, monkeypatch):
     async def fail(_):
         await asyncio.sleep(0)

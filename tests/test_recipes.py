@@ -20,6 +20,8 @@ from hairline_training.probe import Probe
 from hairline_training.recipe import RECIPES, read_recipe
 from tests.walls import jagged, save, share_found, wall
 
+pytestmark = pytest.mark.slow
+
 
 def shrunk(name):
     """A shipped recipe with few channels and small batches."""

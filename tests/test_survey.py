@@ -268,6 +268,7 @@ def test_the_time_left_is_that_of_the_photos_that_needed_work(monkeypatch):
     assert progress.words == "2 of 102, 5 min left"
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_results():
     many(14)
     command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]
@@ -286,6 +287,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results():
 
 
 @pytest.mark.parametrize("is_interrupted", [False, True])
+@pytest.mark.slow
 def test_a_cluster_that_loses_its_last_worker_ends_the_run_and_so_does_ctrl_c(is_interrupted):
     many(14)
     command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]

@@ -30,6 +30,8 @@ from hairline_training.run_files import checkpoints_of
 from hairline_training.weights import SHIPPED, read_start
 from tests.walls import jagged, save, share_found, wall
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"batch": "8", "size_px": "64", "checkpoint_every": "50", "mine_at": "[20]", "share_of_batch": "0.25"}
 
 

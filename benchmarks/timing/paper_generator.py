@@ -1,4 +1,4 @@
-"""The yardstick: the first paper's Pix2Pix generator, bare, under onnxruntime."""
+"""The yardstick: the Pix2Pix paper's Pix2Pix generator, bare, under onnxruntime."""
 
 import time
 import warnings

@@ -14,7 +14,8 @@ from hairline.inspection.corrections import Sensitivity, Stroke, answer_on
 from hairline.measurement.scale import typed_scale
 from hairline.presentation.drawing.view import View
 from hairline.storage.settings import Settings
-from hairline.ui.inspect.frames import Sketch, frame
+from hairline.ui.inspect.tools import Sketch
+from hairline.ui.inspect.viewer import frame
 from hairline.ui.workspace import Workspace
 from tests.browser import App, chromium, served
 

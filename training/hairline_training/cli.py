@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--categories",
         metavar="FILE",
-        help="score only the photos that this CSV of name and category lists; 'paper' is the first paper's twelve",
+        help="score only the photos that this CSV of name and category lists; 'paper' is the Pix2Pix paper's twelve",
     )
     evaluate.add_argument("--out", type=Path, metavar="DIR", help="write the tables, JSON and plots here too")
     evaluate.add_argument("--json", action="store_true", help="print JSON in place of the tables")

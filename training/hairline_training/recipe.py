@@ -107,7 +107,7 @@ class Schedule(_Table):
 
 
 class Crops(_Table):
-    method: Literal["mixed", "jitter", "rotations"] = "mixed"  # ours, the first paper's, the second's
+    method: Literal["mixed", "jitter", "rotations"] = "mixed"  # ours, the Pix2Pix paper's, the second's
     size_px: PositiveInt
     # These eight are shares of the crops that hold no crack.
     masonry: Share = 0

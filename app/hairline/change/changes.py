@@ -13,7 +13,7 @@ from hairline.change.judging import judge
 from hairline.change.sightings import PhotoMapping, Sighting, joined, sight
 from hairline.change.widening import Widening, widening, width_noise_of
 from hairline.core.arrays import Floats, Points
-from hairline.geometry.nearest_lines import Lines
+from hairline.geometry.polyline import Lines
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.defects import Crack

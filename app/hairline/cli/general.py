@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hairline.cli.console import DONE
 from hairline.cli.options import Commands, add_library_option
-from hairline.core.errors import HairlineError
+from hairline.core.errors import DamagedError, HairlineError
 from hairline.core.files import atomic_write
 from hairline.detection.description import NON_COMMERCIAL_NOTICE
 from hairline.detection.model import load_model, shipped_models
@@ -33,10 +33,10 @@ def add_to(commands: Commands) -> None:
 
 
 def _app(options: argparse.Namespace) -> int:
-    ledger = options.survey and Ledger(options.survey)
     # The app offers to mend one that is damaged.
-    if ledger and ledger.is_whole() and not SurveySettings.of(ledger):
-        raise HairlineError(f"{options.survey}: not a folder to which `hairline inspect` has written")
+    with suppress(DamagedError):
+        if options.survey and not SurveySettings.of(Ledger(options.survey)):
+            raise HairlineError(f"{options.survey}: not a folder to which `hairline inspect` has written")
     # Flet takes longer to import than a small photo takes to inspect.
     from hairline.ui.launch import open_app
 

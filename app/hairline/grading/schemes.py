@@ -76,7 +76,7 @@ SCHEMES = {
 }
 DEFAULT_SCHEME = "eurocode"
 
-# The second paper's classes, in pixels, for a photo with no scale.
+# The hierarchical CNN paper's classes, in pixels, for a photo with no scale.
 UNSCALED = Scheme("No scale", (5,), ("Weak", "Significant"))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from hairline.core.arrays import Points
-from hairline.geometry.nearest_lines import Lines
+from hairline.geometry.polyline import Lines
 from hairline.measurement.defects import Crack
 from hairline.registration.alignment import Alignment
 

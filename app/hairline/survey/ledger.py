@@ -85,14 +85,10 @@ class Ledger:
                 if is_new:
                     self.folder.rmdir()
 
-    def is_whole(self) -> bool:
-        """Whether its database can be read. A result in it may be damaged all the same."""
-        return self._database.is_whole()
-
     def mend(self) -> None:
         """Goes on with what can still be read. A photo whose result cannot is inspected anew, with its edits."""
         with self.reserved():
-            if not self.is_whole():
+            if not self._database.is_whole():
                 salvage(self._database)
             with self._writing() as store:
                 for key, sha256, edits, result_id in store.rows("SELECT key, sha256, edits, result_id FROM entries"):

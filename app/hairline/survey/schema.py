@@ -84,5 +84,5 @@ SURVEY = Schema(
     application_id=0,
     tables=_KEPT_FROM_FORMAT_1 + _NEW_IN_FORMAT_2,
     migrations=(_to_format_2,),
-    remedy="Open it in the app, or run `hairline inspect` with --mend, to go on from what can still be read",
+    remedy="Choose Check and mend in its menu, or run `hairline inspect` with --mend",
 )

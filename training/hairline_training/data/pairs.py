@@ -1,4 +1,4 @@
-"""The first paper's pair images: a photo on the left, and its mask, black on white, on the right."""
+"""The Pix2Pix paper's pair images: a photo on the left, and its mask, black on white, on the right."""
 
 import cv2
 import numpy as np

@@ -36,7 +36,7 @@ class WholePhotoBatches(Batches):
 
 
 def jittered(rng: np.random.Generator, pixels: Pixels, label: Mask, size_px: int) -> tuple[Pixels, Mask]:
-    """The first paper's: a little too large, cut back at random, and mirrored half the time."""
+    """The Pix2Pix paper's: a little too large, cut back at random, and mirrored half the time."""
     larger_px = round(size_px * _JITTER)
     pixels, label = squeezed(pixels, label, larger_px)
     top, left = rng.integers(larger_px - size_px + 1, size=2)
@@ -45,7 +45,7 @@ def jittered(rng: np.random.Generator, pixels: Pixels, label: Mask, size_px: int
 
 
 def rotated(rng: np.random.Generator, pixels: Pixels, label: Mask, size_px: int) -> tuple[Pixels, Mask]:
-    """The second paper's: one of 12 turns, cut to the largest rectangle inside it, with flips, colour and noise."""
+    """The paper's: one of 12 turns, cut to the largest rectangle inside it, with flips, colour and noise."""
     angle, extent = 360 / _TURNS * int(rng.integers(_TURNS)), np.array(label.shape[::-1])
     inner = np.maximum(1, np.round(inner_rectangle(extent[0], extent[1], angle))).astype(int)
     warp = cv2.getRotationMatrix2D(tuple((extent - 1) / 2), angle, 1)

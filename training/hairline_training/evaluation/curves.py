@@ -32,7 +32,7 @@ class Curve:
         return levels / (_LEVELS - 1), right[levels] / (right + wrong)[levels], right[levels] / right[0]
 
     def best(self) -> dict[str, float | None]:
-        """At the threshold that suits these very photos best, which is how the second paper reports."""
+        """At the threshold that suits these very photos best, which is how the hierarchical CNN paper reports."""
         right, wrong = self._at_or_above()
         level = 1 + int(np.argmax(right[1:] / np.maximum(1, right + wrong + right[0])[1:]))
         counts = right[level], wrong[level], right[0] - right[level], wrong[0] - wrong[level]

@@ -12,7 +12,7 @@ from hairline.core.arrays import Floats, Mask
 _CSI_SIZE_PX = 256
 _CSI_BLOCK_PX = 32
 _CSI_BLOCKS = _CSI_SIZE_PX // _CSI_BLOCK_PX
-# The second paper's significant cracks are those wider than 5 px: a disc of 6 px fits inside them.
+# The hierarchical CNN paper's significant cracks are those wider than 5 px: a disc of 6 px fits inside them.
 _DISC = (np.hypot(*np.mgrid[-2.5:3, -2.5:3]) <= 3).astype(np.uint8)
 
 

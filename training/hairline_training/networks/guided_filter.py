@@ -1,4 +1,4 @@
-"""The guided filter of He, Sun and Tang, with which the second paper refines its mask."""
+"""The guided filter of He, Sun and Tang, with which the hierarchical CNN paper refines its mask."""
 
 from torch import Tensor, nn
 from torch.nn import functional

@@ -1,4 +1,4 @@
-"""The second paper's network."""
+"""The hierarchical CNN paper's network."""
 
 from collections.abc import Sequence
 from itertools import pairwise

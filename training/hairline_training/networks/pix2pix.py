@@ -1,4 +1,4 @@
-"""The first paper's generator."""
+"""The Pix2Pix paper's generator."""
 
 from collections.abc import Sequence
 

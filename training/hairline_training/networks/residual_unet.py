@@ -1,4 +1,4 @@
-"""The second paper's baseline: a U-Net of residual units."""
+"""The hierarchical CNN paper's baseline: a U-Net of residual units."""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""SegNet, of Badrinarayanan, Kendall and Cipolla: the second paper's other baseline."""
+"""SegNet, of Badrinarayanan, Kendall and Cipolla: the hierarchical CNN paper's other baseline."""
 
 from collections.abc import Sequence
 from itertools import pairwise

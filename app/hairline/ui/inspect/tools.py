@@ -1,6 +1,7 @@
 """What one finger, or the mouse, does in the picture. Points are the photo's; `pt_px` is a point of screen in them."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,13 +9,22 @@ from hairline.core.arrays import Points
 from hairline.geometry.polyline import evenly_spaced
 from hairline.inspection.corrections import Region, Stroke, traced
 from hairline.measurement.scale import SHORTEST_TAPPED_PX
-from hairline.ui.inspect.frames import Sketch
 from hairline.ui.workspace import Workspace, probe_at
 
 _TAP_REACH_PT = 20
 _SHORTEST_DRAG_PT = 8
 _ERASER_PT = 20
 _TRACE_REACH_PT = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """What a tool shows while it is in use, in the photo's pixels."""
+
+    line: Points | None = None
+    line_pt: float = 2.0
+    pins: tuple[Points, ...] = ()
+    magnified: Points | None = None
 
 
 class Tool:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import flet as ft
 
-from hairline.core.errors import HairlineError
+from hairline.core.errors import DamagedError, HairlineError
 from hairline.core.text import checked_name, storable
 from hairline.survey import folders
 from hairline.survey.jobs import Job
@@ -77,10 +77,14 @@ class SurveyScreen:
             if not context.transfer.is_mobile:
                 actions["Add a folder"] = partial(self._take, context.transfer.choose_folder)
             actions["Delete this survey"] = self._delete
+        actions["Check and mend"] = partial(self._mend, folder, "Check this survey for damage?")
         with errors_shown(context.page, "Cannot open the survey"):
-            if not await self._is_whole_or_mended(folder):
+            try:
+                settings = SurveySettings.of(Ledger(folder))
+            except DamagedError:
+                await self._mend(folder, "This survey is damaged")
                 return
-            if (settings := SurveySettings.of(Ledger(folder))) is None:
+            if settings is None:
                 raise HairlineError("it is no longer there")
             if not folders.is_the_apps_own(folder):
                 self._outside[folder] = settings
@@ -98,13 +102,13 @@ class SurveyScreen:
             self.control.content = self._board.control
             await now.run()
 
-    async def _is_whole_or_mended(self, folder: Path) -> bool:
-        if await asyncio.to_thread(Ledger(folder).is_whole):
-            return True
+    async def _mend(self, folder: Path, question: str) -> None:
         detail = "Mending keeps all that can still be read, and inspects the other photos anew."
-        if is_wanted := await confirmed(self._context.page, "This survey is damaged", detail, "Mend it"):
-            await asyncio.to_thread(folders.mend, folder)
-        return is_wanted
+        if await confirmed(self._context.page, question, detail, "Mend it"):
+            await self.stop()
+            with errors_shown(self._context.page, "The survey was not mended"):
+                await asyncio.to_thread(folders.mend, folder)
+                await self.open(folder)
 
     async def close(self) -> None:
         board, self._board = self._board, None
