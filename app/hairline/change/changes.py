@@ -84,6 +84,7 @@ def find_changes(past: Inspection, current: Inspection, alignment: Alignment) ->
         np.array([tip for crack in past.cracks + past.suspected for tip in crack.tips]).reshape(-1, 2)
     )
     with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+        fainter = pool.submit(current.fainter_cracks)
         cracks, counted = current.cracks + current.suspected, len(current.cracks)
         seen = [[pool.submit(sight, branch, back) for branch in crack.branches] for crack in cracks]
         sightings = [[each.result() for each in crack] for crack in seen]
@@ -117,7 +118,7 @@ def find_changes(past: Inspection, current: Inspection, alignment: Alignment) ->
             change = _change(crack, own, None, current, past_lines, past_tips, alignment)
             return replace(change, id=None) if _is_plainly_new(change) else None
 
-        new_and_faint = filter(None, pool.map(second_look, current.fainter_cracks()))
+        new_and_faint = filter(None, pool.map(second_look, fainter.result()))
         return (*changes, *undetected, *new_and_faint), has_grown_suspect
 
 

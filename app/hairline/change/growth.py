@@ -67,6 +67,8 @@ def lone_runs(sighting: Sighting, is_known: Floats, is_placed: Floats) -> list[R
 
 def touching(runs: Sequence[Run], coarseness: float) -> list[list[Run]]:
     """The runs in groups that hang together, as a stretch with forks in it does."""
+    if len(runs) < 2:
+        return [[run] for run in runs]
     # SciPy is slow to import, and inspecting a photo does not need it.
     from scipy.cluster.hierarchy import DisjointSet
     from scipy.spatial import KDTree

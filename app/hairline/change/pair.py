@@ -1,9 +1,11 @@
 """The one way from two inspections to a verdict, for the app, the command line and the library alike."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from importlib import import_module
 
 import numpy as np
 
@@ -151,7 +153,10 @@ def compare(past: Inspection, current: Inspection, tie_points: tuple[Points, Poi
     old, new = past.photo.grey, current.photo.grey
     cards = ([card.outline for card in each.cards] for each in (past, current))
     found = (from_tie_points(*tie_points), tie_points[1]) if tie_points else from_features(old, new, *cards)
-    alignment = found and align(old, new, *found)
+    with ThreadPoolExecutor(1) as pool:
+        # Aligning leaves a core idle for about as long as SciPy takes to import.
+        pool.submit(import_module, "scipy.spatial")
+        alignment = found and align(old, new, *found)
     # A gauge, a ruler or a date stamp looks the same on any wall. The surface round it must agree too.
     if alignment is None or alignment.shared_pattern < (
         _LEAST_WITH_TIE_POINTS if tie_points else _LEAST_SHARED_PATTERN

@@ -8,8 +8,8 @@ from hairline.core.arrays import Pixels
 
 def as_png(picture: Pixels, *, is_bilevel: bool = False) -> bytes:
     """A mask is written faster with one bit a pixel, but not every program reads that as 0 and 255."""
-    # A mask is long runs of one value, which a filter only slows down.
-    options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE] if picture.ndim == 2 else []
+    # A mask is long runs of one value, which a filter only slows down. For a photo, this filter is the quickest.
+    options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE if picture.ndim == 2 else cv2.IMWRITE_PNG_FILTER_UP]
     options += [cv2.IMWRITE_PNG_BILEVEL, 1] * is_bilevel
     return cv2.imencode(".png", _swapped(picture), options)[1].tobytes()
 

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -52,10 +53,12 @@ class StoredInspection:
     def of(cls, inspection: Inspection, preview_px: int) -> "StoredInspection":
         photo, detection = inspection.photo, inspection.detection
         halvings = max(0, math.ceil(math.log2(max(photo.width_px, photo.height_px) / preview_px)))
-        preview = as_jpeg(Pyramid(photo.pixels).level(halvings), 80)
-        if detection not in _ENCODED:
-            _ENCODED[detection] = _encoded(detection)
-        return cls(packed(result_values(inspection)), preview, mask_png(inspection), *_ENCODED[detection])
+        with ThreadPoolExecutor(1) as pool:
+            encoding = pool.submit(lambda: _ENCODED.get(detection) or _encoded(detection))
+            preview = as_jpeg(Pyramid(photo.pixels).level(halvings), 80)
+            measures, mask = packed(result_values(inspection)), mask_png(inspection)
+        _ENCODED[detection] = encoding.result()
+        return cls(measures, preview, mask, *encoding.result())
 
     @classmethod
     def read(cls, store: Store, result_id: int) -> "StoredInspection":

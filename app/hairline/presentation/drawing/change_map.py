@@ -6,7 +6,7 @@ import numpy as np
 from hairline.change.changes import Change
 from hairline.change.comparison import GROWTH
 from hairline.change.pair import Pair
-from hairline.core.arrays import Pixels, Points
+from hairline.core.arrays import Floats, Mask, Pixels, Points
 from hairline.imaging.resampling import Pyramid, sample
 from hairline.presentation.change_wording import crack_title
 from hairline.presentation.drawing import marks
@@ -23,7 +23,7 @@ _COLOURS: dict[str, marks.Colour] = {
     "Not compared": (130, 130, 130),
 }
 _LEGENDS = {"wider": "Wider", "narrower": "Narrower or gone", "no longer seen": "Narrower or gone"}
-_GRID_PX = 16
+_GRID_PX, _STRIP_PX = 16, 64
 _LABELLED = 20
 
 
@@ -40,16 +40,17 @@ class ChangeMap:
         """As it would look from the current viewpoint."""
         assert self._pair.alignment
         level = max(0, int(-np.log2(view.zoom * self._pair.alignment.zoom)))
-        points = self._in_past(view)
+        grid = self._grid_in_past(view)
+        points = _at_each_pixel(grid, view)
         x, y = np.moveaxis((points + 0.5) / 2**level - 0.5, 2, 0)
-        return np.where(
-            self._is_on_past(points)[..., None], sample(self._past.level(level), x, y), np.array(BACKDROP, np.uint8)
-        )
+        picture = sample(self._past.level(level), x, y)
+        picture[self._beyond_past(grid, view) > 0] = BACKDROP
+        return picture
 
     def changes(self, view: View) -> Pixels:
         pair, picture = self._pair, self.current(view)
         if pair.alignment:
-            cv2.copyTo(picture // 2, (~self._is_on_past(self._in_past(view))).view(np.uint8), picture)
+            self._dim_beyond_past(picture, view)
         drawn: dict[str, list[Points]] = {name: [] for name in reversed(_COLOURS)}
         for change in pair.changes:
             drawn["Not compared"] += change.lines
@@ -76,15 +77,32 @@ class ChangeMap:
             return "Not compared"
         return "Wider" if change.widening and change.widening.is_wider else _LEGENDS.get(change.kind, "Unchanged")
 
-    def _in_past(self, view: View) -> Points:
-        """For each pixel of the picture. The alignment is smooth, so a coarse grid of it is enough."""
+    def _dim_beyond_past(self, picture: Pixels, view: View) -> None:
+        beyond = self._beyond_past(self._grid_in_past(view), view)
+        # In strips, because a second picture of the photo's size would take longer to set aside than to compute.
+        for top in range(0, len(picture), _STRIP_PX):
+            rows = slice(top, top + _STRIP_PX)
+            cv2.copyTo(picture[rows] // 2, beyond[rows], picture[rows])
+
+    def _grid_in_past(self, view: View) -> Points:
+        """Where a coarse grid of the picture's points lies in the past photo. The alignment is smooth between them."""
         assert self._pair.alignment
         columns, rows = np.array(view.size) // _GRID_PX + 3
         grid = (np.indices((columns, rows)).T - 0.5) * _GRID_PX - 0.5
         points = self._pair.alignment.to_past(view.to_photo(grid.reshape(-1, 2))).reshape(grid.shape)
-        full = cv2.resize(np.clip(points, -1e6, 1e6).astype(np.float32), None, fx=_GRID_PX, fy=_GRID_PX)
-        return full[_GRID_PX : _GRID_PX + view.size[1], _GRID_PX : _GRID_PX + view.size[0]]
+        return np.clip(points, -1e6, 1e6).astype(np.float32)
 
-    def _is_on_past(self, points: Points) -> Points:
+    def _beyond_past(self, grid: Points, view: View) -> Mask:
+        """The picture's pixels that the past photo does not show."""
+        assert self._pair.alignment
         photo = self._pair.past.photo
-        return cv2.inRange(points, np.zeros(2), np.array([photo.width_px, photo.height_px], float) - 1) > 0
+        inside_px = np.minimum(grid, (photo.width_px - 1, photo.height_px - 1) - grid).min(axis=2)
+        # As bytes, 128 at the edge and 4 more for each of the picture's pixels inside it.
+        levels = np.clip(128.5 + 4 * inside_px * view.zoom * self._pair.alignment.zoom, 0, 255).astype(np.uint8)
+        full = _at_each_pixel(levels, view)
+        return cv2.threshold(full, 127, 255, cv2.THRESH_BINARY_INV, dst=full)[1]
+
+
+def _at_each_pixel(grid: Floats, view: View) -> Floats:
+    full = cv2.resize(grid, None, fx=_GRID_PX, fy=_GRID_PX)
+    return full[_GRID_PX : _GRID_PX + view.size[1], _GRID_PX : _GRID_PX + view.size[0]]
