@@ -15,6 +15,7 @@ def launch(devices: int, nodes: int, precision: str | None) -> Fabric:
         precision=precision or _fastest_precision(),  # type: ignore[arg-type]
     )
     fabric.launch()
+    torch.backends.cudnn.benchmark = True
     return fabric
 
 

@@ -34,9 +34,8 @@ class Method(ABC):
     def __init__(self, fabric: Fabric, recipe: Recipe, generator: Generator) -> None:
         self._fabric = fabric
         self._recipe = recipe
-        optimisers = partial(generator_optimisers, schedule=recipe.schedule)
-        self._generator = Learner(fabric, generator, optimisers, recipe.schedule.learning_rate)
-        self._learners = {"generator": self._generator}
+        self._learners: dict[str, Learner] = {}
+        self._generator = self._add_generator("generator", generator)
 
     @abstractmethod
     def learn(self, learning_rate_factor: float, batch: Sequence[Tensor]) -> dict[str, Tensor]:
@@ -48,6 +47,12 @@ class Method(ABC):
             for name, learner in self._learners.items()
             for number, optimiser in enumerate(learner.optimisers)
         }
+
+    def _add_generator(self, name: str, generator: Generator) -> Learner:
+        schedule = self._recipe.schedule
+        optimisers = partial(generator_optimisers, schedule=schedule)
+        self._learners[name] = Learner(self._fabric, generator, optimisers, schedule.learning_rate)
+        return self._learners[name]
 
     def _add(self, name: str, network: nn.Module) -> Learner:
         assert self._recipe.discriminator

@@ -14,6 +14,7 @@ from hairline_training.data.batches import Batches
 def loaded(fabric: Fabric, batches: Batches, steps: range) -> Iterable[list[Tensor]]:
     cv2.setNumThreads(1)
     cores = (os.cpu_count() or 1) // fabric.world_size
+    on_cpu = fabric.device.type == "cpu"
     # On a CPU the networks need most of the cores, and all of a single one.
-    workers = (cores + 2) // 4 if fabric.device.type == "cpu" else max(1, cores - 1)
-    return DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers)
+    workers = (cores + 2) // 4 if on_cpu else max(1, cores - 2)
+    return DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=not on_cpu)

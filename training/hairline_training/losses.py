@@ -10,6 +10,8 @@ from hairline.core.arrays import Floats
 from hairline.geometry.skeleton import thin
 from hairline_training.recipe import Losses
 
+_LEAST_TAUGHT = 0.3
+
 
 def mask_terms(wanted: Losses, logits: Tensor, labels: Tensor, weights: Tensor) -> dict[str, Tensor]:
     """Each loss that has a weight, summed over the answer and its side outputs."""
@@ -19,6 +21,11 @@ def mask_terms(wanted: Losses, logits: Tensor, labels: Tensor, weights: Tensor) 
         for loss in (cross_entropy, balanced_cross_entropy, dice, l1, boundary, centre_line)
         if getattr(wanted, loss.__name__)
     }
+
+
+def distillation(logits: Tensor, taught: Tensor, weights: Tensor) -> Tensor:
+    """Cross-entropy with a teacher's probabilities, which also stand where the label is unknown."""
+    return cross_entropy(logits[:, :1], taught[:, :1].detach().sigmoid(), weights.clamp(min=_LEAST_TAUGHT))
 
 
 def total(wanted: Losses, terms: dict[str, Tensor]) -> Tensor:

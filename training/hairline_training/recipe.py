@@ -63,7 +63,7 @@ class Painter(_Table):
 
 
 class Losses(_Table):
-    """Weights. All but the last two compare a mask with its label, or in a CycleGAN with the shape it came from."""
+    """Weights. All but the last three compare a mask with its label, or in a CycleGAN with the shape it came from."""
 
     cross_entropy: NonNegativeFloat = 0
     balanced_cross_entropy: NonNegativeFloat = 0
@@ -73,6 +73,7 @@ class Losses(_Table):
     centre_line: NonNegativeFloat = 0
     adversarial: NonNegativeFloat = 0
     photo_cycle: NonNegativeFloat = 0
+    distillation: NonNegativeFloat = 0
 
     @model_validator(mode="after")
     def _teach_the_mask(self) -> Self:
@@ -154,6 +155,7 @@ class Source(_Table):
     zoom: tuple[PositiveFloat, PositiveFloat] = (0.6, 1.5)
     on_crack: Share = 0.7
     cluttered: bool = False  # these hold real look-alikes: none is rendered over them, and all are mined
+    unknown_weight: Share = 0  # above 0, what is unknown counts as sound, with this share of a label's weight
     donor: bool = True  # its cracks may be transplanted
     sound: bool = False  # tells a recipe that reads no label that these photos show no crack
 
@@ -167,6 +169,7 @@ class Recipe(_Table):
     generator: GeneratorPlan
     discriminator: Discriminator | None = None
     painter: Painter | None = None
+    teacher: GeneratorPlan | None = None  # learns from the same batches, and the generator from its answers too
     losses: Losses
     schedule: Schedule
     crops: Crops
@@ -181,6 +184,8 @@ class Recipe(_Table):
     def _parts_agree(self) -> Self:
         if (self.losses.adversarial or self.painter) and not self.discriminator:
             raise ValueError("an adversarial loss and a painter need a [discriminator]")
+        if self.losses.distillation and (self.painter or not self.teacher):
+            raise ValueError("losses.distillation needs a [teacher], and no [painter]")
         if self.losses.photo_cycle and not self.painter:
             raise ValueError("losses.photo_cycle needs a [painter]")
         if self.painter and (self.labeller or self.crops.mine_at):

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Pixels
+from hairline.core.arrays import Floats, Pixels
 from hairline_training.data.rendering import darken, mottle
 
 _LEVELS = np.linspace(0, 1, 256)[:, None]
@@ -37,6 +37,12 @@ def vary_conditions(rng: np.random.Generator, pixels: Pixels) -> Pixels:
         pixels = cv2.LUT(pixels, np.clip(curve * 255 + 0.5, 0, 255).astype(np.uint8)[:, None])
     if rng.random() < 0.15:
         pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.4))
+    elif rng.random() < 0.06:
+        pixels = cv2.filter2D(pixels, -1, _shake(rng))
+    if rng.random() < 0.1:
+        # Phones sharpen.
+        amount = rng.uniform(0.3, 1.2)
+        pixels = cv2.addWeighted(pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), rng.uniform(1, 2.5)), -amount, 0)
     if rng.random() < 0.15:
         noise = rng.standard_normal(pixels.shape[:2], np.float32) * np.float32(rng.uniform(2, 9))
         pixels = cv2.add(pixels, cv2.merge([noise, noise + noise[::-1] / 2, noise + noise.T / 2]), dtype=cv2.CV_8U)
@@ -44,3 +50,10 @@ def vary_conditions(rng: np.random.Generator, pixels: Pixels) -> Pixels:
         encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 92))])[1]
         pixels = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
     return pixels
+
+
+def _shake(rng: np.random.Generator) -> Floats:
+    """The kernel of a camera that moved by up to 8 px."""
+    x, y = rng.integers(-3, 4, 2).tolist()
+    kernel = cv2.line(np.zeros((7, 7), np.float32), (3 - x, 3 - y), (3 + x, 3 + y), 1)
+    return kernel / kernel.sum()

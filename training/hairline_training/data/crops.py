@@ -1,8 +1,9 @@
 """Cuts training batches out of labelled photos."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, repeat
 
 import cv2
 import numpy as np
@@ -32,6 +33,7 @@ _ON_MISTAKES = 0.7
 # A photo with this many pixels of mistakes, or more, is drawn this many times as often as one with none.
 _MANY_MISTAKES_PX, _MOST_FAVOURED = 300, 4
 _COURSE_PX = (14, 170)
+_STRETCH = (0.78, 1.28)
 # Where the label is unknown, this rim round an added crack is still taken to be sound.
 _KNOWN_RIM = np.ones((9, 9), np.uint8)
 
@@ -47,12 +49,13 @@ class _Prepared:
 
 
 class CropBatches(Batches):
-    """Photos, labels and loss weights. The weight is 0 where the label is unknown."""
+    """Photos, labels and loss weights. Where the label is unknown the weight is the source's `unknown_weight`."""
 
     def __init__(self, recipe: Recipe, photos: Sequence[LabelledPhoto], rank: int = 0, processes: int = 1) -> None:
         super().__init__(recipe, rank, processes)
         groups = group_by_source(recipe, photos)
-        self._groups = [[_prepare(photo, source) for photo in group] for source, group in groups.items()]
+        with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+            self._groups = [list(pool.map(_prepare, group, repeat(source))) for source, group in groups.items()]
         self._photos = [photo for group in self._groups for photo in group]
         self._chances = self._chances_now()
         is_donor = [photo.source.donor and len(photo.on_crack) > 0 for photo in self._photos]
@@ -67,12 +70,16 @@ class CropBatches(Batches):
 
     def aim_at(self, find: Callable[[Pixels], Mask]) -> None:
         """From now on, most crops that are not on a crack lie where `find` wrongly saw one."""
-        for photo in self._photos:
+
+        def search(photo: _Prepared) -> None:
             pixels, marks = photo.levels[0]
             label, unknown = cv2.split(marks)
             if label.size >= _MINED_FROM_PX or photo.source.cluttered:
                 is_sound = cv2.bitwise_or(cv2.dilate(label, np.ones((31, 31), np.uint8)), unknown) == 0
                 photo.on_mistakes = _anchors(find(pixels) & is_sound)
+
+        with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+            list(pool.map(search, self._photos))
         self._chances = self._chances_now()
 
     def _chances_now(self) -> Floats:
@@ -107,7 +114,7 @@ class CropBatches(Batches):
         if source.labels == "loose":
             weight[cv2.dilate(label, np.ones((3, 3), np.uint8)) > label] *= 0.3
         if unknown.any():
-            weight[unknown > cv2.dilate(label, _KNOWN_RIM)] = 0
+            weight[unknown > cv2.dilate(label, _KNOWN_RIM)] = source.unknown_weight
         return vary_conditions(rng, pixels), target, weight
 
     def _with_added_cracks(self, rng: np.random.Generator, pixels: Pixels, room: float) -> tuple[Pixels, Mask]:
@@ -140,7 +147,8 @@ def _prepare(photo: LabelledPhoto, source: Source) -> _Prepared:
     while 0.5 ** (len(levels) - 0.5) > min(source.zoom) and min(levels[-1][1].shape[:2]) > 1:
         half_pixels, half_marks = map(halved, levels[-1])
         levels.append((half_pixels, cv2.threshold(half_marks, 100, 255, cv2.THRESH_BINARY)[1]))
-    is_sound = ((cv2.dilate(label, np.ones((15, 15), np.uint8)) | unknown) == 0)[::3, ::3]
+    skipped = unknown * (source.unknown_weight == 0)
+    is_sound = ((cv2.dilate(label, np.ones((15, 15), np.uint8)) | skipped) == 0)[::3, ::3]
     clutter = dark[::3, ::3] * is_sound
     on_clutter = 3 * _anchors(clutter > np.percentile(clutter[is_sound] if is_sound.any() else 0, 97))
     return _Prepared(source, levels, _anchors(label), on_clutter, np.empty((0, 2)))
@@ -168,7 +176,12 @@ def _cut(rng: np.random.Generator, photo: _Prepared, size_px: int, on_crack: flo
     level = int(np.clip(np.round(-np.log2(zoom)), 0, len(photo.levels) - 1))
     centre = np.floor(centre / 2**level) - 0.5
     warp = cv2.getRotationMatrix2D(tuple(centre), float(angle), zoom * 2**level)
-    warp[:, 2] += (size_px - 1) / 2 - centre
+    warp[:, 2] -= centre
+    if not untouched and rng.random() < 0.4:
+        # A surface that is seen at a slant.
+        stretch = rng.uniform(*_STRETCH)
+        warp *= np.array([[stretch], [1 / stretch]])
+    warp[:, 2] += (size_px - 1) / 2
     pixels, marks = (
         cv2.warpAffine(each, warp, (size_px, size_px), borderMode=cv2.BORDER_REFLECT) for each in photo.levels[level]
     )

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from unicodedata import normalize
 
+import cv2
 import numpy as np
 
 from hairline.core.arrays import Mask, Pixels
@@ -106,15 +108,11 @@ def _folders(roots: Sequence[Path], split: str, or_unsplit: bool) -> Iterator[Pa
 
 def check_labelled(photos: Sequence[LabelledPhoto]) -> bool:
     """Reads them all, so that no fault waits for the end of a run. Says whether any holds a crack."""
-    faults, has_cracks = [], False
-    for photo in photos:
-        try:
-            has_cracks |= bool(photo.read()[1].any())
-        except HairlineError as error:
-            faults.append(str(error))
-    if faults:
+    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+        reads = [pool.submit(lambda photo: bool(photo.read()[1].any()), photo) for photo in photos]
+    if faults := [str(fault) for read in reads if isinstance(fault := read.exception(), HairlineError)]:
         raise HairlineError(_some(faults, "; "))
-    return has_cracks
+    return sum(read.result() for read in reads) > 0
 
 
 def _photos_in(folder: Path, kind: str) -> list[LabelledPhoto]:
