@@ -83,17 +83,18 @@ def test_work_on_both_sides_is_merged(phone, office):
     assert send(phone, office) == Merged(known=4)
 
 
-def test_a_tick_on_site_does_not_undo_the_offices_corrections(office, tmp_path):
+def test_a_tick_on_site_neither_undoes_nor_vouches_for_the_offices_corrections(office, tmp_path):
     phone, partly = Library(tmp_path / "phone"), visit([UPPER, LOWER], found=[UPPER])
     first = keep(phone, partly)
     send(phone, office)
     keep(office, visit([UPPER, LOWER], mm_per_px=0.1))
     with phone.writing() as store:
         saving.set_remarks(store, first.id, replace(first.remarks, is_checked=True))
-    assert send(phone, office) == send(office, phone) == Merged(updated=1)
+    assert [title.rpartition(": ")[2] for title in send(phone, office).conflicts] == ["checked"]
+    assert send(office, phone) == Merged(updated=1)
     for library in (phone, office):
         (record,) = contents(library)["Mill bridge/Pier 2"][2]
-        assert ([crack["name"] for crack in record["cracks"]], record["visit"]["checked"]) == (["A", "B"], True)
+        assert ([crack["name"] for crack in record["cracks"]], record["visit"]["checked"]) == (["A", "B"], False)
         assert record["scale"]["mm_per_px"] == 0.1
 
 

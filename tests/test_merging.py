@@ -21,9 +21,11 @@ from hairline.library.archive import export_archive, import_archive
 from hairline.library.entries import Remarks
 from hairline.library.history import history_records
 from hairline.library.library import Library
+from hairline.library.mending import mend
 from hairline.library.merging_visits import Merged
 from hairline.measurement.scale import typed_scale
 from hairline_training.data.scenes import even_stroke
+from tests.damage import overwrite_root_page, sql
 from tests.visits import file_of, keep
 from tests.walls import wall
 
@@ -97,6 +99,49 @@ def restore_latest(library):
     latest = binned(library)[0]
     with library.writing() as store:
         bin.restore(store, latest.table, latest.id)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "kept"),
+    [
+        ("not repaired", "repaired", "not repaired\nrepaired"),
+        ("wet", "wet, wider", "wet, wider"),
+        ("a\nb", "b", "a\nb"),
+    ],
+)
+def test_of_two_notes_no_word_is_lost(libraries, earlier, later, kept):
+    office, site = libraries
+    remark(site, notes=earlier)
+    remark(office, notes=later)
+    send(site, office)
+    assert first_visit(office).remarks.notes == kept
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_check_does_not_pass_to_another_result(libraries, first):
+    office, site = libraries
+    remark(site, is_checked=True)
+    keep(office, small(0, 0.5), 2020, "Bridge", "Deck", notes="damp")
+    assert send(libraries[first], libraries[1 - first]).conflicts == ["Bridge/Deck, 2020-06-01: checked"]
+    send(libraries[1 - first], libraries[first])
+    assert {(first_visit(each).mm_per_px, first_visit(each).remarks.is_checked) for each in libraries} == {(0.5, False)}
+
+
+@pytest.mark.parametrize("damage", ["result", "spots", "structures"])
+def test_a_mended_library_takes_nothing_from_a_sound_one_and_gets_it_all_back(libraries, damage):
+    office, site = libraries
+    remark(office, is_checked=True)
+    send(office, site)
+    before = contents(office)[1]
+    if damage == "result":
+        sql(site.database.path, "UPDATE results SET measures = substr(measures, 1, 99)")
+    else:
+        overwrite_root_page(site.database.path, damage)
+    mend(site)
+    send(site, office)
+    send(office, site)
+    for library in libraries:
+        assert {title: spot for title, spot in contents(library)[1].items() if spot[2]} == before
 
 
 def test_a_later_note_undoes_none_of_the_other_sides_work(libraries):

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.slow
 def shrunk(name):
     """A shipped recipe with few channels and small batches."""
     recipe = read_recipe(name)
-    parts = {key: getattr(recipe, key) for key in ("generator", "discriminator", "painter")}
+    parts = {key: getattr(recipe, key) for key in ("generator", "discriminator", "painter", "teacher")}
     changes = {
         key: part.model_copy(update={"channels": (4,) * len(part.channels)}) for key, part in parts.items() if part
     }
@@ -40,7 +40,7 @@ def trained(monkeypatch, name, data, out, *options, recipe=shrunk):
     return load_model(str(out / "model.onnx"))
 
 
-@pytest.mark.parametrize("name", ["pix2pix", "pix2pix-paper", "segnet", "residual-unet-paper"])
+@pytest.mark.parametrize("name", ["pix2pix", "pix2pix-paper", "segnet", "residual-unet-paper", "default-distilled"])
 def test_a_recipe_trains_and_its_model_inspects_a_photo_of_any_size(monkeypatch, name, data, tmp_path):
     model = trained(monkeypatch, name, data / "walls/train", tmp_path, "--steps", "2")
     photo = read_photo(save(tmp_path / "odd.png", wall([], (333, 701))[0]))

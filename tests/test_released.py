@@ -28,6 +28,7 @@ from hairline.storage.settings import load_settings, own_models
 from hairline.survey.jobs import plan
 from hairline.survey.ledger import Ledger
 from hairline.survey.survey import Survey
+from tests.damage import sql
 
 
 @pytest.fixture(
@@ -126,3 +127,10 @@ def test_a_draft_the_settings_and_an_own_model_open():
     assert (settings.unit, settings.scheme_name, settings.inspector) == ("in", "aashto", "Site office")
     found = inspect(read_photo(Path("photos/a.jpg")), load_model(*own_models()))
     assert ([0 < crack.confidence < 1 for crack in found.cracks], found.suspected) == ([True, True], ())
+
+
+def test_a_check_that_was_taken_away_does_not_come_back_from_an_older_export():
+    library = Library()
+    sql(library.database.path, "UPDATE visits SET is_checked = 0, changed_at = changed_at + 1000")
+    assert import_archive(library, Path("export.hairline"))[0].conflicts[0] == "Mill bridge/Pier 2, 2020-09-14: checked"
+    assert sql(library.database.path, "SELECT max(is_checked) FROM visits") == [(0,)]

@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import json
 import os
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +19,7 @@ import pytest
 from distributed import LocalCluster
 
 from hairline.cli.main import main
+from hairline.core.errors import HairlineError
 from hairline.grading.schemes import SCHEMES
 from hairline.inspection.corrections import Region, Sensitivity
 from hairline.measurement.scale import GivenScale, typed_scale
@@ -28,6 +31,7 @@ from hairline.survey.ledger import Ledger
 from hairline.survey.progress import Progress
 from hairline.survey.settings import SurveySettings
 from hairline.survey.survey import Done, Survey
+from hairline.ui.survey.state import OpenSurvey
 from tests.walls import gps_tags, jagged, pages_of, save, wall
 
 CRACK = jagged((30, 60), (370, 220), 4)
@@ -370,6 +374,31 @@ def test_a_second_run_into_one_folder_is_refused_while_the_first_lasts(capsys):
         assert run() == main(["compare", "bridge/=1+1.png", "bridge/=1+1.png", "--out", "out"]) == 2
     assert (capsys.readouterr().err.count("another run is writing"), results()) == (2, {})
     assert run() == 0
+
+
+def test_a_window_writes_nothing_while_another_program_runs_its_survey(model):
+    run()
+    ledger = Ledger(Path("out"))
+    window = OpenSurvey(SurveySettings.of(ledger), opened(model)[0], lambda: None, None)
+
+    async def check_during_and_after_a_run():
+        await window.run()
+        with Ledger(Path("out")).reserved(), pytest.raises(HairlineError, match="another run"):
+            await window.mark(window.done, is_checked=True)
+        assert not any(each.is_checked for each in window.done)
+        await window.mark(window.done, is_checked=True)
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, check_during_and_after_a_run()).result()
+    assert [each.is_checked for each in window.done] == [True] * 3
+
+
+def test_several_photos_are_detected_anew_and_the_tables_keep_the_others(capsys):
+    run("--mm-per-px", "0.1")
+    before, photos = table("photos.csv"), sorted(map(str, Path("bridge").rglob("DJI_0001.*")))
+    capsys.readouterr()
+    assert (len(photos), main(["inspect", *photos, "--out", "out", "--anew"])) == (2, 0)
+    assert (table("photos.csv"), "found before" in capsys.readouterr().out) == (before, False)
 
 
 def test_a_photo_that_has_gone_keeps_its_row_and_is_named_until_it_is_dropped(capsys):

@@ -24,8 +24,9 @@ from hairline_training.data.crops import CropBatches
 from hairline_training.data.folders import find_labelled
 from hairline_training.data.labels import darkness, tighten
 from hairline_training.export import BytesToBytes, as_model, as_onnx
+from hairline_training.losses import distillation
 from hairline_training.networks.choice import build_generator
-from hairline_training.recipe import RECIPES, read_recipe
+from hairline_training.recipe import RECIPES, Crops, Source, read_recipe
 from hairline_training.run_files import checkpoints_of
 from hairline_training.weights import SHIPPED, read_start
 from tests.walls import jagged, save, share_found, wall
@@ -151,6 +152,23 @@ def test_the_loss_skips_what_is_unknown_but_not_a_crack_that_was_added_there(rec
     assert labels.any()
     assert weights[labels > 0].all()
     assert not weights[np.array([cv2.dilate(label, np.ones((11, 11))) for label in labels]) == 0].any()
+
+
+def test_a_source_can_take_what_is_unknown_for_weakly_sound(recipe, tmp_path):
+    save(tmp_path / "images/a.png", wall([], (300, 300))[0])
+    save(tmp_path / "masks/a.png", np.zeros((300, 300), np.uint8))
+    save(tmp_path / "unknown/a.png", np.full((300, 300), 255, np.uint8))
+    plan = read_recipe(recipe).model_copy(
+        update={"crops": Crops(size_px=64), "sources": (Source(match=("*",), unknown_weight=0.25),)}
+    )
+    assert np.unique(CropBatches(plan, find_labelled([tmp_path], "train"))[0][2]).tolist() == [0.25]
+
+
+def test_distillation_draws_the_generator_to_its_teacher_where_the_label_is_unknown_too():
+    logits, taught = torch.zeros(1, 1, 1, 3, requires_grad=True), torch.tensor([[[[9.0, -9, 0]]]], requires_grad=True)
+    distillation(logits, taught, torch.tensor([[[[1.0, 0, 1]]]])).backward()
+    assert (3 * logits.grad.flatten()).tolist() == pytest.approx([-0.5, 0.15, 0], abs=1e-3)
+    assert taught.grad is None
 
 
 @pytest.mark.parametrize("add", [add_crack_pattern, add_filled_crack, add_gaping_crack])

@@ -1,4 +1,4 @@
-"""Training on photos with their labels, against a conditional discriminator and beside a teacher if the recipe has them."""
+"""Training on photos with their labels, with the conditional discriminator and the teacher that a recipe may have."""
 
 from collections.abc import Sequence
 

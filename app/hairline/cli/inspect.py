@@ -30,6 +30,7 @@ from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX, REPORT
 from hairline.survey.cluster import cluster
 from hairline.survey.edits import Edits
+from hairline.survey.folders import reset_words
 from hairline.survey.following import forget
 from hairline.survey.jobs import Job, plan
 from hairline.survey.ledger import Ledger
@@ -72,8 +73,8 @@ def _inspect(options: argparse.Namespace) -> int:
     check_folder(options.out)
     spot_options.check_options(options)
     ledger = Ledger(options.out)
-    if options.mend:
-        ledger.mend()
+    if options.mend and (reset := ledger.mend()):
+        complain(reset_words(reset))
     with ledger.reserved():
         return _inspect_into(ledger, options)
 
@@ -91,10 +92,11 @@ def _inspect_into(ledger: Ledger, options: argparse.Namespace) -> int:
         complain(f"{options.mask}: {error}")
         return SOME_FAILED
     finder = chosen_model(options) if mask is None else mask
-    if (options.mask or options.anew) and len(jobs) == 1 and earlier and earlier.inputs != settings.inputs:
-        all_jobs = earlier.jobs(ledger)
-        if own := [job for job in all_jobs if realpath(job.photo) == realpath(jobs[0].photo)]:
-            return _redo_one_of_survey(ledger, earlier, all_jobs, own[0], finder, options)
+    if (options.mask or options.anew) and jobs and earlier and earlier.inputs != settings.inputs:
+        all_jobs, given = earlier.jobs(ledger), {realpath(job.photo) for job in jobs}
+        own = [job for job in all_jobs if realpath(job.photo) in given]
+        if len(own) == len(given):
+            return _redo_part_of_survey(ledger, earlier, all_jobs, own, finder, options)
 
     survey = Survey(ledger, finder, scheme_of(options), settings.given_scale)
     for job in jobs if options.anew else ():
@@ -125,40 +127,46 @@ def _without_missing(survey: Survey, jobs: Sequence[Job], inputs: Sequence[Path]
     return [job for job in jobs if lexists(job.photo)]
 
 
-def _redo_one_of_survey(
+def _redo_part_of_survey(
     ledger: Ledger,
     settings: SurveySettings,
     jobs: Sequence[Job],
-    job: Job,
+    part: Sequence[Job],
     finder: Model | Mask,
     options: argparse.Namespace,
 ) -> int:
     """With a mask, or anew. The survey keeps its other photos, and any scale or limit that is not given."""
     scheme = scheme_of(options, otherwise=settings.scheme)
     survey = Survey(ledger, load_model(settings.model or "default", options.provider), scheme, settings.given_scale)
-    redoing, given = replace(survey, finder=finder) if options.mask else survey, _settings_of(options).given_scale
-    try:
-        if options.anew:
-            survey.detect_anew(job)
-        done = _updated(redoing, job)
-        scale = given.of(redoing.findings(done).result.photo)
-        # The survey's own scale is no choice for this photo, and follows the next one that the survey is given.
-        choice = Edits() if given == settings.given_scale else Edits().with_common_scale(scale)
-        redoing.edit(done, lambda now: replace(choice, corrections=now.corrections) if scale else now, is_checked=False)
-        done = replace(_updated(redoing, job), is_new=done.is_new)
-        _tell(done, Progress(1), options)
-        _pass_on(redoing, done, options)
-    except HairlineError as error:
-        complain(f"{job.photo}: {error}")
+    redoing, progress, faults = replace(survey, finder=finder) if options.mask else survey, Progress(len(part)), 0
+    for job in part:
+        try:
+            progress.add(done := _redone(redoing, job, options))
+            _tell(done, progress, options)
+            _pass_on(redoing, done, options)
+        except HairlineError as error:
+            complain(f"{job.photo}: {error}")
+            faults += 1
+    if faults == len(part):
         return SOME_FAILED
     outcomes = list(survey.run(jobs))
     all_done = [each for each in outcomes if isinstance(each, Done)]
     failed = [each for each in outcomes if isinstance(each, Failed)]
     if others := len(failed) + sum(each.is_missing for each in all_done):
         complain(f"{counted(others, 'other photo')} of the survey cannot be read or found; {PHOTOS} names them")
-    return _finish(
-        survey, replace(settings, title=options.title or settings.title, scheme=scheme), all_done, failed, options
-    )
+    settings = replace(settings, title=options.title or settings.title, scheme=scheme)
+    return _finish(survey, settings, all_done, failed, options) or (SOME_FAILED if faults else DONE)
+
+
+def _redone(survey: Survey, job: Job, options: argparse.Namespace) -> Done:
+    if options.anew:
+        survey.detect_anew(job)
+    done, given = _updated(survey, job), _settings_of(options).given_scale
+    scale = given.of(survey.findings(done).result.photo)
+    # The survey's own scale is no choice for this photo, and follows the next one that the survey is given.
+    choice = Edits() if given == survey.given_scale else Edits().with_common_scale(scale)
+    survey.edit(done, lambda now: replace(choice, corrections=now.corrections) if scale else now, is_checked=False)
+    return replace(_updated(survey, job), is_new=done.is_new)
 
 
 def _updated(survey: Survey, job: Job) -> Done:

@@ -42,6 +42,15 @@ def unpacked(content: bytes) -> Any:
     return json.loads(text, object_hook=_array_or_values)
 
 
+def can_be_unpacked(content: bytes | None) -> bool:
+    """An empty column is no damage."""
+    try:
+        unpacked(content or packed(None))
+    except MALFORMED:
+        return False
+    return True
+
+
 def result_values(result: Result) -> Values:
     return {
         "method": result.method,

@@ -3,7 +3,6 @@
 import sqlite3
 import tempfile
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -14,11 +13,11 @@ from hairline.inspection.serialiser import MALFORMED
 from hairline.library import lists
 from hairline.library.edits import keys_of
 from hairline.library.library import DATABASE, Library
-from hairline.library.mending import Mended, mend
+from hairline.library.mending import Mended, after_backup, mend
 from hairline.library.merging import merge
 from hairline.library.merging_visits import Merged
 from hairline.library.unpacking import unpack
-from hairline.storage.database import Store
+from hairline.storage.database import Store, UnreadableResultError
 from hairline.storage.photos import PHOTOS, stored_name
 
 SUFFIX = ".hairline"
@@ -44,7 +43,11 @@ def export_archive(library: Library, path: Path, structure_id: int | None = None
                     copy.insert("left_behind", {"name": name})
                 return bool(content)
 
-            merged = merge(source, Store(copy.database, source.folder), bring, structure_id)
+            try:
+                merged = merge(source, Store(copy.database, source.folder), bring, structure_id)
+            except UnreadableResultError as error:
+                # Or the copy, whose transaction is the inner one, would get the blame.
+                raise library.database.damaged(str(error)) from error
             for key in _keys_of_places(source) - _keys_of_places(copy):
                 copy.insert("left_behind", {"name": key})
         archive.write(folder / DATABASE, DATABASE, ZIP_DEFLATED, 1)
@@ -69,9 +72,8 @@ def import_archive(library: Library, path: Path) -> tuple[Merged, Mended]:
             with suppress(DamagedError):
                 if library.database.is_whole():
                     return _merge_into(library, source, archive), Mended()
-            damaged_copy = mend(library, recovers=False).damaged_copy
-            merged = _merge_into(library, source, archive)
-        return merged, replace(mend(library, recovers=False), damaged_copy=damaged_copy)
+            mended = mend(library, source)
+            return _merge_into(library, source, archive), after_backup(library, source, mended)
     except OSError as error:
         raise HairlineError(str(error.strerror or "the file is damaged").lower()) from error
     except _DAMAGE as error:

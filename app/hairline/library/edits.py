@@ -134,5 +134,8 @@ def merged_columns(table: str, own: Row, theirs: Row) -> tuple[dict[str, Any], l
 
 
 def _joined(earlier: str, later: str) -> str:
-    """Two notes are both kept."""
-    return later if earlier in later else earlier if later in earlier else f"{earlier}\n{later}"
+    """Both notes are kept, unless one has all of the other's lines, or the later goes on from the earlier."""
+    earlier_lines, later_lines = set(earlier.splitlines()), set(later.splitlines())
+    if earlier_lines <= later_lines or later.startswith(earlier):
+        return later
+    return earlier if later_lines <= earlier_lines else f"{earlier}\n{later}"

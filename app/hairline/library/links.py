@@ -18,13 +18,13 @@ from hairline.change.pair import Pair, compare
 from hairline.core.arrays import Points
 from hairline.core.errors import HairlineError
 from hairline.core.text import folded
-from hairline.inspection.serialiser import packed, unpacked
+from hairline.inspection.serialiser import MALFORMED, packed, unpacked
 from hairline.library import lists
 from hairline.library.entries import Visit
 from hairline.library.letters import carried_over, name_cracks
 from hairline.library.results import stored_inspection, stored_tie_points
 from hairline.library.trends import spot_verdict, widest_mm
-from hairline.storage.database import Store
+from hairline.storage.database import Store, UnreadableResultError
 
 # One poor photo must not cut a spot's history in two, so this many earlier visits are tried.
 _TRIED_BACK = 3
@@ -192,7 +192,10 @@ class _Linker:
 
     def _traces(self, visit_id: int) -> Points | None:
         stored = self._store.rows("SELECT traces FROM visits WHERE id = ?", visit_id)[0][0]
-        return None if stored is None else unpacked(stored)
+        try:
+            return None if stored is None else unpacked(stored)
+        except MALFORMED as error:
+            raise UnreadableResultError("the letters of a visit's cracks cannot be read") from error
 
     def _compare(self, past_id: int, current_id: int) -> Pair | None:
         """None where a stored photo has been lost, which must not stand in the way of new ones."""

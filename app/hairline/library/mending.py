@@ -1,10 +1,9 @@
 """Brings a damaged library back into use, with all that can still be read of it."""
 
 import json
-import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from hairline.core.errors import HairlineError
@@ -12,77 +11,100 @@ from hairline.detection.model import Model, load_model
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, scheme_from
 from hairline.imaging.photo import read_original, read_photo
 from hairline.inspection.pipeline import Inspection, inspect
+from hairline.inspection.serialiser import can_be_unpacked
 from hairline.library.edits import histories_of
 from hairline.library.library import NEEDED_PHOTOS, Library
 from hairline.library.links import forget_names, relink
+from hairline.library.orphans import RECOVERED, adopt_orphans
 from hairline.library.places import ensure_spot
-from hairline.library.results import result_columns
+from hairline.library.results import PREVIEW_PX, result_columns
 from hairline.library.saving import first_remarks, save_visit
 from hairline.storage.database import Store
-from hairline.storage.results import is_readable
-from hairline.storage.salvage import salvage
+from hairline.storage.results import is_readable, repair
+from hairline.storage.salvage import keep_damaged_copy, salvage
 
-RECOVERED = "Recovered photos"
 _SPOT_NAME_LETTERS = 8
 
 
 @dataclass
 class Mended:
     damaged_copy: Path | None = None  # the database as it was found
+    stand_ins: list[str] = field(default_factory=list)  # the places that stand for lost ones
     redone: list[str] = field(default_factory=list)  # the photos whose results could not be read
+    dropped: list[str] = field(default_factory=list)  # and those of them that are lost too
     lost_photos: list[str] = field(default_factory=list)
     recovered: int = 0  # stored photos that had no visit, and now have one
     strays: int = 0  # and those that still have none
 
 
-def mend(library: Library, *, recovers: bool = True) -> Mended:
-    """Changes nothing in a sound library. Unless it `recovers` them, photos without a visit wait for a backup."""
+def mend(library: Library, backup: Store | None = None) -> Mended:
+    """Changes nothing in a sound library. With a backup that is about to be merged, photos without a visit wait."""
     mended, model = Mended(), cache(load_model)
     if not (library.database.path.exists() or library.has_lost_its_database):
         return mended
     if not library.database.is_whole():
         mended.damaged_copy = salvage(library.database)
     with library.database.writing() as store:
-        _drop_orphans(store)
-        for row in store.rows("SELECT id, photo, photo_name, result_id, scheme, edits, deleted_at FROM visits"):
-            content = store.photos.whole(row["photo"])
-            mended.lost_photos += [row["photo_name"]] * (content is None and not row["deleted_at"])
-            if is_readable(store, row["result_id"]):
-                continue
-            if content is None or row["deleted_at"]:
-                store.rows("DELETE FROM visits WHERE id = ?", row["id"])
-            else:
-                _redo(store, row, inspect(read_photo(Path(row["photo_name"]), content), model()))
+        visits = store.rows("SELECT * FROM visits")
+        # All are judged before any is redone, since a new result may get the id of a lost one.
+        damaged = [row for row in visits if not is_readable(store, row["result_id"])]
+        if damaged and not mended.damaged_copy:
+            mended.damaged_copy = keep_damaged_copy(library.database)
+        unreadable = [
+            row
+            for row in damaged
+            if not repair(store, row["result_id"], partial(store.photos.read, row["photo"]), PREVIEW_PX)
+        ]
+        mended.stand_ins = adopt_orphans(store, backup)
+        store.rows("UPDATE visits SET past_id = NULL, first_id = NULL")
+        for row in unreadable:
+            if not row["deleted_at"] and (content := store.photos.whole(row["photo"])):
+                _redo(store, row["id"], inspect(read_photo(Path(row["photo_name"]), content), model()))
                 mended.redone.append(row["photo_name"])
+            else:
+                store.rows("DELETE FROM visits WHERE id = ?", row["id"])
+                mended.dropped += [row["photo_name"]] * (not row["deleted_at"])
+        for row in store.rows("SELECT * FROM visits"):
+            if not can_be_unpacked(row["traces"]):
+                forget_names(store, row["id"])
+            if not (row["deleted_at"] or store.photos.whole(row["photo"])):
+                mended.lost_photos.append(row["photo_name"])
+        store.rows("DELETE FROM results WHERE id NOT IN (SELECT result_id FROM visits)")
         for (spot_id,) in store.rows("SELECT id FROM spots WHERE deleted_at IS NULL"):
             relink(store, spot_id)
         strays = sorted(store.photos.names() - {name for (name,) in store.rows(NEEDED_PHOTOS)})
-    for name in strays if recovers else ():
+    for name in () if backup else strays:
         with suppress(HairlineError), library.writing() as store:
             _recover(store, name, model())
             mended.recovered += 1
-    mended.strays = 0 if recovers else len(strays)
+    mended.strays = len(strays) if backup else 0
     return mended
 
 
-def _drop_orphans(store: Store) -> None:
-    """The rows whose structure, spot or visit is lost. Their photos stay."""
-    lost_spots = "SELECT id FROM spots WHERE structure_id NOT IN (SELECT id FROM structures)"
-    store.rows(f"DELETE FROM visits WHERE spot_id NOT IN (SELECT id FROM spots) OR spot_id IN ({lost_spots})")
-    store.rows(f"DELETE FROM spots WHERE id IN ({lost_spots})")
-    for column in ("past_id", "current_id"):
-        store.rows(f"DELETE FROM comparisons WHERE {column} NOT IN (SELECT id FROM visits)")
-    store.rows("UPDATE visits SET past_id = NULL, first_id = NULL")
+def after_backup(library: Library, backup: Store, first: Mended) -> Mended:
+    """What is left of a first mending, now that the backup has been merged."""
+    now = mend(library, backup)
+    with library.reading() as store:
+        query = "SELECT photo_name, json_array_length(edits, '$.result') FROM visits WHERE deleted_at IS NULL"
+        visits = store.rows(query)
+    present = {name for name, _ in visits}
+    return replace(
+        now,
+        damaged_copy=first.damaged_copy,
+        stand_ins=first.stand_ins,
+        redone=[name for name, stamps in visits if not stamps and name in first.redone],
+        dropped=[name for name in first.dropped if name not in present],
+    )
 
 
-def _redo(store: Store, row: sqlite3.Row, inspection: Inspection) -> None:
-    """The new result counts as no edit, so that the one in any backup takes its place."""
-    histories = histories_of(row)
-    histories.pop("result", None)
+def _redo(store: Store, visit_id: int, inspection: Inspection) -> None:
+    """The new result and the lost check count as no edits, so that those in any backup take their place."""
+    row = store.live("visits", visit_id)
+    histories = {name: stamps for name, stamps in histories_of(row).items() if name not in ("result", "is_checked")}
     columns = result_columns(store, inspection, scheme_from(json.loads(row["scheme"])))
-    store.update("visits", row["id"], edits=json.dumps(histories), is_checked=0, **columns)
-    store.rows("DELETE FROM comparisons WHERE ? IN (past_id, current_id)", row["id"])
-    forget_names(store, row["id"])
+    store.update("visits", visit_id, edits=json.dumps(histories), is_checked=0, **columns)
+    store.rows("DELETE FROM comparisons WHERE ? IN (past_id, current_id)", visit_id)
+    forget_names(store, visit_id)
 
 
 def _recover(store: Store, name: str, model: Model) -> None:

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from hairline.library.edits import Loss, Row, filled_fields, keys_of, merged_columns
+from hairline.inspection.serialiser import can_be_unpacked
+from hairline.library.edits import Loss, Row, filled_fields, following, histories_of, keys_of, merged_columns
 from hairline.library.entries import Remarks
 from hairline.library.links import forget_comparisons, forget_names, relink
 from hairline.library.results import stored_tie_points
@@ -120,6 +121,9 @@ class VisitMerger:
         columns, losses = merged_columns("visits", own, other)
         remarks = {name: own[name] for name in ("spot_id", *Remarks(datetime.min).columns())}
         columns = remarks | columns | {"keys": json.dumps(sorted({*keys_of(own), *keys_of(other)}))}
+        kept = other if "result" in columns else own
+        if own["result"] != other["result"] and columns["is_checked"] and not kept["is_checked"]:
+            losses.append(_void_check(columns))
         visit_id, binned_id = own_id, None
         if columns.pop("result", None):
             visit_id, binned_id = other_id(), own_id
@@ -157,7 +161,9 @@ class VisitMerger:
         return self._target.insert("visits", columns)
 
     def _mend_result(self, own: sqlite3.Row, row: Row) -> None:
-        if not is_readable(self._target, own["result_id"]):
+        query = "SELECT 1 FROM results WHERE id = ? AND detection NOT NULL"
+        has_less = self._source.row(query, row["result_id"]) and not self._target.row(query, own["result_id"])
+        if has_less or not is_readable(self._target, own["result_id"]):
             result_id = StoredInspection.read(self._source, row["result_id"]).write(self._target)
             self._target.update("visits", own["id"], result_id=result_id)
 
@@ -202,9 +208,17 @@ class VisitMerger:
         Where both know all of it, the earlier letters of the alphabet hold, so that the two sides agree.
         """
         visits = self._target.rows(f"{_LIVE} AND spot_id = ? ORDER BY photo", spot_id)
-        if all(visit["id"] in alike for visit in visits):
+        if all(visit["id"] in alike and can_be_unpacked(alike[visit["id"]]["traces"]) for visit in visits):
             own, theirs = [visit["names"] for visit in visits], [alike[visit["id"]]["names"] for visit in visits]
-            if None in own or theirs < own:
+            if None in own or theirs < own or not all(can_be_unpacked(visit["traces"]) for visit in visits):
                 for row in visits:
                     source = alike[row["id"]]
                     self._target.update("visits", row["id"], names=source["names"], traces=source["traces"])
+
+
+def _void_check(columns: dict[str, Any]) -> Loss:
+    """Takes away a check that was made on the result that has lost."""
+    histories = histories_of(columns)
+    stamps = histories["is_checked"]
+    columns |= {"is_checked": 0, "edits": json.dumps(histories | {"is_checked": following(stamps)})}
+    return Loss("visits", keys_of(columns)[0], "is_checked", 1, tuple(stamps))

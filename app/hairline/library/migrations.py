@@ -88,9 +88,13 @@ def _insert(store: Store, table: str, old: sqlite3.Row, keys: str, new: Mapping[
     """Copies the columns that the table still has. `times` are of the fields that had a time of their own."""
     names = {name for (name,) in store.rows("SELECT name FROM pragma_table_info(?)", table)}
     columns = {name: value for name, value in dict(old).items() if name in names} | dict(new)
+    values = filled_fields(table, columns)
+    if table == "visits" and old["changed_at"] > old["saved_at"]:
+        # A check may have been taken away, and then must not come back from an older backup.
+        values.setdefault("is_checked", 0)
     # Two libraries that had the same value from the same time get the same stamp, and so know it for one edit.
     edits = {
         name: [stamp(times.get(name, old["changed_at"]), hashlib.sha256(repr(value).encode()).hexdigest())]
-        for name, value in filled_fields(table, columns).items()
+        for name, value in values.items()
     }
     store.insert(table, columns | {"keys": keys, "edits": json.dumps(edits)})

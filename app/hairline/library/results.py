@@ -15,12 +15,12 @@ from hairline.library.entries import Visit
 from hairline.storage.database import Store
 from hairline.storage.results import StoredInspection
 
-_PREVIEW_PX = 320
+PREVIEW_PX = 320
 
 
 def result_columns(store: Store, inspection: Inspection, scheme: Scheme) -> dict[str, Any]:
     """Stores the inspection, and gives the columns of a visit that has it."""
-    stored, scheme_text = StoredInspection.of(inspection, _PREVIEW_PX), json.dumps(scheme_values(scheme))
+    stored, scheme_text = StoredInspection.of(inspection, PREVIEW_PX), json.dumps(scheme_values(scheme))
     return {
         "result": hashlib.sha256(stored.measures + scheme_text.encode()).hexdigest(),
         "result_id": stored.write(store),

@@ -6,8 +6,9 @@ from hairline.core.text import counted
 from hairline.grading.findings import Finding
 from hairline.grading.schemes import NOT_GRADED
 from hairline.library.entries import Spot, Visit
-from hairline.library.mending import RECOVERED, Mended
+from hairline.library.mending import Mended
 from hairline.library.merging_visits import Merged
+from hairline.library.orphans import RECOVERED
 from hairline.library.trends import Trend, events
 from hairline.measurement.defects import CRACK
 from hairline.presentation.change_wording import reason, temperature_note
@@ -39,6 +40,10 @@ def mended_words(mended: Mended) -> list[str]:
     sentences = []
     if mended.damaged_copy:
         sentences.append(f"What could be read of the database is saved. The damaged one is {mended.damaged_copy.name}.")
+    if mended.stand_ins:
+        sentences.append(f"The names of some places are lost. They are now: {', '.join(mended.stand_ins)}.")
+    if mended.dropped:
+        sentences.append(f"Removed, since both photo and result are lost: {', '.join(mended.dropped)}.")
     if mended.redone:
         sentences.append(f"Inspected anew, without their corrections and scale: {', '.join(mended.redone)}.")
     if mended.recovered:

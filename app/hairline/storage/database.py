@@ -126,7 +126,7 @@ class Database:
 
     @contextmanager
     def _connected(self, path: Path | str) -> Iterator[Store]:
-        with closing(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
             database.row_factory = sqlite3.Row
             for setting in _SETTINGS:
                 database.execute(f"PRAGMA {setting}")

@@ -2,15 +2,16 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import cv2
 
+from hairline.core.arrays import Pixels
 from hairline.core.errors import HairlineError
 from hairline.detection.confidence import Calibration
 from hairline.detection.description import MaskSettings
@@ -44,18 +45,17 @@ class StoredInspection:
     measures: bytes  # the result
     preview: bytes  # a JPEG of the photo, halved until it is small enough
     mask: bytes  # the very file that is exported
-    # None for a survey of format 1, which kept only the mask of the model's answer.
+    # None where they were lost, and in a survey of format 1, which kept only the mask of the model's answer.
     detection: bytes | None
     detected: bytes | None
     probability: bytes | None
 
     @classmethod
     def of(cls, inspection: Inspection, preview_px: int) -> "StoredInspection":
-        photo, detection = inspection.photo, inspection.detection
-        halvings = max(0, math.ceil(math.log2(max(photo.width_px, photo.height_px) / preview_px)))
+        detection = inspection.detection
         with ThreadPoolExecutor(1) as pool:
             encoding = pool.submit(lambda: _ENCODED.get(detection) or _encoded(detection))
-            preview = as_jpeg(Pyramid(photo.pixels).level(halvings), 80)
+            preview = _preview(inspection.photo.pixels, preview_px)
             measures, mask = packed(result_values(inspection)), mask_png(inspection)
         _ENCODED[detection] = encoding.result()
         return cls(measures, preview, mask, *encoding.result())
@@ -113,6 +113,14 @@ class StoredInspection:
                     raise ValueError(size)
             unpacked(self.detection or packed(None))
 
+    @property
+    def is_readable(self) -> bool:
+        try:
+            self.check()
+        except UnreadableResultError:
+            return False
+        return True
+
     def _detection(self) -> Detection | None:
         if not (self.detection and self.detected and self.probability):
             return None
@@ -131,11 +139,36 @@ def result_of(measures: bytes) -> Result:
 
 
 def is_readable(store: Store, result_id: int) -> bool:
+    with suppress(UnreadableResultError):
+        return StoredInspection.read(store, result_id).is_readable
+    return False
+
+
+def repair(store: Store, result_id: int, read_photo: Callable[[], Photo], preview_px: int) -> bool:
+    """Keeps a damaged result whose measures and mask are whole, and says whether they are.
+
+    It gets a new preview, which is the mask if the photo is lost too, and goes without a detection that is damaged.
+    """
     try:
-        StoredInspection.read(store, result_id).check()
+        stored = StoredInspection.read(store, result_id)
+        with _readable():
+            pixels = cv2.cvtColor(decoded(stored.mask), cv2.COLOR_GRAY2RGB)
     except UnreadableResultError:
         return False
-    return True
+    with suppress(HairlineError):
+        pixels = read_photo().pixels
+    for preview in (stored.preview, _preview(pixels, preview_px)):
+        whole = replace(stored, preview=preview)
+        for each in (whole, replace(whole, detection=None, detected=None, probability=None)):
+            if each.is_readable:
+                store.update("results", result_id, **{name: getattr(each, name) for name in _COLUMNS})
+                return True
+    return False
+
+
+def _preview(pixels: Pixels, preview_px: int) -> bytes:
+    halvings = max(0, math.ceil(math.log2(max(pixels.shape[:2]) / preview_px)))
+    return as_jpeg(Pyramid(pixels).level(halvings), 80)
 
 
 def _encoded(detection: Detection) -> tuple[bytes, bytes, bytes]:

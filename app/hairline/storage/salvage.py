@@ -20,14 +20,19 @@ def salvage(database: Database) -> Path | None:
     path = database.path
     if not path.exists():
         return None
-    names = (path.with_name(f"{path.name}.damaged{end}") for end in chain([""], (f"-{n}" for n in count(2))))
-    kept = next(name for name in names if not name.exists())
     with atomic_file(path) as new, closing(sqlite3.connect(new, isolation_level=None)) as target:
         with closing(sqlite3.connect(path, isolation_level=None)) as source:
             _copy(source, target, database.schema)
-        shutil.copyfile(path, kept)
+        kept = keep_damaged_copy(database)
         target.close()
     return kept
+
+
+def keep_damaged_copy(database: Database) -> Path:
+    """Before mending gives up anything of it."""
+    path = database.path
+    names = (path.with_name(f"{path.name}.damaged{end}") for end in chain([""], (f"-{n}" for n in count(2))))
+    return shutil.copyfile(path, next(name for name in names if not name.exists()))
 
 
 def _copy(source: sqlite3.Connection, target: sqlite3.Connection, schema: Schema) -> None:

@@ -2,7 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -33,14 +33,19 @@ def surveys() -> dict[Path, SurveySettings]:
     return found
 
 
-def mend(results: Path) -> None:
+def mend(results: Path) -> list[Path]:
     """One whose settings are lost goes on with the photos that it is still known to have."""
     ledger = Ledger(results)
-    ledger.mend()
+    reset = ledger.mend()
     if SurveySettings.of(ledger) is None:
         roots = {str(owner.path.parents[len(stem.parts) - 1]) for stem, owner in ledger.owners().items()}
         copies = [realpath(copies_of(results))] if is_the_apps_own(results) and copies_of(results).is_dir() else []
         SurveySettings("Mended survey", sorted({*roots, *copies})).keep_in(ledger)
+    return reset
+
+
+def reset_words(stems: Sequence[Path]) -> str:
+    return f"What was stored of these could not be read, so look at them again: {', '.join(map(str, stems))}"
 
 
 def started_on(results: Path) -> str:

@@ -26,14 +26,14 @@ def content_of(ledger: Ledger, job: Job) -> str:
 
 
 def follow_rename(ledger: Ledger, job: Job, sha256: str) -> Entry:
-    """The job's entry. It takes that of the same content under a name that no longer holds it, but not a copy's."""
+    """The job's entry. It takes the one that its photo had under another name or stem, but not a copy's."""
     entries = ledger.entries(sha256)
     own = entries.pop(job.stem, None)
     for stem, entry in sorted(entries.items(), key=lambda each: not each[1].has_work):
         if own and (own.has_work or not entry.has_work):
             break
         former = ledger.owner(stem)
-        if not (former and holds(former.path, sha256)):
+        if not former or former.path == Path(realpath(job.photo)) or not holds(former.path, sha256):
             ledger.move(sha256, stem, job.stem)
             if former and not lexists(former.path):
                 forget(ledger, Job(former.path, stem, stem))

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
+from functools import partial
 from itertools import chain, count
 from os.path import lexists
 from pathlib import Path
@@ -14,11 +15,13 @@ from typing import Any, NamedTuple
 
 from hairline.core.errors import DiskError, HairlineError, cause_of
 from hairline.core.files import atomic_write, exclusive
-from hairline.inspection.serialiser import MALFORMED, packed, unpacked
+from hairline.imaging.photo import Photo, read_photo
+from hairline.inspection.serialiser import can_be_unpacked
+from hairline.presentation.exports.names import MASK_SUFFIX
 from hairline.storage.database import Database, Store
-from hairline.storage.results import StoredInspection, is_readable
-from hairline.storage.salvage import salvage
-from hairline.survey.photos import sha256_of
+from hairline.storage.results import LARGEST_PREVIEW_PX, StoredInspection, is_readable, repair
+from hairline.storage.salvage import keep_damaged_copy, salvage
+from hairline.survey.photos import holds, sha256_of
 from hairline.survey.schema import SURVEY
 
 LEDGER = ".hairline-survey"
@@ -85,21 +88,27 @@ class Ledger:
                 if is_new:
                     self.folder.rmdir()
 
-    def mend(self) -> None:
-        """Goes on with what can still be read. A photo whose result cannot is inspected anew, with its edits."""
+    def mend(self) -> list[Path]:
+        """Goes on with what can still be read. Gives the stems whose results or edits cannot."""
         with self.reserved():
-            if not self._database.is_whole():
-                salvage(self._database)
+            damaged_copy = None if self._database.is_whole() else salvage(self._database)
+            owners, reset = self.owners(), []
             with self._writing() as store:
-                for key, sha256, edits, result_id in store.rows("SELECT key, sha256, edits, result_id FROM entries"):
-                    columns: dict[str, object] = {"graded_by": None}
-                    if result_id and not is_readable(store, result_id):
+                for row in store.rows("SELECT key, sha256, edits, result_id FROM entries"):
+                    stem = _path(row["key"])
+                    columns: dict[str, object] = {} if can_be_unpacked(row["edits"]) else {"edits": None}
+                    is_damaged = row["result_id"] and not is_readable(store, row["result_id"])
+                    if is_damaged or columns:
+                        damaged_copy = damaged_copy or keep_damaged_copy(self._database)
+                    read = partial(_photo_of, owners.get(stem), row["sha256"])
+                    if is_damaged and not repair(store, row["result_id"], read, LARGEST_PREVIEW_PX):
                         columns |= {"result_id": None, "is_checked": False}
-                    try:
-                        unpacked(edits or packed(None))
-                    except MALFORMED:
-                        columns["edits"] = None
-                    _set(store, key, sha256, columns)
+                    reset += [stem] * bool(columns)
+                    _set(store, row["key"], row["sha256"], columns | {"graded_by": None})
+            for stem in reset:
+                # It may be all that is left of the inspector's own mask.
+                self.set_aside(stem.as_posix() + MASK_SUFFIX)
+        return reset
 
     def note(self, name: str) -> Any:
         rows = self._rows("SELECT value FROM notes WHERE key = ?", json.dumps(name))
@@ -220,6 +229,12 @@ class Ledger:
             yield
         except OSError as error:
             raise DiskError(f"cannot write in {self.folder}: {cause_of(error)}") from error
+
+
+def _photo_of(owner: Owner | None, sha256: str) -> Photo:
+    if not (owner and holds(owner.path, sha256)):
+        raise HairlineError("the photo is no longer there")
+    return read_photo(owner.path)
 
 
 def _change(store: Store, stem: Path, sha256: str, stored: StoredInspection | None, columns: dict[str, object]) -> None:

@@ -20,7 +20,7 @@ from hairline.survey.settings import SurveySettings
 from hairline.survey.survey import Survey
 from hairline.ui.context import Action, AppContext
 from hairline.ui.forms import ask
-from hairline.ui.messages import confirmed, errors_shown, tell
+from hairline.ui.messages import confirmed, errors_shown, inform, tell
 from hairline.ui.survey.board import Board, BoardActions
 from hairline.ui.survey.checking import Checking
 from hairline.ui.survey.review import Review
@@ -107,7 +107,8 @@ class SurveyScreen:
         if await confirmed(self._context.page, question, detail, "Mend it"):
             await self.stop()
             with errors_shown(self._context.page, "The survey was not mended"):
-                await asyncio.to_thread(folders.mend, folder)
+                if reset := await asyncio.to_thread(folders.mend, folder):
+                    inform(self._context.page, "The survey is mended", [f"{folders.reset_words(reset)}."])
                 await self.open(folder)
 
     async def close(self) -> None:

@@ -1,8 +1,8 @@
 """The survey that a window has open. It knows no controls; they listen to it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
@@ -40,6 +40,7 @@ class OpenSurvey:
         self._outcomes: dict[Job, Done | Failed] = {}
         self._is_cancelled = False
         self._run_turn, self._edit_turn = asyncio.Lock(), asyncio.Lock()
+        self._reservation, self._writers = ExitStack(), 0
 
     @property
     def done(self) -> list[Done]:
@@ -69,8 +70,7 @@ class OpenSurvey:
         if (other := _OPEN.get(self.folder, self)) is not self:
             await other.stop()
             await other._on_lost()
-        async with self._run_turn, AsyncExitStack() as held:
-            held.enter_context(self.survey.ledger.reserved())
+        async with self._run_turn, self._reserved():
             _OPEN[self.folder], self._is_cancelled = self, False
             self.jobs = await asyncio.to_thread(self.settings.jobs, self.survey.ledger)
             self.progress, self._outcomes = Progress(len(self.jobs)), {}
@@ -88,7 +88,7 @@ class OpenSurvey:
 
     async def stop(self) -> None:
         self._is_cancelled = True
-        async with self._run_turn:
+        async with self._run_turn, self._edit_turn:
             return
 
     async def mark(self, photos: Sequence[Done], *, is_checked: bool) -> None:
@@ -98,7 +98,8 @@ class OpenSurvey:
 
     async def take_out(self, jobs: Sequence[Job]) -> None:
         await self.stop()
-        self.settings = await asyncio.to_thread(self.survey.take_out, jobs, self.settings)
+        async with self._reserved():
+            self.settings = await asyncio.to_thread(self.survey.take_out, jobs, self.settings)
         self.jobs = list(filterfalse(set(jobs).__contains__, self.jobs))
         self._outcomes = {job: self._outcomes[job] for job in self.jobs if job in self._outcomes}
         await self._edited()
@@ -111,8 +112,9 @@ class OpenSurvey:
 
     async def detect_anew(self, photos: Sequence[Done]) -> None:
         await self.stop()
-        for done in photos:
-            await asyncio.to_thread(self.survey.detect_anew, done.job)
+        async with self._reserved():
+            for done in photos:
+                await asyncio.to_thread(self.survey.detect_anew, done.job)
         await self.run()
         await self._edited()
 
@@ -142,11 +144,24 @@ class OpenSurvey:
         await self._edit(done, change, at_hand=inspection)
         await self._edited()
 
+    @asynccontextmanager
+    async def _reserved(self) -> AsyncIterator[None]:
+        """Keeps other programs' runs out while this window writes. Its own run and edits may overlap."""
+        if not self._writers:
+            self._reservation.enter_context(self.survey.ledger.reserved())
+        self._writers += 1
+        try:
+            yield
+        finally:
+            self._writers -= 1
+            if not self._writers:
+                self._reservation.close()
+
     async def _edited(self) -> None:
         """The tables that the command line wrote follow too."""
         self._on_change()
         if not (is_the_apps_own(self.folder) or self.waiting):
-            async with self._edit_turn:
+            async with self._edit_turn, self._reserved():
                 await asyncio.to_thread(write_tables, self.survey, self.done, self.failed, self.survey.ledger.write)
 
     async def _edit(
@@ -160,5 +175,5 @@ class OpenSurvey:
             self.survey.edit(done, change, is_checked, at_hand)
             return self.survey.update(done.job)
 
-        async with self._edit_turn:
+        async with self._edit_turn, self._reserved():
             self._outcomes[done.job] = await asyncio.to_thread(work)
