@@ -7,15 +7,40 @@ python run.py test        run the tests
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def wanted_python() -> str:
+    """The newest that onnxruntime has a wheel for on this machine."""
+    macos, _, machine = platform.mac_ver()
+    is_old_mac = macos and (machine == "x86_64" or int(macos.split(".")[0]) < 14)
+    return "3.13" if is_old_mac else (ROOT / ".python-version").read_text().strip()
+
+
+def make_environment(version: str) -> None:
+    """Under another Python, uv finds the wanted one on this machine, or fetches it."""
+    settings = ENVIRONMENT / "pyvenv.cfg"
+    if settings.exists() and f"version = {version}." in settings.read_text():
+        return
+    if platform.python_version().startswith(f"{version}."):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt", clear=True)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        venv.create(folder, with_pip=True)
+        python = Path(folder, PYTHON.relative_to(ENVIRONMENT))
+        subprocess.run([python, "-m", "pip", "install", "-q", "uv"], check=True)
+        make = ["python", "-m", "venv", "--clear", str(ENVIRONMENT)]
+        subprocess.run([python, "-m", "uv", "run", "--no-project", "--python", version, *make], check=True, cwd=folder)
 
 
 def install(*, for_tests: bool) -> None:
@@ -25,7 +50,7 @@ def install(*, for_tests: bool) -> None:
     if any(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
         return
     print("Setting Hairline up. This takes a few minutes, once.", flush=True)
-    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    make_environment(wanted_python())
     subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-e", ".[dev]" if for_tests else "."], cwd=ROOT, check=True)
     stamps[-1].write_text(wanted)
 
@@ -51,8 +76,6 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Hairline needs Python 3.11 or newer.")
     try:
         sys.exit(main(sys.argv[1:]))
     except subprocess.CalledProcessError:

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Floats, Mask
+from hairline.core.arrays import Floats, Mask, Points
 from hairline.imaging.photo import Photo
 from hairline.measurement.centre_lines import centre_lines
 from hairline.measurement.cracks import measure_cracks
@@ -70,7 +70,7 @@ def real(path: Path) -> None:
 def _rendered_crack(rng: np.random.Generator, width_px: float, condition: str) -> tuple[Photo, Mask]:
     angle = rng.uniform(0, np.pi)
     reach = 200 * np.array([np.cos(angle), np.sin(angle)])
-    points = [260 - reach, 260 + reach]
+    points: list[Points] = [260 - reach, 260 + reach]
     if condition == "jagged":
         points = list(crack_stroke(rng, tuple(points[0]), tuple(points[1]), width_px).points)
     depth = {"pale floor": rng.uniform(0.55, 0.75), "black floor": 1.0}.get(condition, rng.uniform(0.78, 0.92))

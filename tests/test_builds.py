@@ -16,6 +16,7 @@ import pytest
 from flet_cli.cli import get_parser
 from flet_cli.commands import build_base, flutter_base
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from hairline.ui.back import BackButton
 from tests.browser import App, started
@@ -25,9 +26,13 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 # The versions that Flet's index has wheels of.
-ON_PHONES = {"numpy": "2.4.6", "pillow": "12.2.0", "opencv-python-headless": "5.0.0.93", "onnxruntime": "1.27.0"}
-# Its wheels need a newer Python than the tests do, so they use the one that is installed.
-SCIPY_ON_PHONES = {"scipy": "1.18.0"}
+ON_PHONES = {
+    "numpy": "2.4.6",
+    "pillow": "12.2.0",
+    "opencv-python-headless": "5.0.0.93",
+    "onnxruntime": "1.27.0",
+    "scipy": "1.18.0",
+}
 PURE_PYTHON = {"ezdxf", "flet", "flet-camera", "fpdf2", "platformdirs"}
 NOT_ON_PHONES = ["skimage", "torch", "pillow_heif", "distributed", "matplotlib", "hairline_training", "PIL._webp"]
 
@@ -53,7 +58,7 @@ def packaging_of(target, project):
         patch.setattr(
             build_base,
             "resolve_python_version",
-            lambda *_: MagicMock(short="3.12", android_abis=["arm64-v8a", "armeabi-v7a", "x86_64"]),
+            lambda *_: MagicMock(short="3.14", android_abis=["arm64-v8a", "armeabi-v7a", "x86_64"]),
         )
         for step in (
             build.initialize_command,
@@ -125,12 +130,14 @@ def test_flet_accepts_the_configuration(project, target):
             for each in map(Requirement, values_of("-r"))
             if not each.marker or each.marker.evaluate(system)
         }
-        assert set(needed) == PURE_PYTHON | set(ON_PHONES | SCIPY_ON_PHONES)
-        assert all(version in needed[name].specifier for name, version in (ON_PHONES | SCIPY_ON_PHONES).items())
+        assert set(needed) == PURE_PYTHON | set(ON_PHONES)
+        assert all(version in needed[name].specifier for name, version in ON_PHONES.items())
 
 
 def test_an_intel_mac_and_macos_13_have_an_onnxruntime_that_will_do():
-    needed = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needed = map(Requirement, project["dependencies"])
+    assert "3.13" in SpecifierSet(project["requires-python"])
     assert "1.23.2" in next(each for each in needed if each.name == "onnxruntime").specifier
 
 

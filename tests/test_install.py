@@ -2,6 +2,8 @@
 
 import json
 import os
+import platform
+import runpy
 import shutil
 import subprocess
 import sys
@@ -73,3 +75,12 @@ def test_training_has_its_recipes_and_weights_and_says_what_to_install(installed
     result = python(installed, TRAINING_ONLY, code)
     assert (result.returncode, "[train]" in result.stderr) == (2, True)
     assert {"default.toml", "default.pt"} <= {path.name for path in installed.glob("site/hairline_training/*/*")}
+
+
+@pytest.mark.parametrize(
+    ("macos", "machine", "version"),
+    [("", "", "3.14"), ("15.2", "arm64", "3.14"), ("13.7", "arm64", "3.13"), ("15.2", "x86_64", "3.13")],
+)
+def test_run_py_sets_up_the_newest_python_that_has_an_onnxruntime(monkeypatch, macos, machine, version):
+    monkeypatch.setattr(platform, "mac_ver", lambda: (macos, (), machine))
+    assert runpy.run_path(str(ROOT / "run.py"))["wanted_python"]() == version

@@ -12,6 +12,7 @@ from hairline_training.networks.guided_filter import GuidedFilter
 from hairline_training.networks.painters import WallPainter
 from hairline_training.networks.patch_gan import PatchGAN
 from hairline_training.networks.segnet import unpool
+from hairline_training.optimisers import Muon
 from hairline_training.recipe import Losses, read_recipe
 
 pytestmark = pytest.mark.slow
@@ -136,3 +137,19 @@ def test_the_losses_match_a_case_worked_by_hand():
 def test_every_side_output_weighs_as_much_as_the_fused_one():
     terms = losses.mask_terms(Losses(cross_entropy=1), torch.zeros(1, 6, 1, 2), row(1, 0), row(1, 1))
     assert terms == {"cross_entropy": pytest.approx(6 * np.log(2))}
+
+
+@pytest.mark.parametrize("shape", [(8, 4, 3, 3), (24, 6, 1, 1)])
+def test_muon_steps_as_pytorchs_does_on_the_kernel_as_a_matrix(shape):
+    torch.manual_seed(0)
+    kernel = torch.randn(shape).contiguous(memory_format=torch.channels_last)
+    start, matrix = kernel.permute(0, 2, 3, 1).flatten(1).clone(), kernel.permute(0, 2, 3, 1).flatten(1).clone()
+    ours = Muon([kernel], 0.9, 0.1)
+    theirs = torch.optim.Muon([matrix], 0.01, weight_decay=0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+    ours.param_groups[0]["lr"] = 0.01
+    for _ in range(4):
+        kernel.grad = torch.randn_like(kernel)
+        matrix.grad = kernel.grad.permute(0, 2, 3, 1).flatten(1)
+        ours.step()
+        theirs.step()
+    assert (kernel.permute(0, 2, 3, 1).flatten(1) - matrix).norm() < 0.03 * (matrix - start).norm()

@@ -9,9 +9,12 @@ from uuid import UUID, uuid4
 import httpx
 import pytest
 from fastapi import Request
+from flet.messaging.protocol import Message, MessageAction
+from flet_web.fastapi.flet_app import FletApp
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from hairline.ui import server
 from hairline.ui.uploads import BROKEN_OFF, Uploads
 from tests.browser import served
 
@@ -97,3 +100,13 @@ def test_an_upload_counts_only_when_whole_and_is_cleared_either_way(tmp_path, me
     with ThreadPoolExecutor(1) as pool:
         pool.submit(asyncio.run, upload()).result()
     assert not list(tmp_path.iterdir())
+
+
+def test_an_update_for_a_tab_that_has_just_closed_is_dropped(tmp_path):
+    server._app(None, None, Uploads(tmp_path), tmp_path)
+    connection, update = FletApp(None, None, None, None), Message(MessageAction.PATCH_CONTROL, {})
+    connection._FletApp__send_queue = None
+    connection.send_message(update)
+    queue = connection._FletApp__send_queue = asyncio.Queue()
+    connection.send_message(update)
+    assert queue.qsize() == 1

@@ -31,7 +31,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: pip install flet==1.0.5 flet-cli==1.0.5
       - if: matrix.target == 'linux'
         run: |
@@ -39,7 +39,7 @@ jobs:
           flet --version --json | jq -r '.linux_dependencies[]' | xargs sudo apt-get install -y
       - run: |
           version=$(cd app && python -c "import hairline; print(hairline.__version__)")
-          flet build ${{ matrix.target }} --yes --python-version 3.12 --build-version "$version" --build-number "$GITHUB_RUN_NUMBER"
+          flet build ${{ matrix.target }} --yes --python-version 3.14 --build-version "$version" --build-number "$GITHUB_RUN_NUMBER"
       # An artifact would lose the programs' right to run.
       - run: tar -czf hairline-${{ matrix.target }}.tar.gz -C build ${{ matrix.target }}
       - uses: actions/upload-artifact@v5

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
 
 from hairline.detection.mask import find_mask
 from hairline.detection.model import load_model
@@ -17,8 +16,6 @@ from hairline.measurement.cracks import measure_cracks
 from hairline.presentation.exports.records import inspection_json
 from hairline.storage.results import LARGEST_PREVIEW_PX, StoredInspection
 
-T = TypeVar("T")
-
 
 def time_stages(photos: Mapping[str, Path]) -> None:
     print("\n| Seconds | Cracks | Length, px | Read | Model | Mask | Card | Measure | Encode |\n" + "|---" * 9 + "|")
@@ -29,7 +26,7 @@ def time_stages(photos: Mapping[str, Path]) -> None:
 def _stages(path: Path) -> str:
     model, cells = load_model(), []
 
-    def timed(work: Callable[[], T]) -> T:
+    def timed[T](work: Callable[[], T]) -> T:
         start = time.perf_counter()
         result = work()
         cells.append(f"{time.perf_counter() - start:.2f}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
 
+import torch
 from lightning_fabric import Fabric
 
 from hairline.core.errors import HairlineError
@@ -79,6 +80,11 @@ def _prepare(recipe_name: str, start_from: str | None, out: Path) -> _Job:
     for key, size_px in (("crops.size_px", recipe.crops.size_px), ("detection.resize_px", detection.resize_px or 0)):
         if size_px % multiple:
             raise HairlineError(f"{recipe_name}: {key} must be a multiple of {multiple}")
+    if recipe.teacher and recipe.losses.distillation:
+        with torch.device("meta"):
+            teachers_multiple = build_generator(recipe.teacher).size_multiple
+        if recipe.crops.size_px % teachers_multiple:
+            raise HairlineError(f"{recipe_name}: its teacher needs crops of a multiple of {teachers_multiple} px")
     if detection.tile_px < 2 * detection.margin_px + multiple:
         raise HairlineError(f"{recipe_name}: detection.tile_px leaves no room between its margins")
     return _Job(Path(recipe_name).stem, recipe, start, generator, out)

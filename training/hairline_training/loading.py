@@ -1,6 +1,7 @@
 """Makes batches while the networks learn."""
 
 import os
+import sys
 from collections.abc import Iterable
 
 import cv2
@@ -17,4 +18,8 @@ def loaded(fabric: Fabric, batches: Batches, steps: range) -> Iterable[list[Tens
     on_cpu = fabric.device.type == "cpu"
     # On a CPU the networks need most of the cores, and all of a single one.
     workers = (cores + 2) // 4 if on_cpu else max(1, cores - 2)
-    return DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=not on_cpu)
+    # Forked workers share the decoded photos, where any others would each get a copy.
+    context = "fork" if workers and sys.platform == "linux" else None
+    return DataLoader(
+        batches, None, sampler=steps, num_workers=workers, pin_memory=not on_cpu, multiprocessing_context=context
+    )

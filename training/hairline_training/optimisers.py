@@ -10,6 +10,8 @@ from torch.optim import SGD, AdamW, Optimizer
 from hairline_training.recipe import Schedule
 
 _WARM_UP_STEPS = 200
+_NEWTON_SCHULZ, _ITERATIONS = (3.4445, -4.775, 2.0315), 5
+_RMS_OF_ADAMW = 0.2
 
 
 def generator_optimisers(network: nn.Module, schedule: Schedule) -> list[Optimizer]:
@@ -20,7 +22,7 @@ def generator_optimisers(network: nn.Module, schedule: Schedule) -> list[Optimiz
         return [AdamW(weights, betas=(momentum, 0.999), weight_decay=decay, fused=True)]
     # Muon reaches AdamW's loss in about half the steps.
     return [
-        KernelMuon([each for each in weights if each.ndim > 1], momentum, decay),
+        Muon([each for each in weights if each.ndim > 1], momentum, decay),
         AdamW([each for each in weights if each.ndim == 1], betas=(momentum, 0.99), weight_decay=0, fused=True),
     ]
 
@@ -40,20 +42,40 @@ def learning_rate_factor(schedule: Schedule, step: int) -> float:
     return min(1, warm, schedule.final_rate + (1 - schedule.final_rate) * left)
 
 
-class KernelMuon(torch.optim.Muon):
-    """Muon takes only matrices, so it is given each channels-last kernel as a view with a row for each filter."""
+class Muon(Optimizer):
+    """Of Jordan et al., for channels-last kernels, with steps as large as AdamW's.
+
+    PyTorch's own takes only matrices and computes in bf16, which is many times slower where it is emulated.
+    """
 
     def __init__(self, kernels: Sequence[Tensor], momentum: float, weight_decay: float) -> None:
-        self._kernels = kernels
-        matrices = [_as_matrix(kernel.detach()) for kernel in kernels]
-        super().__init__(matrices, weight_decay=weight_decay, momentum=momentum, adjust_lr_fn="match_rms_adamw")
+        super().__init__(kernels, {"lr": 0.0, "momentum": momentum, "weight_decay": weight_decay})
 
+    @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        for matrix, kernel in zip(self.param_groups[0]["params"], self._kernels, strict=True):
-            assert kernel.grad is not None
-            matrix.grad = _as_matrix(kernel.grad)
-        return super().step(closure)  # type: ignore[no-untyped-call]
+        (group,) = self.param_groups
+        rate, momentum = group["lr"], group["momentum"]
+        for kernel in group["params"]:
+            weights, gradient = _as_matrix(kernel), _as_matrix(kernel.grad)
+            if not (state := self.state[kernel]):
+                state["velocity"] = torch.zeros_like(gradient)
+            direction = _orthogonalised(gradient.lerp(state["velocity"].lerp_(gradient, 1 - momentum), momentum))
+            weights.mul_(1 - rate * group["weight_decay"])
+            weights.sub_(direction, alpha=rate * _RMS_OF_ADAMW * max(weights.shape) ** 0.5)
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:
+    """A view with a row for each filter."""
     return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """With its singular values brought near 1, by Newton-Schulz iteration."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalised(matrix.T).T
+    linear, cubic, quintic = _NEWTON_SCHULZ
+    matrix = (matrix / matrix.norm().clamp(min=1e-7)).to(torch.bfloat16 if matrix.is_cuda else matrix.dtype)
+    for _ in range(_ITERATIONS):
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
+    return matrix

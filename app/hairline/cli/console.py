@@ -6,12 +6,10 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from hairline.core.errors import DiskError, HairlineError, cause_of, complain
 from hairline.core.typed import PROVIDERS
 
-T = TypeVar("T")
 DONE, SOME_FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
 
 
@@ -56,7 +54,7 @@ def add_mask_value_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def typed(parse: Callable[[str], T]) -> Callable[[str], T]:
+def typed[T](parse: Callable[[str], T]) -> Callable[[str], T]:
     def parse_option(text: str) -> T:
         try:
             return parse(text)

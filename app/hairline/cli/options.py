@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from hairline.cli.console import typed
 from hairline.core.errors import HairlineError, complain
@@ -12,7 +12,7 @@ from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
 from hairline.presentation.exports.names import REPORT
 from hairline.survey.ledger import Ledger
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 
 if TYPE_CHECKING:

@@ -29,7 +29,7 @@ def fill_no_data(image: Image.Image, pixels: Pixels) -> Mask | None:
         return None
     if not has_data.any():
         raise HairlineError("it shows nothing: every pixel is transparent or holds no number")
-    gaps = np.where(has_data, np.uint8(0), np.uint8(255))
+    gaps: Mask = np.where(has_data, np.uint8(0), np.uint8(255))
     cv2.copyTo(_colours_nearby(pixels, gaps), gaps, pixels)
     gaps = cv2.medianBlur(gaps, 3)
     return gaps if gaps.any() else None

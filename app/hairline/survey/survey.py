@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os.path import isfile, lexists, realpath
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 
@@ -41,7 +40,6 @@ from hairline.survey.summary import Summary
 
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 _PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
-R = TypeVar("R", bound=Result)
 MISSING = "the photo is no longer there, and this is its stored result"
 
 
@@ -263,7 +261,7 @@ class Survey:
         )
         return summary, entry.is_checked
 
-    def _as_surveyed(self, result: R, job: Job, entry: Entry) -> R:
+    def _as_surveyed[R: Result](self, result: R, job: Job, entry: Entry) -> R:
         """Under the photo's present name, and the scale that holds for it."""
         choices = _edits_of(entry).scale_choices
         scale = choices[-1] if choices else self.given_scale.of(result.photo) or result.own_scale

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import flet as ft
 
@@ -14,7 +13,6 @@ from hairline.storage.database import Store
 from hairline.ui.transfer import Transfer
 from hairline.ui.workspace import Workspace
 
-T = TypeVar("T")
 Action = Callable[[], Awaitable[None]]
 
 
@@ -41,14 +39,14 @@ class AppContext:
     def unit(self) -> Unit:
         return self.workspace.settings.unit
 
-    async def read(self, work: Callable[[Store], T]) -> T:
+    async def read[T](self, work: Callable[[Store], T]) -> T:
         def run() -> T:
             with self.library.reading() as store:
                 return work(store)
 
         return await asyncio.to_thread(run)
 
-    async def write(self, work: Callable[[Store], T]) -> T:
+    async def write[T](self, work: Callable[[Store], T]) -> T:
         def run() -> T:
             with self.library.writing() as store:
                 return work(store)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TypeVar
 
 import flet as ft
 
@@ -10,10 +9,8 @@ from hairline.core.errors import cause_of
 from hairline.ui.messages import sentence, show
 from hairline.ui.theme import TOUCH_PX
 
-T = TypeVar("T")
 
-
-async def ask(
+async def ask[T](
     page: ft.Page, title: str, fields: Sequence[ft.Control], action: str, work: Callable[[], Awaitable[T]]
 ) -> T | None:
     """What `work` gives, or None if the inspector cancels."""

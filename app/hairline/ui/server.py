@@ -4,6 +4,7 @@ import secrets
 import socket
 import tempfile
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
@@ -12,6 +13,8 @@ import flet as ft
 import flet_web.fastapi as flet_fastapi
 import uvicorn
 from fastapi import HTTPException
+from flet.messaging.protocol import Message as Update
+from flet_web.fastapi.flet_app import FletApp
 from starlette.background import BackgroundTask
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -63,6 +66,14 @@ def serve(library: Library, port: int, survey: Path | None, *, open_browser: boo
             uvicorn.Server(config).run([listener])
 
 
+def _send_if_connected(
+    connection: FletApp, message: Update, send: Callable[[FletApp, Update], None] = FletApp.send_message
+) -> None:
+    """Flet's own raises if a page is updated just after its tab has closed, before the session has learnt of that."""
+    if connection._FletApp__send_queue is not None:
+        send(connection, message)
+
+
 def _app(library: Library, survey: Path | None, uploads: Uploads, downloads: Path) -> ASGIApp:
     async def start(page: ft.Page) -> None:
         await Shell(page, BrowserTransfer(uploads, downloads), library).start(survey)
@@ -73,6 +84,7 @@ def _app(library: Library, survey: Path | None, uploads: Uploads, downloads: Pat
             raise HTTPException(404)
         return FileResponse(path, filename=name, background=BackgroundTask(path.unlink, missing_ok=True))
 
+    FletApp.send_message = _send_if_connected
     pages = flet_fastapi.app(start, assets_dir=str(ASSETS), app_name="Hairline", no_cdn=True)
     app: ASGIApp = flet_fastapi.FastAPI(openapi_url=None)
     app.get("/download/{key}")(download)  # type: ignore[attr-defined]

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import flet as ft
 
@@ -18,7 +17,6 @@ from hairline.imaging.photo import PHOTO_SUFFIXES
 from hairline.ui.messages import errors_shown, tell
 from hairline.ui.theme import DOUBLE_CLICK_SECONDS
 
-T = TypeVar("T")
 # Where the picker puts its copies, on iOS and on Android.
 _PICKERS_FOLDERS = {"picked_images", "file_picker"}
 
@@ -84,7 +82,7 @@ class Transfer:
     def break_off(self) -> None:
         """Ends the fetch that is under way. A file on the device itself is there at once."""
 
-    async def _ask_once(self, dialog: Callable[[], Awaitable[T]]) -> T | None:
+    async def _ask_once[T](self, dialog: Callable[[], Awaitable[T]]) -> T | None:
         """Opens a dialog, unless this is the second half of a double click on one that is still open."""
         if time.monotonic() - self._opened_at < DOUBLE_CLICK_SECONDS:
             return None

@@ -175,7 +175,7 @@ def _cut(rng: np.random.Generator, photo: _Prepared, size_px: int, on_crack: flo
 
     level = int(np.clip(np.round(-np.log2(zoom)), 0, len(photo.levels) - 1))
     centre = np.floor(centre / 2**level) - 0.5
-    warp = cv2.getRotationMatrix2D(tuple(centre), float(angle), zoom * 2**level)
+    warp: Floats = cv2.getRotationMatrix2D(tuple(centre), float(angle), zoom * 2**level)
     warp[:, 2] -= centre
     if not untouched and rng.random() < 0.4:
         # A surface that is seen at a slant.

@@ -34,8 +34,8 @@ def wobble(rng: np.random.Generator, count: int, span: float) -> Floats:
 
 def crack_stroke(
     rng: np.random.Generator,
-    start: tuple[float, float],
-    end: tuple[float, float],
+    start: tuple[float, float] | Floats,
+    end: tuple[float, float] | Floats,
     width_px: float,
     roughness: tuple[float, float] = (0.08, 0.22),
 ) -> Stroke:

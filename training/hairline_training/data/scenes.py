@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Floats, Mask, Pixels
+from hairline.core.arrays import Floats, Mask, Pixels, Points
 from hairline.presentation.exports.card import draw_card
 from hairline_training.data.rendering import Stroke, cover, darken, mottle
 
@@ -56,7 +56,7 @@ def in_shadow(rng: np.random.Generator, scene: Pixels, depth: float) -> Pixels:
     return darken(scene, cv2.GaussianBlur(shade, (0, 0), 1.2))
 
 
-def even_stroke(points: Sequence[Sequence[float]], width_px: float) -> Stroke:
+def even_stroke(points: Sequence[Sequence[float] | Points], width_px: float) -> Stroke:
     return Stroke(np.array(points, float), np.full(len(points), float(width_px)))
 
 

@@ -39,9 +39,9 @@ def crack_shape(rng: np.random.Generator, size_px: int) -> Mask:
     width_px = np.exp(rng.uniform(*np.log(_WIDTHS_PX)))
     middle = rng.uniform(0.2, 0.8, 2) * size_px
     along, aside = size_px * np.exp(2j * np.pi * rng.random((2, 1))).view(float)
-    strokes = [crack_stroke(rng, tuple(middle - along), tuple(middle + along), width_px)]
+    strokes = [crack_stroke(rng, middle - along, middle + along, width_px)]
     if rng.random() < _BRANCHED:
-        strokes.append(crack_stroke(rng, tuple(middle), tuple(middle + aside), max(1, width_px / 2)))
+        strokes.append(crack_stroke(rng, middle, middle + aside, max(1, width_px / 2)))
     return np.bitwise_or.reduce([cover(shape.shape, stroke)[1] for stroke in strokes])
 
 

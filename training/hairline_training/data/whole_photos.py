@@ -32,7 +32,8 @@ class WholePhotoBatches(Batches):
 
     def _photo(self, turn: int) -> LabelledPhoto:
         epoch, place = divmod(turn, len(self._photos))
-        return self._photos[np.random.default_rng([self._recipe.seed, epoch]).permutation(len(self._photos))[place]]
+        order = np.random.default_rng([self._recipe.seed, epoch]).permutation(len(self._photos))
+        return self._photos[int(order[place])]
 
 
 def jittered(rng: np.random.Generator, pixels: Pixels, label: Mask, size_px: int) -> tuple[Pixels, Mask]:
