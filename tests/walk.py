@@ -73,6 +73,7 @@ def walk(app, later, *, by_camera):
     app.sees("Active since 2020-06-01")
     app.back()
     app.sees("to pin spots on")
+    app.control("Pier 2").wait_for()
     yield "structure"
     app.click("More actions")
     app.click("Report (PDF)")

@@ -106,11 +106,13 @@ def status_badge(words: str, status: Status, *, may_wrap: bool = False) -> ft.Co
 
 def card(
     *lines: ft.Control, on_click: ft.ControlEventHandler[ft.Container] | None = None, is_open: bool = False
-) -> ft.Container:
+) -> ft.Control:
     """A row of a list."""
     colour = ft.Colors.SECONDARY_CONTAINER if is_open else ft.Colors.SURFACE_CONTAINER
     column = ft.Column(list(lines), spacing=4, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
-    return ft.Container(column, padding=12, border_radius=RADIUS, bgcolor=colour, on_click=on_click)
+    row = ft.Container(column, padding=12, border_radius=RADIUS, bgcolor=colour, on_click=on_click)
+    # Or a screen reader takes a list's only row for a part of the page.
+    return ft.Semantics(content=row, container=True)
 
 
 def answer_buttons(on_answer: Callable[[bool], Awaitable[None]]) -> ft.Row:
