@@ -16,6 +16,8 @@ from hairline.library.library import DATABASE, Library
 from hairline.library.merging_visits import Merged
 from tests.visits import LOWER, UPPER, file_of, keep, part, viewpoint, visit
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def phone(tmp_path):

@@ -25,6 +25,8 @@ from hairline_training.data.scenes import even_stroke, with_card
 from tests.visits import LOWER, UPPER, file_of, keep, part, surface, viewpoint, visit
 from tests.walls import pages_of, save
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def library(tmp_path):
@@ -254,7 +256,6 @@ def test_the_commands_save_compare_and_print_the_history(library, tmp_path, caps
     assert (status, "no spot 'Brücke/Pfeiler 3'" in printed.err) == (2, True)
 
 
-@pytest.mark.slow
 def test_a_crack_that_creeps_stays_active_between_the_visits_that_can_show_it(library):
     verdicts = []
     for year, share in enumerate([0.6, 0.62, 0.64, 0.66, 0.68, 0.7, 0.72, 0.74, 0.76, 0.78, *[0.78] * 10], start=2000):

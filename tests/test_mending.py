@@ -26,6 +26,8 @@ from tests.damage import overwrite_root_page, sql
 from tests.visits import LOWER, UPPER, file_of, keep, viewpoint, visit
 from tests.walls import save
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):

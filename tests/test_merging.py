@@ -293,6 +293,7 @@ ACTIONS += ["rename structure", "pin", "overview", "tie points", "delete", "rest
 EDITS = st.tuples(st.integers(0, 1), st.sampled_from(ACTIONS), st.integers(0, 3), st.integers(0, 2))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(EDITS, min_size=4, max_size=14))
 def test_any_edits_on_two_sides_end_alike_and_no_new_work_is_lost(edits):

@@ -34,6 +34,7 @@ from hairline.survey.survey import Done, Survey
 from hairline.ui.survey.state import OpenSurvey
 from tests.walls import gps_tags, jagged, pages_of, save, wall
 
+pytestmark = pytest.mark.slow
 CRACK = jagged((30, 60), (370, 220), 4)
 WIDE, FINE, SOUND = (wall(strokes, (400, 320))[0] for strokes in ([CRACK], [jagged((30, 60), (370, 220), 2)], []))
 
@@ -272,7 +273,6 @@ def test_the_time_left_is_that_of_the_photos_that_needed_work(monkeypatch):
     assert progress.words == "2 of 102, 5 min left"
 
 
-@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_results():
     many(14)
     command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]
@@ -291,7 +291,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results():
 
 
 @pytest.mark.parametrize("is_interrupted", [False, True])
-@pytest.mark.slow
 def test_a_cluster_that_loses_its_last_worker_ends_the_run_and_so_does_ctrl_c(is_interrupted):
     many(14)
     command = [sys.executable, "-m", "hairline", "inspect", "bridge", "--out", "out", "--scheduler"]
