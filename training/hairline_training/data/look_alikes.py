@@ -107,6 +107,24 @@ def _scribble(rng: np.random.Generator, canvas: Mask) -> None:
     _line(canvas, (waves.sum(axis=1) + rng.uniform(0.2, 0.8, 2)) * size, int(rng.integers(1, 10)))
 
 
+def _handwriting(rng: np.random.Generator, canvas: Mask) -> None:
+    """Rows of a joined-up hand: the pen swings to and fro and up and down, unevenly, as it moves along."""
+    size, count = canvas.shape[0], 700
+    height_px, angle = np.exp(rng.uniform(np.log(6), np.log(45))), rng.uniform(0, 2 * np.pi)
+    axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    start, thickness_px = rng.uniform(0.2, 0.8, 2) * size, int(rng.integers(1, 6))
+    for row in range(rng.integers(1, 4)):
+        swings = rng.uniform(12, 60)
+        phase = np.linspace(0, swings, count) + rng.uniform(0, 0.6) * wobble(rng, count, count / swings * 4)
+        reach = height_px * np.exp(rng.uniform(0.1, 0.5) * wobble(rng, count, count / swings * 3))
+        up = reach * np.sin(phase + rng.uniform(0.6, 2.2))
+        along = reach * rng.uniform(0.1, 0.6) * np.sin(phase) + (phase - swings / 2) * height_px * rng.uniform(
+            0.15, 0.4
+        )
+        line = np.column_stack([along + rng.normal(0, 0.25) * up, up + 3.5 * row * height_px])
+        _line(canvas, start + line @ axes + rng.normal(0, rng.uniform(0, 0.25), line.shape), thickness_px)
+
+
 def _spray(rng: np.random.Generator, canvas: Mask) -> None:
     """A scribble with a broad, soft edge."""
     _scribble(rng, canvas)
@@ -154,7 +172,22 @@ def _plant(rng: np.random.Generator, canvas: Mask) -> None:
             cv2.ellipse(canvas, (x, y), (int(leaf_px), int(leaf_px / 2)), rng.uniform(0, 180), 0, 360, 255, -1)
 
 
-_KINDS = (_joints, _joints, _wire, _wire, _scribble, _scribble, _writing, _spray, _streaks, _hollow, _hollow, _plant)
+_KINDS = (
+    _handwriting,
+    _handwriting,
+    _joints,
+    _joints,
+    _wire,
+    _wire,
+    _scribble,
+    _scribble,
+    _writing,
+    _spray,
+    _streaks,
+    _hollow,
+    _hollow,
+    _plant,
+)
 
 
 @cache
