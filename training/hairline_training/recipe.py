@@ -121,6 +121,7 @@ class Crops(_Table):
     edges_and_paint: Share = 0
     grit: Share = 0
     look_alikes: Share = 0
+    handwriting: Share = 0
     mine_at: tuple[
         PositiveInt, ...
     ] = ()  # steps at which large or cluttered photos are searched for the generator's mistakes

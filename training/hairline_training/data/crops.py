@@ -22,7 +22,7 @@ from hairline_training.data.conditions import add_grit, vary_conditions
 from hairline_training.data.crack_patterns import add_crack_pattern
 from hairline_training.data.folders import LabelledPhoto
 from hairline_training.data.labels import darkness, tighten
-from hairline_training.data.look_alikes import add_edge, add_graffiti, add_look_alike
+from hairline_training.data.look_alikes import add_edge, add_graffiti, add_handwriting, add_look_alike
 from hairline_training.data.masonry import lay_masonry
 from hairline_training.recipe import Recipe, Source
 
@@ -108,6 +108,8 @@ class CropBatches(Batches):
             pixels = add_edge(rng, pixels) if rng.random() < 0.6 else add_graffiti(rng, pixels)
         if is_plain and rng.random() < crops.look_alikes:
             pixels = add_look_alike(rng, pixels, label)
+        if crops.handwriting and rng.random() < crops.handwriting:
+            pixels = add_handwriting(rng, pixels, label)
         target = label.astype(np.float32) / 255
         # A wide crack has many times the pixels of a fine one, and should not drown it.
         weight = 1 - 0.7 * cv2.blur(target, (21, 21))

@@ -1,6 +1,7 @@
 """Draws what is taken for a crack and is none: joints, wires, writing, stains, leaves, the scale card."""
 
 import string
+from collections.abc import Callable
 from functools import cache
 
 import cv2
@@ -21,7 +22,17 @@ def add_look_alike(rng: np.random.Generator, pixels: Pixels, label: Mask) -> Pix
     """Labelled cracks stay visible through whatever is drawn."""
     if not label.any() and rng.random() < 0.06:
         return _with_card(rng, pixels)
-    draw = _KINDS[rng.integers(len(_KINDS))]
+    return _drawn(rng, pixels, label, _KINDS[rng.integers(len(_KINDS))])
+
+
+def add_handwriting(rng: np.random.Generator, pixels: Pixels, label: Mask) -> Pixels:
+    """Inspectors write beside and across cracks, and what is new in a photo is easily taken for growth."""
+    return _drawn(rng, pixels, label, _handwriting)
+
+
+def _drawn(
+    rng: np.random.Generator, pixels: Pixels, label: Mask, draw: Callable[[np.random.Generator, Mask], None]
+) -> Pixels:
     canvas = np.zeros(label.shape, np.uint8)
     draw(rng, canvas)
     if draw is _joints:
@@ -110,9 +121,9 @@ def _scribble(rng: np.random.Generator, canvas: Mask) -> None:
 def _handwriting(rng: np.random.Generator, canvas: Mask) -> None:
     """Rows of a joined-up hand: the pen swings to and fro and up and down, unevenly, as it moves along."""
     size, count = canvas.shape[0], 700
-    height_px, angle = np.exp(rng.uniform(np.log(6), np.log(45))), rng.uniform(0, 2 * np.pi)
+    height_px, angle = np.exp(rng.uniform(np.log(8), np.log(45))), rng.uniform(0, 2 * np.pi)
     axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    start, thickness_px = rng.uniform(0.2, 0.8, 2) * size, int(rng.integers(1, 6))
+    start, thickness_px = rng.uniform(0.2, 0.8, 2) * size, int(rng.integers(1, 3 + height_px // 10))
     for row in range(rng.integers(1, 4)):
         swings = rng.uniform(12, 60)
         phase = np.linspace(0, swings, count) + rng.uniform(0, 0.6) * wobble(rng, count, count / swings * 4)
@@ -172,22 +183,7 @@ def _plant(rng: np.random.Generator, canvas: Mask) -> None:
             cv2.ellipse(canvas, (x, y), (int(leaf_px), int(leaf_px / 2)), rng.uniform(0, 180), 0, 360, 255, -1)
 
 
-_KINDS = (
-    _handwriting,
-    _handwriting,
-    _joints,
-    _joints,
-    _wire,
-    _wire,
-    _scribble,
-    _scribble,
-    _writing,
-    _spray,
-    _streaks,
-    _hollow,
-    _hollow,
-    _plant,
-)
+_KINDS = (_joints, _joints, _wire, _wire, _scribble, _scribble, _writing, _spray, _streaks, _hollow, _hollow, _plant)
 
 
 @cache
