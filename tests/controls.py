@@ -150,6 +150,7 @@ def press_everything(browser, tmp_path, monkeypatch, size):
         crawl.explore("Library", "Mill bridge", ready="Pin")
         crawl.explore("Library", "Mill bridge/Pier 2", ready="See the change")
         crawl.explore("Library", "Mill bridge/Pier 2", "See the change", ready="Swipe")
+        crawl.explore("Library", "Mill bridge/Pier 2", "Draw a gauge", ready="Back")
         crawl.explore("Survey", ready="Bridge")
         crawl.explore("Survey", "Bridge", ready="Choose all")
         crawl.explore("Survey", "Bridge", "Review", ready="Accept")

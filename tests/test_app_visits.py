@@ -1,6 +1,7 @@
 """The Compare and Library screens, in a real browser."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ import pytest
 from hairline.geometry.homography import mapped
 from hairline.library import lists
 from hairline.library.library import Library
-from tests.visits import LOWER, SIZE, UPPER, keep, part, surface, viewpoint, visit
+from tests.browser import App
+from tests.visits import LOWER, SIZE, UPPER, keep, opened, part, surface, viewpoint, visit
 from tests.walls import save
 
 SHORT, VIEW = part(UPPER, 0, 0.7), viewpoint(10, 0.9)
@@ -92,3 +94,22 @@ def test_a_visit_is_saved_compared_deleted_restored_and_exported(app, tmp_path):
     app.click("More actions")
     app.select_image(export.path(), "Import")
     app.sees("0 inspections added, 0 updated, 2 already there")
+
+
+def test_a_gauge_is_drawn_with_two_taps_read_and_removed(browser, url, tmp_path):
+    library = Library(tmp_path / "library")
+    for year, opening_px in ((2020, 0), (2021, 2)):
+        keep(library, opened(UPPER, opening_px, mm_per_px=0.1), year)
+    app = App(browser, url, 390, 1500)
+    for name in ("Library", "Mill bridge/Pier 2", "Draw a gauge"):
+        app.click(name)
+    for offset_px in (-20, 20):
+        app.drag(SIZE, UPPER.points[270] + (0, offset_px), on="Photo with gauges")
+    app.sees(re.compile(r"Opening \+0\.(19|20|21) ± 0\.0\d mm since 2020-06-01"))
+    assert app.misfits() == []
+    for name in ("Back", "Gauge 1", "Remove", "Remove it"):
+        app.click(name)
+    app.control("Remove").wait_for(state="detached")
+    with library.reading() as store:
+        assert [each.remarks.gauges for each in lists.visits(store, 1)] == [(), ()]
+    app.page.close()

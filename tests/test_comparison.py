@@ -12,11 +12,13 @@ from hairline.change.pair import compare
 from hairline.cli.main import main
 from hairline.core.errors import HairlineError
 from hairline.geometry.homography import mapped
-from hairline.inspection.pipeline import Detection
+from hairline.inspection.pipeline import Detection, inspect
+from hairline.measurement.scale import typed_scale
 from hairline.presentation.change_wording import reason, smallest_change, temperature_note
 from hairline.registration.features import from_tie_points
+from hairline_training.data.rendering import cover, painted
 from hairline_training.data.scenes import even_stroke, in_shadow, with_card
-from tests.visits import LOWER, SIZE, UPPER, part, surface, viewpoint, visit
+from tests.visits import LOWER, SIZE, UPPER, opened, part, surface, viewpoint, visit
 from tests.walls import jagged, save
 
 SHORT = part(UPPER, 0, 0.7)
@@ -60,8 +62,8 @@ def test_a_new_crack_is_new_and_no_millimetres_appear_without_a_scale():
 @pytest.mark.parametrize(("width_px", "wider_px"), [(1, 1), (3, 1), (1, 4), (2, 14), (14, 2), (40, 6)])
 def test_widening_is_measured_on_fine_and_wide_cracks(width_px, wider_px):
     crack = jagged((90, 250), (630, 290), width_px)
-    (change,) = compare(visit([crack], viewpoint(8, 0.95, 10)), visit([part(crack, 0, 1, wider_px)])).changes
-    assert change.kind == "wider"
+    (change,) = compare(visit([crack], viewpoint(8, 0.95, 10)), opened(crack, wider_px)).changes
+    assert (change.kind, change.movement.opening_px) == ("wider", pytest.approx(wider_px, abs=0.25, rel=0.05))
     assert change.widening.px == pytest.approx(wider_px, rel=0.25)
 
 
@@ -90,14 +92,14 @@ def test_a_crack_whose_sides_have_moved_apart_is_active(was_cracked):
 
 
 def test_a_crack_that_has_closed_is_not_called_dormant():
-    comparison = compare(visit([part(UPPER, 0, 1, 2)], ASKEW), visit([UPPER]))
+    comparison = compare(opened(UPPER, 2, view=ASKEW), visit([UPPER]))
     assert (comparison.verdict, kinds(comparison)) == ("inconclusive", ["narrower"])
 
 
 def test_what_one_model_missed_is_neither_new_nor_gone():
     missed, found = visit([UPPER, LOWER], ASKEW, found=[SHORT]), visit([UPPER, LOWER])
-    for comparison in (compare(missed, found), compare(found, missed)):
-        assert (comparison.verdict, kinds(comparison)) == ("dormant", ["unchanged"] * 2)
+    for comparison, obstacle in ((compare(missed, found), None), (compare(found, missed), "missed")):
+        assert (comparison.obstacle, kinds(comparison)) == (obstacle, ["unchanged"] * 2)
 
 
 @pytest.mark.parametrize(
@@ -113,24 +115,59 @@ def test_what_a_gauge_a_card_or_a_shadow_hid_is_not_growth(hide):
     assert compare(past, visit([UPPER, LOWER])).verdict == "dormant"
 
 
-@pytest.mark.parametrize(("ink", "loops"), [((30, 50, 140), 0), ((170, 30, 30), 0), ((20, 20, 20), 1)])
-def test_new_writing_is_not_growth_though_it_was_taken_for_a_crack(ink, loops):
+@pytest.mark.parametrize("ink", [(30, 50, 140), (170, 30, 30), (20, 20, 20)])
+def test_new_handwriting_across_a_crack_is_not_growth(ink, model):
     time = np.linspace(0, 30, 600)[:, None]
-    line = (200, 400) + time * (9, 0) + np.sin(time + np.array([0, 1.4])) * (16, 24) * loops
+    line = (200, 190) + time * (9, 0) + np.sin(time + np.array([0, 1.4])) * (16, 24)
 
     def write(scene):
         return cv2.polylines(scene.copy(), [line.astype(np.int32)], False, ink, 2, cv2.LINE_AA)
 
-    comparison = compare(visit([UPPER], ASKEW), visit([UPPER], then=write, found=[UPPER, even_stroke(line, 3)]))
-    assert (comparison.verdict, len(comparison.current.cracks)) == ("dormant", 2)
+    past, current = (inspect(each.photo, model) for each in (visit([UPPER], ASKEW), visit([UPPER], then=write)))
+    assert compare(past, current).verdict != "active"
 
 
-def test_a_word_that_the_mask_holds_whole_is_not_called_growth():
-    garland = [(200 + 15 * step, 400 + 8 * (step % 2)) for step in range(15)]
-    word = [even_stroke(garland, 3), *(even_stroke([(x, y), (x + 8, y - 45)], 3) for x, y in garland[2:-1:2])]
-    current = visit([UPPER, *word])
-    assert len(current.cracks) == 2
-    assert compare(visit([UPPER], ASKEW), current).verdict == "inconclusive"
+@pytest.mark.parametrize("fill", [(235, 233, 226), (130, 60, 25), (50, 95, 40)], ids=["lime", "rust", "moss"])
+def test_a_new_crack_that_is_filled_is_new(fill):
+    wall = cv2.convertScaleAbs(surface(), alpha=0.85)
+
+    def filled(scene):
+        return painted(scene, np.array(fill), cover(scene.shape, part(LOWER, 0, 1, 1))[0])
+
+    current = visit([UPPER], wall=wall, then=filled, found=[UPPER, LOWER])
+    assert kinds(compare(visit([UPPER], ASKEW, wall), current)) == ["unchanged", "new"]
+    assert compare(visit([UPPER], ASKEW, wall, then=filled), current).verdict == "dormant"
+
+
+def test_a_new_crack_that_the_grey_does_not_show_is_no_all_clear():
+    assert compare(visit([UPPER], ASKEW), visit([UPPER], found=[UPPER, LOWER])).obstacle == "unsure"
+
+
+def test_a_new_crack_that_is_tightly_curved_is_new():
+    turn = np.linspace(0, 5, 200)[:, None]
+    ring = even_stroke((330, 400) + 28 * np.hstack([np.cos(turn), np.sin(turn)]), 2.5)
+    assert kinds(compare(visit([UPPER], ASKEW), visit([UPPER, ring]))) == ["unchanged", "new"]
+
+
+@pytest.mark.parametrize("later", [[UPPER, LOWER], [SHORT, LOWER, jagged((560, 300), (600, 450), 2)]])
+def test_a_growing_pair_in_the_wrong_order_is_not_dormant(later):
+    assert compare(visit(later), visit([SHORT, LOWER], ASKEW)).obstacle == "shorter"
+
+
+def test_dated_photos_order_themselves_and_each_keeps_its_scale(tmp_path, capsys):
+    paths = []
+    for name, stroke, view, year in (("now", UPPER, None, 2026), ("then", SHORT, viewpoint(zoom=0.8), 2025)):
+        tags = Image.Exif()
+        tags.get_ifd(0x8769)[0x9003] = f"{year}:06:01 10:00:00"
+        paths.append(str(save(tmp_path / f"{name}.jpg", visit([stroke], view).photo.pixels, exif=tags, quality=95)))
+    assert main(["compare", *paths, "--out", str(tmp_path / "out"), "--mm-per-px", "0.1"]) == 0
+    record = json.loads((tmp_path / "out/comparison.json").read_text())
+    assert (record["past"], record["verdict"], record["mm_per_px"]) == (
+        "then.jpg",
+        "active",
+        pytest.approx(0.08, rel=0.02),
+    )
+    assert "is the later photo" in capsys.readouterr().err
 
 
 def test_a_date_at_the_old_tip_does_not_hide_growth():
@@ -141,10 +178,10 @@ def test_a_date_at_the_old_tip_does_not_hide_growth():
 
 
 def test_a_tip_that_was_covered_cannot_be_called_dormant():
-    def cover(scene):
+    def hide(scene):
         return cv2.rectangle(scene.copy(), (468, 100), (700, 290), (225, 225, 220), cv2.FILLED)
 
-    assert compare(visit([SHORT, LOWER], ASKEW, then=cover), visit([UPPER, LOWER])).obstacle == "unsure"
+    assert compare(visit([SHORT, LOWER], ASKEW, then=hide), visit([UPPER, LOWER])).obstacle == "unsure"
 
 
 def test_a_grey_crack_in_red_brick_is_no_ink():
@@ -167,18 +204,19 @@ def test_haze_and_contrast_are_not_widening(gain, offset):
 
 
 def test_a_crack_that_the_current_mask_lacks_is_still_measured():
-    comparison = compare(visit([UPPER, LOWER], ASKEW), visit([UPPER, part(LOWER, 0, 1, 3)], found=[UPPER])).comparison
-    assert comparison.cracks[1].wider.px == pytest.approx(3, abs=0.8)
+    comparison = compare(visit([UPPER, LOWER], ASKEW), opened(LOWER, 3, others=[UPPER], found=[UPPER])).comparison
+    assert comparison.cracks[1].opening.px == pytest.approx(3, abs=0.25)
     assert reason(comparison, "mm").startswith("A crack missing from the current mask is")
 
 
-def test_a_short_new_crack_that_the_model_only_suspects_is_found():
+def test_a_short_new_crack_of_which_the_model_sees_only_a_trace_is_pointed_out():
     short = part(LOWER, 0.3, 0.55)
     current = visit([UPPER, short], found=[UPPER])
     suspected = cv2.polylines(current.mask.copy(), [short.points.astype(np.int32)], False, 60, 3)
     current = replace(current, model="a model", detection=Detection(suspected, 0.3, current.mask))
-    change = compare(visit([UPPER], ASKEW), current).changes[-1]
-    assert (change.id, change.kind, change.new_length_px) == (None, "new", pytest.approx(short.length_px, abs=12))
+    pair = compare(visit([UPPER], ASKEW), current)
+    (run,) = pair.changes[-1].unsure_runs
+    assert (pair.obstacle, run.length_px) == ("unsure", pytest.approx(short.length_px, abs=12))
     assert kinds(compare(visit([UPPER, short], ASKEW, found=[UPPER]), current)) == ["unchanged"]
 
 
@@ -213,6 +251,8 @@ def test_tapped_points_align_a_wall_that_has_no_pattern():
     points = np.array([(100.0, 270), (450, 270), (300, 80)])
     (change,) = compare(past, current, (np.add(mapped(view, points), (1, -1)), points)).changes
     assert (change.kind, change.new_length_px) == ("longer", pytest.approx(150, abs=change.length_uncertainty_px))
+    swapped = compare(current.with_scale(typed_scale(0.1)), past, (points, mapped(view, points))).swapped()
+    assert (swapped.verdict, swapped.comparison.mm_per_px) == ("active", pytest.approx(0.1))
 
 
 @given(st.floats(-180, 180), st.floats(0.4, 2.5), st.floats(0, 40))

@@ -76,3 +76,10 @@ def test_a_real_cracks_greatest_width_is_not_that_of_its_pore_chip_or_stain(mode
 def test_a_real_slab_from_another_viewpoint_has_not_grown(model):
     first, later = (inspect(read_photo(path), model) for path in sorted(SHARED.glob("data/field/slab*")))
     assert [compare(first, later).verdict, compare(later, first).verdict] == ["dormant"] * 2
+
+
+@with_real_photos
+def test_a_real_crack_that_opens_in_a_laboratory_is_active_by_its_faces(model):
+    frames = (read_photo(SHARED / f"data/fractures/3_T_1/{frame:04}.jpg") for frame in (68, 72))
+    crack = compare(*(inspect(frame, model) for frame in frames)).comparison.grown[0]
+    assert 6 < crack.opening.px < 10

@@ -21,7 +21,7 @@ from hairline.library.results import stored_inspection
 from hairline.library.trends import events, trends
 from hairline.library.wording import trend_words, visit_words
 from hairline.presentation.exports.records import inspection_json
-from hairline_training.data.scenes import even_stroke, with_card
+from hairline_training.data.scenes import even_stroke, parted, with_card
 from tests.visits import LOWER, UPPER, file_of, keep, part, surface, viewpoint, visit
 from tests.walls import pages_of, save
 
@@ -74,7 +74,7 @@ def test_cracks_keep_their_names_when_their_order_changes_or_one_is_missed(libra
     keep(library, visit([UPPER, LOWER], viewpoint(-8, 0.8, 10)), 2022)
     first, second, third = history(library)
     assert (first.letters, second.letters, third.letters) == ({1: "A", 2: "B"}, {1: "B"}, {1: "B", 2: "A"})
-    assert visit_words(second, first, "mm").startswith("Active since 2020-06-01. Crack B is")
+    assert visit_words(second, [first], "mm").startswith("Active since 2020-06-01. Crack B is")
     assert third.comparison.verdict == "dormant"
     assert [letter(each) for each in (26, 27, 703)] == ["Z", "AA", "AAA"]
 
@@ -93,13 +93,13 @@ def test_a_join_counts_only_the_gap_and_pieces_count_nothing(library):
 
 def test_the_rate_per_year_needs_one_scale_and_no_steady_viewpoint(library):
     for year, view in enumerate((viewpoint(5, 0.8), viewpoint(-9, 1.0, 12), viewpoint(0, 0.9))):
-        grown = part(UPPER, 0, 0.6 + 0.2 * year, wider_px=year)
-        keep(library, visit([grown, LOWER], view, mm_per_px=None if year else 0.125), 2020 + year)
+        grown, wall = part(UPPER, 0, 0.6 + 0.2 * year, wider_px=year), parted(surface(), UPPER.points, year)
+        keep(library, visit([grown, LOWER], view, wall, mm_per_px=None if year else 0.125), 2020 + year)
     growing, steady = trends(history(library))
     assert growing.width.per_year == pytest.approx(0.1, rel=0.25)
     assert growing.length.per_year == pytest.approx(0.02 * UPPER.length_px, rel=0.12)
     assert trend_words(growing, "mm")[1].endswith("mm a year")
-    assert visit_words(history(library)[2], None, "mm").endswith("mm wider.")
+    assert visit_words(history(library)[2], [], "mm").endswith("mm wider.")
     assert "steady" in trend_words(steady, "mm")[0]
 
 

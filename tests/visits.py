@@ -16,7 +16,7 @@ from hairline.library.places import ensure_spot
 from hairline.library.saving import save_visit
 from hairline.measurement.scale import typed_scale
 from hairline_training.data.rendering import Stroke
-from hairline_training.data.scenes import concrete, crack_wall, photograph, seen_through, tilt
+from hairline_training.data.scenes import concrete, crack_wall, parted, photograph, seen_through, tilt
 from tests.walls import jagged
 
 SIZE = (720, 540)
@@ -50,13 +50,19 @@ def visit(strokes, view=None, wall=None, found=None, then=lambda scene: scene, l
     return inspect(Photo("wall.png", pixels), mask).with_scale(typed_scale(mm_per_px) if mm_per_px else None)
 
 
+def opened(crack, opening_px, sliding_px=0, others=(), wall=None, **options):
+    """A visit at which the crack's two faces have moved."""
+    moved = parted(surface() if wall is None else wall, crack.points, opening_px, sliding_px)
+    return visit([*others, part(crack, 0, 1, opening_px)], wall=moved, **options)
+
+
 def file_of(inspection):
     file = io.BytesIO()
     Image.fromarray(inspection.photo.pixels).save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 
-def keep(library, inspection, year=2020, structure="Mill bridge", spot="Pier 2", **remarks):
+def keep(library, inspection, year=2020, structure="Mill bridge", spot="Pier 2", scheme="eurocode", **remarks):
     with library.writing() as store:
         spot_id, remarks = ensure_spot(store, structure, spot), Remarks(datetime(year, 6, 1), **remarks)
-        return save_visit(store, spot_id, inspection, SCHEMES["eurocode"], file_of(inspection), remarks)
+        return save_visit(store, spot_id, inspection, SCHEMES[scheme], file_of(inspection), remarks)

@@ -137,14 +137,15 @@ def compare(
 ) -> ComparisonResult:
     """Says what has grown between two photos of one spot, or two results of `inspect`.
 
-    `mm_per_px` is the current photo's scale. Input that cannot be used raises `HairlineError`.
+    Photos that both have a date are put in its order. `mm_per_px` is the scale of the one given as `current`.
+    Input that cannot be used raises `HairlineError`.
     """
     size = _checked(MM_PER_PX, mm_per_px)
     first, second = (
         (each if isinstance(each, InspectionResult) else inspect(each, model=model, provider=provider))._inspection
         for each in (past, current)
     )
-    pair = pairs.compare(first, second.with_scale(typed_scale(size)) if size else second)
+    pair = pairs.compare(*pairs.in_order(first, second.with_scale(typed_scale(size)) if size else second))
     return ComparisonResult(**vars(pair_record(pair)), _pair=pair)
 
 

@@ -21,8 +21,6 @@ _SIDE_PX = 14
 _MOST_OPENING_PX = 8
 # The best of so many shifts correlates a little even on another surface.
 _SAME_WHEN_SHIFTED = 0.45
-# Another new line counts as clutter from this share of the crack's darkness, this darkness, and this length.
-_CLUTTER_SHARE, _FAINTEST_CLUTTER, _SHORTEST_CLUTTER_PX = 0.6, 0.1, 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,16 +81,6 @@ def _side(band: Band, own: Floats, other: Floats, offsets: Floats) -> tuple[Floa
     best = cv2.minMaxLoc(cv2.matchTemplate(pattern_of(other), wanted, cv2.TM_CCORR))[3]
     shifted = compared(np.subtract(best, _MOST_OPENING_PX))
     return shifted if shifted[0].mean() > _SAME_WHEN_SHIFTED else in_place
-
-
-def clutter_px(difference: Floats, cracked: Mask, depth: float, half_width: float) -> float:
-    """The length of the lines in a patch that are new, about as deep as the crack, and not in the mask."""
-    marks = cv2.morphologyEx(blurred(difference, 0.8), cv2.MORPH_BLACKHAT, np.ones((15, 15), np.uint8))
-    others = (marks > max(_CLUTTER_SHARE * depth, _FAINTEST_CLUTTER)) & (
-        cv2.dilate(cracked, np.ones((7, 7), np.uint8)) == 0
-    )
-    boxes = cv2.connectedComponentsWithStats(others.astype(np.uint8))[2][1:]
-    return float(boxes[boxes[:, 2:4].max(axis=1) > _SHORTEST_CLUTTER_PX, cv2.CC_STAT_AREA].sum()) / (2 * half_width)
 
 
 def mean_dips(band: Band, own: Floats, other: Floats, half_width: float, contrast: float) -> tuple[Dips, Floats]:

@@ -1,26 +1,35 @@
 """What has become of each crack."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from hairline.change.comparison import GROWTH, ChangeKind
-from hairline.change.growth import END_UNCERTAINTY_PX, SHORTEST_GROWTH_PX, Run, lone_runs, stretches
-from hairline.change.judging import judge
+from hairline.change.correlation import Gap
+from hairline.change.growth import (
+    END_UNCERTAINTY_PX,
+    SHORTEST_GROWTH_PX,
+    Run,
+    lone_runs,
+    long_enough,
+    new_and_unsure,
+    stretches,
+)
+from hairline.change.movement import Movement, error_factor, movement_of, readings_along
+from hairline.change.overlap import gaps_of, shown_by_both, surfaces_of, within
 from hairline.change.sightings import PhotoMapping, Sighting, joined, sight
 from hairline.change.widening import Widening, widening, width_noise_of
-from hairline.core.arrays import Floats, Points
-from hairline.geometry.polyline import Lines
-from hairline.imaging.resampling import Pyramid
+from hairline.core.arrays import Points
+from hairline.geometry.polyline import Lines, distances_along
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.defects import Crack
 from hairline.registration.alignment import Alignment
+from hairline.registration.parallax import Parallax
 
 # Lengths are in compared pixels. All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
-_RIM_PX = 6
 # A point lies on a past crack within the first, and two cracks are the same one within the second.
 _KNOWN_PX, _SAME_CRACK_PX = 3, 8
 # Of a crack's length: with less than this in both photos it is new, and with less compared it is not judged.
@@ -31,13 +40,13 @@ _SLACK_PX, _ENOUGH_PX = 20, 100
 _VOUCHING_PX = 40
 # A past crack with less than this share of its line still in the current photo is no longer seen.
 _STILL_THERE = 1 / 3
-# A crack that the model doubts is plainly new with this many times the shortest growth, and this share of its length.
+# A line that the model doubts is worth a look with this many times the shortest growth, and this share of its length.
 _PLAINLY_LONG, _PLAINLY_NEW = 1.3, 0.7
 # Opening makes a crack plainer. Where it is no longer counted, the light has more likely changed its look.
 _CAUTION_IF_UNCOUNTED = 1.3
 # With no pattern to hold them, the photos can slide along the crack, and its ends are this many times as uncertain.
 _CAUTION_IF_PLAIN = 2.5
-_LENGTH_UNCERTAINTY = 0.04  # as a share of the new length
+_LENGTH_UNCERTAINTY = 0.14  # as a share of the new length
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +63,15 @@ class Change:
     coarseness: float = 1.0
     new_runs: tuple[Run, ...] = ()
     unsure_runs: tuple[Run, ...] = ()  # they look new, and cannot be proven so
-    widening: Widening | None = None
+    widening: Widening | None = None  # of its dark line
+    movement: Movement | None = None  # of its faces
+    gaps: tuple[Gap, ...] = ()
+    is_missed: bool = False  # a past crack that the current photo shows, and of which the model sees no trace
+
+    @property
+    def is_darker(self) -> bool:
+        """Its line looks wider, though its faces have not moved."""
+        return self.kind == "unchanged" and bool(self.widening and self.widening.is_wider)
 
     @property
     def new_length_px(self) -> float:
@@ -67,153 +84,201 @@ class Change:
         return float(np.hypot(ends_px, _LENGTH_UNCERTAINTY * self.new_length_px))
 
 
-def find_changes(past: Inspection, current: Inspection, alignment: Alignment) -> tuple[tuple[Change, ...], bool]:
-    """The current cracks in their own order, then those that its mask lacks: past ones, and new ones.
+@dataclass(frozen=True, eq=False)
+class Changes:
+    cracks: tuple[Change, ...] = ()  # the current ones in their own order, then those that its mask lacks
+    has_grown_suspect: bool = False  # a crack that is only suspected seems to have grown: no verdict either way
+    lost_lines: tuple[Points, ...] = ()  # past stretches that the current photo plainly lacks, on the same surface
 
-    And whether a crack that is only suspected seems to have grown, which is no verdict either way.
-    """
-    old, new = Pyramid(past.photo.grey), Pyramid(current.photo.grey)
-    to_past, to_current, contrast = alignment.to_past, alignment.to_current, alignment.contrast
-    found = current.found_mask()
-    back = PhotoMapping(new, old, found, to_past, _shared(current, past, to_past), contrast, alignment.brightness)
-    forth = PhotoMapping(
-        old, new, past.mask, to_current, _shared(past, current, to_current), 1 / contrast, -alignment.brightness
-    )
-    past_lines = Lines({crack.id: [to_current(each.points) for each in crack.branches] for crack in past.cracks})
-    past_tips = to_current(
-        np.array([tip for crack in past.cracks + past.suspected for tip in crack.tips]).reshape(-1, 2)
-    )
+
+def find_changes(past: Inspection, current: Inspection, alignment: Alignment) -> Changes:
     with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+        return _Finder(past, current, alignment, pool).changes()
+
+
+class _Finder:
+    def __init__(self, past: Inspection, current: Inspection, alignment: Alignment, pool: Executor) -> None:
+        self._past, self._current, self._alignment, self._pool = past, current, alignment, pool
+        self._surfaces = surfaces = surfaces_of(past, current, alignment)
+        to_current, contrast, brightness = alignment.to_current, alignment.contrast, alignment.brightness
+        self._back = PhotoMapping(
+            surfaces.current, surfaces.past, alignment.to_past, surfaces.is_shared, contrast, brightness
+        )
+        self._forth = PhotoMapping(
+            surfaces.past,
+            surfaces.current,
+            to_current,
+            shown_by_both(past, current, to_current),
+            1 / contrast,
+            -brightness,
+        )
+        self._past_lines = Lines(
+            {crack.id: [to_current(each.points) for each in crack.branches] for crack in past.cracks}
+        )
+        self._width_noise = 0.0
+
+    def changes(self) -> Changes:
+        current, pool = self._current, self._pool
         fainter = pool.submit(current.fainter_cracks)
         cracks, counted = current.cracks + current.suspected, len(current.cracks)
-        seen = [[pool.submit(sight, branch, back) for branch in crack.branches] for crack in cracks]
+        seen = [[pool.submit(sight, branch, self._back) for branch in crack.branches] for crack in cracks]
         sightings = [[each.result() for each in crack] for crack in seen]
-        wholes = [joined(each) for each in sightings]
-        width_noise = width_noise_of(wholes[:counted] or wholes)
-        widenings = [widening(whole, alignment.zoom, width_noise) for whole in wholes]
-        widenings[counted:] = map(_cautious, widenings[counted:])
-        changes = [
-            _change(crack, each, wider, current, past_lines, past_tips, alignment)
-            for crack, each, wider in zip(cracks, sightings, widenings, strict=True)
-        ]
-        # A suspected crack is a crack if the past visit counted it, or if the past photo plainly lacks it.
-        suspected, changes = changes[counted:], changes[:counted]
-        has_grown_suspect = False
-        for change in suspected:
-            if change.past_ids or _is_plainly_new(change):
-                changes.append(replace(change, id=None))
-            else:
-                has_grown_suspect |= change.kind in GROWTH
+        self._width_noise = width_noise_of(list(map(joined, sightings[:counted] or sightings)))
+        found = list(pool.map(self._change, cracks, sightings))
+        unmatched = self._unmatched(found)
+        faint = list(filter(None, pool.map(lambda crack: self._second_look(crack, unmatched), fainter.result())))
+        undetected = pool.map(self._undetected, self._unmatched(found + faint).values())
+        changes = self._with_movement([*found, *faint, *undetected])
+        # A suspected crack is a crack if the past visit counted it. Else the inspector must settle it, if it has grown.
+        suspected = changes[counted : len(found)]
+        known = [replace(change, id=None) for change in suspected if change.past_ids]
+        has_grown_suspect = any(
+            not change.past_ids and (change.kind in GROWTH or any(run.is_proven for run in change.unsure_runs))
+            for change in suspected
+        )
+        listed = (*changes[:counted], *known, *changes[len(found) :])
+        return Changes(listed, has_grown_suspect, self._lost_lines(found + faint))
+
+    def _unmatched(self, changes: Sequence[Change]) -> dict[int, Crack]:
         matched = {each for change in changes for each in change.past_ids}
-        left = [crack for crack in past.cracks if crack.id not in matched]
-        undetected = list(pool.map(lambda crack: _undetected(crack, forth, alignment, width_noise), left))
+        return {crack.id: crack for crack in self._past.cracks if crack.id not in matched}
 
-        def second_look(crack: Crack) -> Change | None:
-            """A short new crack is too little for the model to be sure of. That it was not there before settles it."""
-            if joined([sight(branch, back) for branch in crack.branches]).is_in_both.mean() > 2 * _LITTLE:
-                return None
-            lines = [branch.points.astype(np.int32) for branch in crack.branches]
-            marked = replace(back, mask=cv2.polylines(found.copy(), lines, False, 255, 3))
-            own = [sight(branch, marked) for branch in crack.branches]
-            change = _change(crack, own, None, current, past_lines, past_tips, alignment)
-            return replace(change, id=None) if _is_plainly_new(change) else None
+    def _change(self, crack: Crack, sightings: Sequence[Sighting]) -> Change:
+        """By its line alone."""
+        whole = joined(sightings)
+        length_px, coarseness = float(whole.steps_px.sum()), float(np.median(whole.coarseness))
+        runs = self._lone_runs(sightings, self._past_lines, self._alignment.support)
+        old_px = float(whole.steps_px[whole.is_shared].sum()) - sum(run.length_px for run in runs)
+        new_runs, unsure = new_and_unsure(runs, crack, self._current.detection, coarseness)
+        past_ids = self._past_lines.beside(whole.points, _SAME_CRACK_PX * coarseness)
+        is_separate = not past_ids and old_px < _LITTLE * length_px + _SLACK_PX * coarseness
+        wider = widening(whole, self._alignment.zoom, self._width_noise)
+        wider = _cautious(wider) if crack.is_suspected else wider
+        kind: ChangeKind
+        if new_runs:
+            kind = "new" if is_separate else "longer"
+        elif wider and wider.is_sure:
+            kind = "wider" if wider.px > 0 else "narrower"
+        else:
+            is_compared = old_px > min(_LITTLE * length_px, _ENOUGH_PX * coarseness)
+            kind = "unchanged" if is_compared else "outside the shared area"
+        if is_separate and not (new_runs or crack.is_suspected):
+            # Whatever its colour, a counted crack that the past photo does not account for is no all-clear.
+            unsure = long_enough(runs, coarseness)
+        return Change(
+            id=crack.id,
+            past_ids=past_ids,
+            kind=kind,
+            lines=tuple(branch.points for branch in crack.branches),
+            length_px=length_px,
+            compared_lines=tuple(each.points[rows] for each in sightings for rows in stretches(each.is_shared)),
+            compared_px=old_px + sum(run.length_px for run in new_runs),
+            coarseness=coarseness,
+            new_runs=tuple(new_runs),
+            unsure_runs=tuple(unsure),
+            widening=wider,
+            gaps=tuple(gaps_of(crack)),
+        )
 
-        new_and_faint = filter(None, pool.map(second_look, fainter.result()))
-        return (*changes, *undetected, *new_and_faint), has_grown_suspect
+    def _lone_runs(self, sightings: Sequence[Sighting], others: Lines, support: Points) -> list[Run]:
+        """Of one crack, the stretches that the other photo does not show. `others` are that photo's cracks."""
+        whole = joined(sightings)
+        coarseness = float(np.median(whole.coarseness))
+        is_old = whole.steps_px[whole.is_in_both].sum() > _VOUCHING_PX * coarseness
+        return [
+            run
+            for each in sightings
+            for run in lone_runs(
+                each,
+                is_known=others.nearest(each.points, _KNOWN_PX * coarseness) > 0,
+                is_placed=is_old | within(support, each.points),
+            )
+        ]
+
+    def _second_look(self, crack: Crack, unmatched: dict[int, Crack]) -> Change | None:
+        """The model's faintest traces count only where they follow a past crack, or look new."""
+        change = self._change(replace(crack, is_suspected=True), [sight(each, self._back) for each in crack.branches])
+        return replace(change, id=None) if unmatched.keys() & change.past_ids or _looks_new(change) else None
+
+    def _undetected(self, crack: Crack) -> Change:
+        """A past crack that the current inspection lacks. Its pixels may show it all the same."""
+        alignment, whole = self._alignment, joined([sight(branch, self._forth) for branch in crack.branches])
+        length_px, shared_px, there_px = (
+            alignment.zoom * float(whole.steps_px[rows].sum())
+            for rows in (slice(None), whole.is_shared, whole.is_in_both)
+        )
+        gaps = tuple(gaps_of(crack, alignment))
+        lines = tuple(gap.points for gap in gaps)
+        if shared_px < _LITTLE * length_px:
+            return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
+        if there_px < _STILL_THERE * shared_px:
+            return Change(None, (crack.id,), "no longer seen", lines, length_px, lines, there_px, gaps=gaps)
+        if wider := _cautious(widening(whole.with_dips_swapped(), 1 / alignment.zoom, self._width_noise)):
+            wider = Widening(
+                wider.px * alignment.zoom, wider.uncertainty_px * alignment.zoom, alignment.to_current(wider.at)
+            )
+        # A crack that is fainter than it was is the very one that a model misses, so narrower says nothing here.
+        kind: ChangeKind = "wider" if wider and wider.is_wider else "unchanged"
+        return Change(
+            None, (crack.id,), kind, lines, length_px, lines, there_px, widening=wider, gaps=gaps, is_missed=True
+        )
+
+    def _with_movement(self, changes: Sequence[Change]) -> list[Change]:
+        surfaces, pool = self._surfaces, self._pool
+        readings = list(pool.map(lambda change: readings_along(surfaces, change.gaps), changes))
+        factor = error_factor(surfaces, [jump for each in readings for jump in each], pool)
+        parallax = Parallax.of(self._alignment.homography, self._past.photo, self._current.photo)
+        return [
+            _moved(change, movement_of(jumps, parallax, factor))
+            for change, jumps in zip(changes, readings, strict=True)
+        ]
+
+    def _lost_lines(self, found: Sequence[Change]) -> tuple[Points, ...]:
+        """The same proof as for new length, with the photos swapped."""
+        to_past, zoom = self._alignment.to_past, self._alignment.zoom
+        others = Lines({1: [to_past(line) for change in found for line in change.lines]})
+        support, coarseness = to_past(self._alignment.support), max(1, 1 / zoom)
+
+        def lost(crack: Crack) -> list[Run]:
+            sightings = [
+                sight(branch, self._forth)
+                for branch in crack.branches
+                if np.mean(others.nearest(branch.points, _SAME_CRACK_PX * coarseness) == 0)
+                * distances_along(branch.points)[-1]
+                > SHORTEST_GROWTH_PX * coarseness / 2
+            ]
+            runs = self._lone_runs(sightings, others, support) if sightings else []
+            return long_enough([run for run in runs if run.is_proven], coarseness)
+
+        runs = (run for each in self._pool.map(lost, self._past.cracks) for run in each)
+        return tuple(self._alignment.to_current(run.points) for run in runs)
+
+
+def _moved(change: Change, movement: Movement | None) -> Change:
+    """Where its faces could be followed they decide, whatever the line looks like."""
+    if movement is None:
+        return change
+    kind = change.kind
+    if kind not in ("new", "longer"):
+        is_unmoved = kind in ("no longer seen", "outside the shared area")
+        kind = (
+            "wider"
+            if movement.has_opened
+            else "slid"
+            if movement.has_slid
+            else "narrower"
+            if movement.has_closed
+            else kind
+            if is_unmoved
+            else "unchanged"
+        )
+    return replace(change, kind=kind, movement=movement)
 
 
 def _cautious(wider: Widening | None) -> Widening | None:
     return wider and replace(wider, uncertainty_px=_CAUTION_IF_UNCOUNTED * wider.uncertainty_px)
 
 
-def _is_plainly_new(change: Change) -> bool:
+def _looks_new(change: Change) -> bool:
     least_px = max(_PLAINLY_LONG * SHORTEST_GROWTH_PX * change.coarseness, _PLAINLY_NEW * change.length_px)
-    return change.kind == "new" and change.new_length_px > least_px
-
-
-def _shared(own: Inspection, other: Inspection, to_other: Callable[[Points], Points]) -> Callable[[Points], Floats]:
-    return lambda points: _shows(own, points) & _shows(other, to_other(points))
-
-
-def _shows(inspection: Inspection, points: Points) -> Floats:
-    size = np.array(inspection.mask.shape[::-1])
-    shows = ((points >= _RIM_PX) & (points < size - _RIM_PX)).all(axis=1)
-    for card in inspection.cards:
-        shows &= ~_within(card.outline, points)
-    return shows
-
-
-def _within(convex: Points, points: Points) -> Floats:
-    edges, offsets = np.roll(convex, -1, axis=0) - convex, points[:, None] - convex
-    turns = edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0]
-    return (turns >= 0).all(axis=1) | (turns <= 0).all(axis=1)
-
-
-def _change(
-    crack: Crack,
-    sightings: Sequence[Sighting],
-    wider: Widening | None,
-    current: Inspection,
-    past_lines: Lines,
-    past_tips: Points,
-    alignment: Alignment,
-) -> Change:
-    whole = joined(sightings)
-    length_px, coarseness = float(whole.steps_px.sum()), float(np.median(whole.coarseness))
-    is_old = whole.steps_px[whole.is_in_both].sum() > _VOUCHING_PX * coarseness
-    runs = [
-        run
-        for each in sightings
-        for run in lone_runs(
-            each,
-            is_known=past_lines.nearest(each.points, _KNOWN_PX * coarseness) > 0,
-            is_placed=is_old | _within(alignment.support, each.points),
-        )
-    ]
-    old_px = float(whole.steps_px[whole.is_shared].sum()) - sum(run.length_px for run in runs)
-    new_runs, unsure = judge(runs, crack, current.photo.pixels, past_tips, coarseness)
-    new_px = sum(run.length_px for run in new_runs)
-    past_ids = past_lines.beside(whole.points, _SAME_CRACK_PX * coarseness)
-    kind: ChangeKind
-    if new_runs:
-        kind = "new" if not past_ids and old_px < _LITTLE * length_px + _SLACK_PX * coarseness else "longer"
-    elif wider and wider.is_sure:
-        kind = "wider" if wider.px > 0 else "narrower"
-    else:
-        kind = "unchanged" if old_px > min(_LITTLE * length_px, _ENOUGH_PX * coarseness) else "outside the shared area"
-    lines = tuple(branch.points for branch in crack.branches)
-    compared = tuple(each.points[rows] for each in sightings for rows in stretches(each.is_shared))
-    return Change(
-        id=crack.id,
-        past_ids=past_ids,
-        kind=kind,
-        lines=lines,
-        length_px=length_px,
-        compared_lines=compared,
-        compared_px=old_px + new_px,
-        coarseness=coarseness,
-        new_runs=tuple(new_runs),
-        unsure_runs=tuple(unsure),
-        widening=wider,
-    )
-
-
-def _undetected(crack: Crack, forth: PhotoMapping, alignment: Alignment, width_noise: float) -> Change:
-    """A past crack that the current inspection lacks. Its pixels may show it all the same."""
-    whole = joined([sight(branch, forth) for branch in crack.branches])
-    length_px, shared_px, there_px = (
-        alignment.zoom * float(whole.steps_px[rows].sum()) for rows in (slice(None), whole.is_shared, whole.is_in_both)
-    )
-    lines = tuple(alignment.to_current(branch.points) for branch in crack.branches)
-    if shared_px < _LITTLE * length_px:
-        return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
-    if there_px < _STILL_THERE * shared_px:
-        return Change(None, (crack.id,), "no longer seen", lines, length_px, lines, there_px)
-    wider = _cautious(widening(whole.with_dips_swapped(), 1 / alignment.zoom, width_noise))
-    if wider:
-        wider = Widening(
-            wider.px * alignment.zoom, wider.uncertainty_px * alignment.zoom, alignment.to_current(wider.at)
-        )
-    # A crack that is fainter than it was is the very one that a model misses, so narrower says nothing here.
-    kind: ChangeKind = "wider" if wider and wider.is_wider else "unchanged"
-    return Change(None, (crack.id,), kind, lines, length_px, lines, there_px, widening=wider)
+    return sum(run.length_px for run in change.new_runs + change.unsure_runs) > least_px

@@ -5,9 +5,23 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 Verdict = Literal["active", "dormant", "inconclusive"]
-Obstacle = Literal["unaligned", "other cracks", "narrower", "gone", "little shared", "unsure", "suspected", "no widths"]
-ChangeKind = Literal["new", "longer", "wider", "narrower", "unchanged", "no longer seen", "outside the shared area"]
-GROWTH: tuple[ChangeKind, ...] = ("new", "longer", "wider")
+Obstacle = Literal[
+    "unaligned",
+    "other cracks",
+    "narrower",
+    "shorter",
+    "darker",
+    "gone",
+    "missed",
+    "little shared",
+    "unsure",
+    "suspected",
+    "no widths",
+]
+ChangeKind = Literal[
+    "new", "longer", "wider", "slid", "narrower", "unchanged", "no longer seen", "outside the shared area"
+]
+GROWTH: tuple[ChangeKind, ...] = ("new", "longer", "wider", "slid")
 
 # Of comparing two photos. Raise it when the same pair could give other figures.
 COMPARISON_METHOD = 2
@@ -15,11 +29,15 @@ COMPARISON_METHOD = 2
 
 @dataclass(frozen=True)
 class Amount:
-    """A change in length or in width, in the current photo's pixels."""
+    """A change in length or in width, or a movement, in the current photo's pixels."""
 
     px: float
     uncertainty_px: float
     mm_per_px: float | None
+
+    @property
+    def is_sure(self) -> bool:
+        return abs(self.px) > self.uncertainty_px
 
     @property
     def mm(self) -> float | None:
@@ -37,7 +55,14 @@ class CrackChange:
     kind: ChangeKind
     compared_share: float  # of its length
     longer: Amount | None  # None where it could not be compared
-    wider: Amount | None
+    wider: Amount | None  # by the dark line
+    opening: Amount | None = None  # by the pattern on its two faces; None where that could not be followed
+    sliding: Amount | None = None  # positive where the far face has moved to the right
+
+    @property
+    def width_change(self) -> Amount | None:
+        """By its faces, or failing that by its line."""
+        return self.opening or self.wider
 
 
 @dataclass(frozen=True)
@@ -67,16 +92,29 @@ class Comparison:
         def amount(old: Amount | None) -> Amount | None:
             return replace(old, mm_per_px=mm_per_px) if old else None
 
-        cracks = tuple(replace(each, longer=amount(each.longer), wider=amount(each.wider)) for each in self.cracks)
+        cracks = tuple(
+            replace(
+                each,
+                longer=amount(each.longer),
+                wider=amount(each.wider),
+                opening=amount(each.opening),
+                sliding=amount(each.sliding),
+            )
+            for each in self.cracks
+        )
         return replace(self, cracks=cracks, mm_per_px=mm_per_px)
+
+
+def amount_values(amount: Amount | None) -> dict[str, Any] | None:
+    return {"px": amount.px, "uncertainty_px": amount.uncertainty_px, "mm_per_px": amount.mm_per_px} if amount else None
+
+
+def amount_from(values: Mapping[str, Any] | None) -> Amount | None:
+    return Amount(values["px"], values["uncertainty_px"], values["mm_per_px"]) if values else None
 
 
 def comparison_values(comparison: Comparison) -> dict[str, Any]:
     """As it is stored. A change of these keys needs a migration of the library."""
-
-    def amount(each: Amount | None) -> dict[str, Any] | None:
-        return {"px": each.px, "uncertainty_px": each.uncertainty_px, "mm_per_px": each.mm_per_px} if each else None
-
     return {
         "method": comparison.method,
         "verdict": comparison.verdict,
@@ -93,8 +131,10 @@ def comparison_values(comparison: Comparison) -> dict[str, Any]:
                 "past_ids": crack.past_ids,
                 "kind": crack.kind,
                 "compared_share": crack.compared_share,
-                "longer": amount(crack.longer),
-                "wider": amount(crack.wider),
+                "longer": amount_values(crack.longer),
+                "wider": amount_values(crack.wider),
+                "opening": amount_values(crack.opening),
+                "sliding": amount_values(crack.sliding),
             }
             for crack in comparison.cracks
         ],
@@ -102,9 +142,6 @@ def comparison_values(comparison: Comparison) -> dict[str, Any]:
 
 
 def comparison_from(values: Mapping[str, Any]) -> Comparison:
-    def amount(each: Mapping[str, Any] | None) -> Amount | None:
-        return Amount(each["px"], each["uncertainty_px"], each["mm_per_px"]) if each else None
-
     return Comparison(
         method=values["method"],
         verdict=values["verdict"],
@@ -121,8 +158,11 @@ def comparison_from(values: Mapping[str, Any]) -> Comparison:
                 past_ids=tuple(each["past_ids"]),
                 kind=each["kind"],
                 compared_share=each["compared_share"],
-                longer=amount(each["longer"]),
-                wider=amount(each["wider"]),
+                longer=amount_from(each["longer"]),
+                wider=amount_from(each["wider"]),
+                # Method 1 measured neither.
+                opening=amount_from(each.get("opening")),
+                sliding=amount_from(each.get("sliding")),
             )
             for each in values["cracks"]
         ),

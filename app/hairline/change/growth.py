@@ -8,16 +8,21 @@ import numpy as np
 
 from hairline.change.sightings import Sighting
 from hairline.core.arrays import Floats, Points
+from hairline.detection.confidence import evidence_along
+from hairline.inspection.pipeline import Detection
+from hairline.measurement.defects import Crack
 
 # In compared pixels. All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
 SHORTEST_GROWTH_PX = 30
-END_UNCERTAINTY_PX = 7
+END_UNCERTAINTY_PX = 9
 # A line is absent from the other photo if that has under this share of its darkness, and lacks so many noises of it.
 _ABSENT, _CLEAR_NOISES = 0.3, 3.5
 # A flash, or a camera's noise filter, can wipe out a line that takes less of the light than this.
 _FAINTEST = 0.12
 _PROVEN_SHARE = 0.55  # of a run's points
-_TOUCHING_PX = 8
+# A new line in which the model has less confidence is for the inspector to settle.
+_SURELY_A_CRACK = 0.6
+_TOUCHING_PX, _AT_A_TIP_PX = 8, 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +35,6 @@ class Run:
     is_recognised: bool  # and it shows the same surface, by its pattern
     is_proven: bool  # or at least a plain one that looks alike, in a place that is vouched for
     is_suspect: bool  # or nothing that could have hidden a crack
-    clutter_px: float  # the length of other new lines nearby that are no cracks
 
 
 def stretches(holds: Floats) -> list[slice]:
@@ -60,9 +64,35 @@ def lone_runs(sighting: Sighting, is_known: Floats, is_placed: Floats) -> list[R
         )
         # A plain wall could be any plain wall.
         proven = recognised or (absent and bool((is_flat & is_visible & is_placed)[rows].all()))
-        length_px, clutter_px = float(sighting.steps_px[rows].sum()), float(np.median(sighting.clutter_px[rows]))
-        runs.append(Run(sighting.points[rows], length_px, absent, recognised, proven, suspect, clutter_px))
+        length_px = float(sighting.steps_px[rows].sum())
+        runs.append(Run(sighting.points[rows], length_px, absent, recognised, proven, suspect))
     return runs
+
+
+def new_and_unsure(
+    runs: Sequence[Run], crack: Crack, detection: Detection, coarseness: float
+) -> tuple[list[Run], list[Run]]:
+    """The runs that are proven to be new crack, and those that may be. One between two old ones was merely hidden."""
+    width_px = max(float(np.median(branch.widths_px)) for branch in crack.branches)
+    reach_px, tips = _AT_A_TIP_PX * coarseness + width_px, np.array(crack.tips).reshape(-1, 2)
+    new, unsure = [], []
+    for group in touching(runs, coarseness):
+        ends = np.concatenate([run.points[[0, -1]] for run in group])
+        is_at_a_tip = not crack.is_suspected and (np.linalg.norm(ends[:, None] - tips, axis=2) < reach_px).any()
+        is_crack = crack.is_confirmed or _confidence(group, detection) >= _SURELY_A_CRACK
+        for run in group:
+            if run.is_proven and is_crack:
+                new.append(run)
+            elif run.is_proven or run.is_suspect or (is_at_a_tip and run.is_absent):
+                unsure.append(run)
+    return long_enough(new, coarseness), long_enough(unsure, coarseness)
+
+
+def _confidence(group: Sequence[Run], detection: Detection) -> float:
+    """The model's, in these runs alone: an old crack does not vouch for the handwriting that touches it."""
+    points, length_px = np.concatenate([run.points for run in group]), max(run.length_px for run in group)
+    evidence = evidence_along(detection.probability, points, length_px, detection.threshold or 0)
+    return detection.calibration.confidence(evidence)
 
 
 def touching(runs: Sequence[Run], coarseness: float) -> list[list[Run]]:

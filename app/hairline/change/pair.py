@@ -1,28 +1,25 @@
 """The one way from two inspections to a verdict, for the app, the command line and the library alike."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from importlib import import_module
 
 import numpy as np
 
-from hairline.change.changes import Change, find_changes
+from hairline.change.changes import Change, Changes, find_changes
 from hairline.change.comparison import GROWTH, Amount, Comparison, CrackChange, Obstacle, Verdict
 from hairline.change.growth import SHORTEST_GROWTH_PX
-from hairline.core.arrays import Points
+from hairline.change.movement import Movement
+from hairline.change.overlap import aligned
+from hairline.core.arrays import Floats, Points
 from hairline.geometry.homography import mapped
 from hairline.geometry.polyline import step_lengths
 from hairline.imaging.photo import PhotoInfo
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.scale import Scale
-from hairline.registration.alignment import Alignment, align
-from hairline.registration.features import from_features, from_tie_points
+from hairline.registration.alignment import Alignment
 
-# Of the surface's pattern, the share that both photos must show to be of one place.
-_LEAST_SHARED_PATTERN, _LEAST_WITH_TIE_POINTS = 0.15, 0.06
 # Of the cracks' length in the photo that shows less of them.
 _LEAST_COMPARED = 0.4
 
@@ -51,8 +48,12 @@ class Pair:
     current: Inspection
     captions: tuple[Caption, Caption]
     alignment: Alignment | None
-    changes: tuple[Change, ...] = ()
-    has_grown_suspect: bool = False
+    found: Changes = field(default_factory=Changes)
+    tie_points: tuple[Points, Points] | None = None
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return self.found.cracks
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -77,22 +78,21 @@ class Pair:
     @property
     def scale(self) -> Scale | None:
         """For the current photo's pixels: its own, or else the past one's, carried over."""
-        theirs = self.past.scale
-        if self.current.scale or theirs is None or self.alignment is None:
+        if self.current.scale or self.past.scale is None or self.alignment is None:
             return self.current.scale
-        homography = self.alignment.homography
-        x, y = mapped(homography, np.array([theirs.origin]) if theirs.source == "card" else self._past_middle)[0]
-        return replace(
-            theirs,
-            to_surface=theirs.to_surface @ np.linalg.inv(homography),
-            origin=(x, y),
-            uncertainty_per_px=theirs.uncertainty_per_px / self.alignment.zoom,
-        )
+        middle = self.alignment.support.mean(axis=0, keepdims=True)
+        return _carried(self.past.scale, self.alignment.homography, self.alignment.zoom, middle)
 
     @property
-    def _past_middle(self) -> Points:
-        assert self.alignment
-        return self.alignment.to_past(self.alignment.support.mean(axis=0, keepdims=True))
+    def past_scale(self) -> Scale | None:
+        """The same for the past photo's."""
+        if self.past.scale or self.current.scale is None or self.alignment is None:
+            return self.past.scale
+        middle = self.alignment.to_past(self.alignment.support.mean(axis=0, keepdims=True))
+        carried = _carried(
+            self.current.scale, np.linalg.inv(self.alignment.homography), 1 / self.alignment.zoom, middle
+        )
+        return replace(carried, source="visit")
 
     @property
     def grown(self) -> list[Change]:
@@ -129,10 +129,16 @@ class Pair:
             return "little shared"
         if any(change.unsure_runs for change in self.changes):
             return "unsure"
-        if self.has_grown_suspect:
+        if self.found.has_grown_suspect:
             return "suspected"
+        if any(change.is_missed for change in self.changes):
+            return "missed"
+        if self.found.lost_lines:
+            return "shorter"
         if any(change.kind == "narrower" for change in self.changes):
             return "narrower"
+        if any(change.is_darker for change in self.changes):
+            return "darker"
         return "no widths" if self.current.cracks and self.smallest_widening_px is None else None
 
     @property
@@ -143,30 +149,45 @@ class Pair:
     @property
     def smallest_widening_px(self) -> float | None:
         """The same for width, on the crack that was compared over the greatest length."""
-        widenings = [change.widening for change in self.changes if change.widening]
-        return max(widenings, key=lambda each: len(each.at)).uncertainty_px if widenings else None
+        longest_first = sorted(self.changes, key=lambda change: -change.compared_px)
+        return next(
+            (each.uncertainty_px for change in longest_first if (each := change.movement or change.widening)), None
+        )
+
+    def swapped(self) -> "Pair":
+        """With the other photo as the past one. Each keeps its scale, its caption and its tie points."""
+        current = self.current.with_scale(self.scale)
+        pair = compare(current, self.past, self.tie_points and self.tie_points[::-1])
+        return replace(pair, captions=self.captions[::-1])
+
+
+def in_order(first: Inspection, second: Inspection) -> tuple[Inspection, Inspection]:
+    """By their dates if both photos have one, and else as they are given."""
+    earlier, later = first.photo.origin.taken_at, second.photo.origin.taken_at
+    return (second, first) if earlier and later and earlier > later else (first, second)
 
 
 def compare(past: Inspection, current: Inspection, tie_points: tuple[Points, Points] | None = None) -> Pair:
     """`tie_points` are the same points in both photos, for when the surface alone cannot align them."""
     captions = Caption.of(past.photo), Caption.of(current.photo)
-    old, new = past.photo.grey, current.photo.grey
-    cards = ([card.outline for card in each.cards] for each in (past, current))
-    found = (from_tie_points(*tie_points), tie_points[1]) if tie_points else from_features(old, new, *cards)
-    with ThreadPoolExecutor(1) as pool:
-        # Aligning leaves a core idle for about as long as SciPy takes to import.
-        pool.submit(import_module, "scipy.spatial")
-        alignment = found and align(old, new, *found)
-    # A gauge, a ruler or a date stamp looks the same on any wall. The surface round it must agree too.
-    if alignment is None or alignment.shared_pattern < (
-        _LEAST_WITH_TIE_POINTS if tie_points else _LEAST_SHARED_PATTERN
-    ):
+    if (alignment := aligned(past, current, tie_points)) is None:
         return Pair(past, current, captions, None)
-    return Pair(past, current, captions, alignment, *find_changes(past, current, alignment))
+    return Pair(past, current, captions, alignment, find_changes(past, current, alignment), tie_points)
+
+
+def _carried(scale: Scale, homography: Floats, zoom: float, middle: Points) -> Scale:
+    """Into the photo that the homography leads to. It holds at its card, or else in this middle of the shared area."""
+    x, y = (mapped(homography, np.array([scale.origin])) if scale.source == "card" else middle)[0]
+    return replace(
+        scale,
+        to_surface=scale.to_surface @ np.linalg.inv(homography),
+        origin=(x, y),
+        uncertainty_per_px=scale.uncertainty_per_px / zoom,
+    )
 
 
 def _figures(change: Change, scale: Scale | None) -> CrackChange:
-    longer = wider = None
+    longer = wider = opening = sliding = None
     lines = list(change.lines)
     if change.compared_px and change.kind not in ("no longer seen", "outside the shared area"):
         along = _mm_per_px_along(scale, [run.points for run in change.new_runs] or lines) if scale else None
@@ -175,12 +196,26 @@ def _figures(change: Change, scale: Scale | None) -> CrackChange:
         )
         longer = Amount(change.new_length_px, float(uncertainty_px), along)
         if widening := change.widening:
-            # On a tilted surface a pixel is not square. Its area over its length along is its length across.
-            across = _mm_per_px(scale, widening.at) ** 2 / _mm_per_px_along(scale, lines) if scale else None
-            wider = Amount(widening.px, widening.uncertainty_px, across)
-    return CrackChange(
-        change.id, change.past_ids, change.kind, change.compared_px / max(change.length_px, 1), longer, wider
+            wider = Amount(widening.px, widening.uncertainty_px, _mm_per_px_across(scale, widening.at, lines))
+    if movement := change.movement:
+        opening, sliding = movement_amounts(movement, scale)
+    compared_share = change.compared_px / max(change.length_px, 1)
+    return CrackChange(change.id, change.past_ids, change.kind, compared_share, longer, wider, opening, sliding)
+
+
+def movement_amounts(movement: Movement, scale: Scale | None) -> tuple[Amount, Amount]:
+    """Its opening and its sliding."""
+    points = np.array([jump.at for jump in movement.jumps])
+    lines = [np.array([jump.at, jump.at + jump.axes[1]]) for jump in movement.jumps]
+    return (
+        Amount(movement.opening_px, movement.uncertainty_px, _mm_per_px_across(scale, points, lines)),
+        Amount(movement.sliding_px, movement.uncertainty_px, _mm_per_px_along(scale, lines) if scale else None),
     )
+
+
+def _mm_per_px_across(scale: Scale | None, points: Points, lines: list[Points]) -> float | None:
+    """On a tilted surface a pixel is not square. Its area over its length along is its length across."""
+    return _mm_per_px(scale, points) ** 2 / _mm_per_px_along(scale, lines) if scale else None
 
 
 def _mm_per_px(scale: Scale, points: Points) -> float:

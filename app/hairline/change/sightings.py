@@ -14,9 +14,9 @@ import numpy as np
 from hairline.change import bands
 from hairline.change.bands import ACROSS_PX, OFFSETS, SAME_PATTERN, Band
 from hairline.change.patches import SEARCH_PX, SIZE_PX, cut_patches, equally_sharp
-from hairline.core.arrays import MAD_TO_DEVIATION, Floats, Indices, Mask, Points
+from hairline.core.arrays import MAD_TO_DEVIATION, Floats, Indices, Points
 from hairline.geometry.polyline import evenly_spaced, smooth_normals
-from hairline.imaging.resampling import Pyramid, sample
+from hairline.imaging.resampling import Pyramid
 from hairline.measurement.defects import Branch
 from hairline.registration.texture import as_log
 
@@ -33,6 +33,7 @@ _ALIKE, _UNOBSTRUCTED, _SAME_LIGHT = 0.012, 0.03, 0.25
 _WAS_THERE, _RIDGE = 0.35, 0.4
 # For comparing widths a fainter line will do: a share of the own darkness, or so many noises and this darkness.
 _TRACE_SHARE, _TRACE_NOISES, _TRACE_DARKNESS = 0.25, 4, 0.06
+_PALE = 0.03
 # Sharpness is matched on the surface outside a band that is this much wider than the crack.
 _CLEAR_OF_CRACK_PX = 14
 
@@ -43,7 +44,6 @@ class PhotoMapping:
 
     own: Pyramid
     other: Pyramid
-    mask: Mask  # the own photo's
     to_other: Callable[[Points], Points]
     is_shared: Callable[[Points], Floats]  # whether both photos show these points, with no card on them
     contrast: float  # the own photo's, over the other's
@@ -58,14 +58,13 @@ class Sighting:
     steps_px: Floats  # the length that each point stands for
     coarseness: Floats  # own pixels to one of those compared
     is_shared: Floats
-    darkness: Floats  # of the line against its two sides, in logarithms
+    darkness: Floats  # of the line against its two sides, in logarithms; its lightness, if it is pale
     other_darkness: Floats  # the same in the other photo, at the darkest line nearby
     noise: Floats  # how much the two darknesses differ where there is no crack
     is_ridge: Floats  # darker than either side, which a shadow's edge is not
     is_same_surface: Floats  # the pattern on both sides is the same in both photos
     surface_difference: Floats  # how much the two patterns differ beside the line, in logarithms
     is_same_light: Floats  # the surface is about as bright as the rest of the pair leads one to expect
-    clutter_px: Floats  # the length of other new lines nearby that are no cracks, as in writing
     blur_px: Floats  # how much sharper one photo was
     edge_asymmetry: Floats  # how much darker one side is, against the dip's own depth
     # The crack's dip in the grey profile: a column for the own photo and one for the other, NaN where not compared.
@@ -85,7 +84,8 @@ class Sighting:
 
     @property
     def is_in_both(self) -> Floats:
-        return self.is_shared & (self.other_darkness > np.maximum(_WAS_THERE * self.darkness, self.noise))
+        is_line = self.is_shared & (self.darkness > self.noise)
+        return is_line & (self.other_darkness > np.maximum(_WAS_THERE * self.darkness, self.noise))
 
     @property
     def rows_with_dips(self) -> Indices:
@@ -149,7 +149,7 @@ def _unseen(points: Points, step_px: float) -> Sighting:
         coarseness=np.full(count, step_px),
         **dict.fromkeys(("is_shared", "is_ridge", "is_same_surface", "is_same_light"), no),
         **dict.fromkeys(("darkness", "other_darkness", "noise", "surface_difference"), zero),
-        **dict.fromkeys(("clutter_px", "blur_px", "edge_asymmetry"), zero),
+        **dict.fromkeys(("blur_px", "edge_asymmetry"), zero),
         **dict.fromkeys(("dip_areas_px", "dip_spans_px", "dip_depths", "hazy_areas_px"), np.full((count, 2), np.nan)),
     )
 
@@ -170,6 +170,9 @@ def _read(stretch: Sighting, mapping: PhotoMapping, normals: Points, widths: Flo
 
     blurred_half = float(np.linalg.norm([half_width, 1.0, blur_px]))
     own_strip, other_strip = band.across(own), band.across(other)
+    # A crack that is filled with lime is a pale line, and is read as the dark one of the negative.
+    if is_pale := np.mean(bands.darkness(own_strip, blurred_half), axis=0)[:, ACROSS_PX].mean() < -_PALE:
+        own_strip, other_strip = -own_strip, -other_strip
     left, right = bands.darkness(own_strip, blurred_half)
     darkness = (left + right) / 2
     other_darkness = np.mean(bands.darkness(other_strip, blurred_half), axis=0)
@@ -192,14 +195,9 @@ def _read(stretch: Sighting, mapping: PhotoMapping, normals: Points, widths: Flo
         blur_px=np.full(count, blur_px),
         edge_asymmetry=np.abs(step) / np.clip(on_line, 0.01, 1),
     )
-    if (is_own_only := ~stretch.is_in_both).any():
-        grid = centre + (np.indices(own.shape).T - (SIZE_PX - 1) / 2) * step_px
-        cracked = sample(mapping.mask, grid[..., 0], grid[..., 1])
-        clutter_px = bands.clutter_px(own - other, cracked, float(np.median(on_line[is_own_only])), blurred_half)
-        stretch = replace(stretch, clutter_px=np.full(count, clutter_px))
 
     is_usable = _can_compare_width(stretch) & ~is_burnt_out
-    if is_usable.sum() < _FEWEST_FOR_WIDTH:
+    if is_pale or is_usable.sum() < _FEWEST_FOR_WIDTH:
         return stretch
     usable = Band(band.line[is_usable], normals[is_usable])
     dips, hazy_areas_px = bands.mean_dips(usable, own, other, blurred_half, mapping.contrast)

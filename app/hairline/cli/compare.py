@@ -4,7 +4,7 @@ import argparse
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from hairline.change.pair import compare
+from hairline.change.pair import compare, in_order
 from hairline.cli.console import DONE, SOME_FAILED, add_model_options, typed
 from hairline.cli.options import (
     Commands,
@@ -20,7 +20,7 @@ from hairline.detection.model import Model
 from hairline.imaging.photo import read_photo
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.measurement.scale import typed_scale
-from hairline.presentation.change_wording import pair_note, smallest_change, verdict_words
+from hairline.presentation.change_wording import smallest_change, verdict_words
 from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON, REPORT
 from hairline.presentation.exports.pictures import change_png
 from hairline.presentation.exports.records import as_json, pair_record
@@ -52,20 +52,20 @@ def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
         with ThreadPoolExecutor(2) as pool:
             past, current = pool.map(lambda path: _inspected(path, model), paths)
         current = current.with_scale(typed_scale(options.mm_per_px)) if options.mm_per_px else current
-        pair = compare(past, current)
+        pair = compare(*in_order(past, current))
         files = {CHANGE_MAP: change_png(pair, "mm"), COMPARISON: as_json(pair_record(pair))}
         if options.report:
             from hairline.report.of_comparison import comparison_report
 
-            files[REPORT] = comparison_report(heading_of(options, current.photo.name), pair)
+            files[REPORT] = comparison_report(heading_of(options, pair.current.photo.name), pair)
         for name, content in files.items():
             write_result(ledger, name, content)
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
     print(*filter(None, (verdict_words(pair.comparison, "mm"), smallest_change(pair.comparison, "mm"))))
-    if warning := pair_note(pair):
-        complain(warning)
+    if pair.past is not past:
+        complain(f"by their own dates {options.past} is the later photo, so it was taken as the current one")
     return DONE
 
 

@@ -12,12 +12,22 @@ from hairline.core.files import atomic_write
 from hairline.core.text import counted
 from hairline.library import lists
 from hairline.library.archive import export_archive, import_archive, is_archive
-from hairline.library.entries import Visit, past_of
+from hairline.library.entries import Visit
+from hairline.library.gauges import gauge_histories
 from hairline.library.history import history_records
 from hairline.library.library import Library
 from hairline.library.mending import mend
 from hairline.library.trends import trends
-from hairline.library.wording import SOUND, lost_words, mended_words, merged_words, spot_words, trend_words, visit_words
+from hairline.library.wording import (
+    SOUND,
+    gauge_words,
+    lost_words,
+    mended_words,
+    merged_words,
+    spot_words,
+    trend_words,
+    visit_words,
+)
 from hairline.survey import folders
 from hairline.survey.data_set import export_data_set
 
@@ -77,10 +87,10 @@ def _history(options: argparse.Namespace) -> int:
 
 def _history_lines(visits: Sequence[Visit]) -> list[str]:
     lines = [
-        f"{visit.remarks.taken_at.date()}  {visit.photo_name}: {visit_words(visit, past_of(visit, visits), 'mm')}"
-        for visit in visits
+        f"{visit.remarks.taken_at.date()}  {visit.photo_name}: {visit_words(visit, visits, 'mm')}" for visit in visits
     ]
-    return lines + [f"Crack {trend.name}. {'. '.join(trend_words(trend, 'mm'))}." for trend in trends(visits)]
+    lines += [f"Crack {trend.name}. {'. '.join(trend_words(trend, 'mm'))}." for trend in trends(visits)]
+    return lines + [f"{each.gauge.name}. {gauge_words(each, 'mm')}" for each in gauge_histories(visits)]
 
 
 def _list(options: argparse.Namespace) -> int:
@@ -116,7 +126,8 @@ def _report(options: argparse.Namespace) -> int:
     library = Library(options.library)
     with library.reading() as store:
         structure = lists.structure_called(store, options.structure)
-    atomic_write(options.out, structure_report(heading_of(options, structure.name), library, structure))
+    heading, regrades = heading_of(options, structure.name), bool(options.scheme or options.limit_mm)
+    atomic_write(options.out, structure_report(heading, library, structure, regrades=regrades))
     return DONE
 
 

@@ -9,7 +9,6 @@ from hairline.grading.schemes import Scheme
 from hairline.imaging.photo import read_original
 from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
-from hairline.library.entries import past_of
 from hairline.library.library import Library
 from hairline.library.places import ensure_spot
 from hairline.library.results import stored_inspection
@@ -40,5 +39,4 @@ def save(path: Path, inspection: Inspection, scheme: Scheme, options: argparse.N
             inspection, remarks = with_what_is_known(store, spot_id, inspection, scheme, original)
             visit_id = save_visit(store, spot_id, inspection, scheme, original, replace(remarks, **typed_remarks)).id
         visit = lists.visit(store, visit_id)
-        past = past_of(visit, lists.visits(store, spot_id))
-        return f"{start} {lists.spot(store, spot_id).title}. {visit_words(visit, past, 'mm')}"
+        return f"{start} {lists.spot(store, spot_id).title}. {visit_words(visit, lists.visits(store, spot_id), 'mm')}"

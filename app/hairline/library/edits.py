@@ -30,6 +30,7 @@ _FIELDS: dict[str, dict[str, object]] = {
         "temperature_c": None,
         "gauge_mm": None,
         "is_checked": 0,
+        "gauges": "[]",
     },
     "tie_points": {"points": None},
 }

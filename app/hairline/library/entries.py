@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any
 
-from hairline.change.comparison import Comparison, Verdict, comparison_from
+from hairline.change.comparison import Amount, Comparison, Verdict, amount_from, comparison_from
 from hairline.core.text import storable
 from hairline.grading.findings import Findings, findings_of
 from hairline.grading.schemes import Scheme, scheme_from
@@ -47,6 +47,7 @@ class Spot:
     verdict: Verdict | None  # of its last visit
     widest_mm: float | None
     suspected: int  # cracks of its last visit that are still to be checked
+    scheme: Scheme | None  # of its last visit
 
     @property
     def title(self) -> str:
@@ -67,7 +68,29 @@ class Spot:
             verdict=row["verdict"],
             widest_mm=row["widest_mm"],
             suspected=row["suspected"],
+            scheme=row["scheme"] and scheme_from(json.loads(row["scheme"])),
         )
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """Drawn across a crack or a joint, on one visit's photo."""
+
+    number: int
+    ends: tuple[tuple[float, float], tuple[float, float]]
+
+    @property
+    def name(self) -> str:
+        return f"Gauge {self.number}"
+
+    @property
+    def values(self) -> list[float]:
+        return [self.number, *self.ends[0], *self.ends[1]]
+
+    @classmethod
+    def from_values(cls, values: Sequence[float]) -> "Gauge":
+        number, x, y, other_x, other_y = values
+        return cls(int(number), ((float(x), float(y)), (float(other_x), float(other_y))))
 
 
 @dataclass(frozen=True)
@@ -80,6 +103,7 @@ class Remarks:
     gauge_mm: float | None = None
     tags: tuple[str, ...] = ()
     is_checked: bool = False
+    gauges: tuple[Gauge, ...] = ()
 
     def columns(self) -> dict[str, Any]:
         return {
@@ -89,6 +113,7 @@ class Remarks:
             "gauge_mm": self.gauge_mm,
             "tags": json.dumps(sorted(self.tags)),
             "is_checked": int(self.is_checked),
+            "gauges": json.dumps([gauge.values for gauge in self.gauges]),
         }
 
 
@@ -106,6 +131,8 @@ class Visit:
     past_id: int | None  # the visit that it is compared with
     comparison: Comparison | None
     since_first: Comparison | None  # against the first of the visits that it is aligned with
+    # By the visit that a gauge is drawn on: its opening and sliding from this visit to that, if it could be read.
+    readings: dict[tuple[int, Gauge], tuple[Amount, Amount] | None]
 
     @cached_property
     def findings(self) -> Findings:
@@ -134,6 +161,7 @@ class Visit:
             gauge_mm=row["gauge_mm"],
             tags=tuple(json.loads(row["tags"])),
             is_checked=bool(row["is_checked"]),
+            gauges=tuple(map(Gauge.from_values, json.loads(row["gauges"]))),
         )
         return cls(
             id=row["id"],
@@ -148,6 +176,10 @@ class Visit:
             past_id=row["past_id"],
             comparison=row["comparison"] and comparison_from(json.loads(row["comparison"])),
             since_first=row["since_first"] and comparison_from(json.loads(row["since_first"])),
+            readings={
+                (drawn_on_id, Gauge.from_values(gauge)): reading and tuple(map(amount_from, reading))
+                for drawn_on_id, gauge, reading in json.loads(row["readings"])
+            },
         )
 
 

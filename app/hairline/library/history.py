@@ -5,12 +5,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from hairline.library.entries import Spot, Visit, letter, past_of
+from hairline.library.gauges import GaugeHistory, gauge_histories
 from hairline.library.trends import events
-from hairline.presentation.exports.records import as_json, comparison_record, inspection_json
+from hairline.presentation.exports.records import as_json, comparison_record, figure, inspection_json
 
 
 def history_records(spot: Spot, visits: Sequence[Visit]) -> list[dict[str, Any]]:
-    return [_record(spot, visit, past_of(visit, visits)) for visit in visits]
+    gauges = gauge_histories(visits)
+    return [
+        _record(spot, visit, past_of(visit, visits)) | {"gauges": [_reading(each, visit) for each in gauges]}
+        for visit in visits
+    ]
+
+
+def _reading(history: GaugeHistory, visit: Visit) -> dict[str, Any]:
+    movements, record = history.movements, {"name": history.gauge.name, "unit": "mm" if history.is_in_mm else "px"}
+    if visit not in movements.visits:
+        return record | dict.fromkeys(("opening", "sliding", "uncertainty"))
+    row = movements.visits.index(visit)
+    return record | {
+        "opening": figure(movements.opening.sizes[row], 3),
+        "sliding": figure(movements.sliding.sizes[row], 3),
+        "uncertainty": figure(movements.opening.uncertainty, 2),
+    }
 
 
 def _record(spot: Spot, visit: Visit, past: Visit | None) -> dict[str, Any]:

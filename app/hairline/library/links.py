@@ -20,10 +20,12 @@ from hairline.core.errors import HairlineError
 from hairline.core.text import folded
 from hairline.inspection.serialiser import MALFORMED, packed, unpacked
 from hairline.library import lists
+from hairline.library.account import widest_mm
 from hairline.library.entries import Visit
+from hairline.library.gauges import read_gauges
 from hairline.library.letters import carried_over, name_cracks
 from hairline.library.results import stored_inspection, stored_tie_points
-from hairline.library.trends import spot_verdict, widest_mm
+from hairline.library.trends import spot_verdict
 from hairline.storage.database import Store, UnreadableResultError
 
 # One poor photo must not cut a spot's history in two, so this many earlier visits are tried.
@@ -46,7 +48,8 @@ class _Creep:
     def of(cls, comparison: Comparison, past: Visit, visit: Visit) -> "_Creep | None":
         grown = comparison.grown
         longer = (crack.longer.px / (comparison.smallest_growth_px or 1) for crack in grown if crack.longer)
-        wider = (crack.wider.px / crack.wider.uncertainty_px for crack in grown if crack.wider)
+        amounts = filter(None, (amount for crack in grown for amount in (crack.width_change, crack.sliding)))
+        wider = (abs(amount.px) / amount.uncertainty_px for amount in amounts)
         times_the_smallest = max([1, *longer, *wider])
         if times_the_smallest >= _PLAIN_GROWTH:
             return None
@@ -67,6 +70,7 @@ def relink(store: Store, spot_id: int, replaced: Mapping[int, int] | None = None
         store.update("visits", visit.id, past_id=past_id, first_id=first_id)
         later_ids = [each.id for each in visits[index + 1 : index + 1 + _TRIED_BACK]]
         linker.name(visit, list(filter(None, [(replaced or {}).get(visit.id), past_id, *later_ids])))
+    read_gauges(store, visits, linker.inspection)
     sum_up(store, spot_id)
 
 
@@ -105,6 +109,7 @@ def forget_comparisons(store: Store, past_photo: str, current_photo: str) -> set
         current_photo,
         past_photo,
     )
+    store.rows("DELETE FROM readings WHERE reading = 'null'")
     for row in pairs:
         store.rows("DELETE FROM comparisons WHERE current_id = ? AND past_id = ?", row["id"], row["past_id"])
         if comparison_from(json.loads(row["comparison"])).zoom is None:
@@ -124,7 +129,8 @@ class _Linker:
         self._baselines: dict[int, int] = {}
         self._firsts: dict[int, int] = {}  # the first of the visits that each is aligned with
         self._creeps: dict[int, _Creep] = {}  # by the visit that showed it
-        self._inspection = lru_cache(maxsize=3)(partial(stored_inspection, store))
+        self._unfound: dict[int, set[int]] = {}  # by visit, those of its cracks that no later one has counted
+        self.inspection = lru_cache(maxsize=3)(partial(stored_inspection, store))
         self._pair = lru_cache(maxsize=3)(self._compare)
 
     def link(self, visit: Visit, recent: Sequence[Visit]) -> tuple[int | None, int]:
@@ -139,7 +145,7 @@ class _Linker:
             self._firsts[visit.id] = self._firsts[past_id]
             self._comparison(self._firsts[past_id], visit.id)
             baseline_id = past_id if comparison.verdict == "active" else self._baselines[past_id]
-            past_id = self._grown_since(visit, baseline_id) or past_id
+            past_id = self._with_known_cracks(visit, self._grown_since(visit, baseline_id) or past_id)
         return past_id, self._firsts[visit.id]
 
     def name(self, visit: Visit, neighbour_ids: Sequence[int]) -> None:
@@ -178,6 +184,22 @@ class _Linker:
             return creep.since_id if self._comparison(creep.since_id, visit.id).verdict == "active" else None
         return None
 
+    def _with_known_cracks(self, visit: Visit, past_id: int) -> int:
+        """Follows the cracks that later visits did not count. Gives the visit against which they tell more."""
+        chosen_id, latest = past_id, self._comparison(past_id, visit.id)
+        self._unfound.setdefault(past_id, {crack.id for crack in self._visits[past_id].result.cracks})
+        for earlier_id, crack_ids in list(self._unfound.items())[-_TRIED_BACK:]:
+            comparison = self._comparison(earlier_id, visit.id)
+            changes = [crack for crack in comparison.cracks if crack_ids.intersection(crack.past_ids)]
+            has_grown = latest.verdict != "active" and any(crack in comparison.grown for crack in changes)
+            is_unsettled = latest.verdict == "dormant" and (comparison.obstacle == "missed" or not latest.cracks)
+            if has_grown or (changes and is_unsettled):
+                chosen_id, latest = earlier_id, comparison
+            settled = (crack for crack in changes if crack.id or crack.kind == "no longer seen")
+            crack_ids.difference_update(*(crack.past_ids for crack in settled))
+        self._unfound = {visit_id: crack_ids for visit_id, crack_ids in self._unfound.items() if crack_ids}
+        return chosen_id
+
     def _comparison(self, past_id: int, current_id: int) -> Comparison:
         query = "SELECT comparison FROM comparisons WHERE past_id = ? AND current_id = ?"
         row = self._store.row(query, past_id, current_id)
@@ -200,7 +222,7 @@ class _Linker:
     def _compare(self, past_id: int, current_id: int) -> Pair | None:
         """None where a stored photo has been lost, which must not stand in the way of new ones."""
         try:
-            past, current = self._inspection(past_id), self._inspection(current_id)
+            past, current = self.inspection(past_id), self.inspection(current_id)
         except HairlineError:
             return None
         return compare(past, current, stored_tie_points(self._store, past_id, current_id))

@@ -10,11 +10,16 @@ from hairline.storage.database import Store
 
 PAGE = 20
 
-_SPOTS = """SELECT spots.*, structures.name AS structure FROM spots
+_SPOTS = """SELECT spots.*, structures.name AS structure,
+    (SELECT scheme FROM visits WHERE spot_id = spots.id AND visits.deleted_at IS NULL
+        ORDER BY taken_at DESC, saved_at DESC, id DESC LIMIT 1) AS scheme
+    FROM spots
     CROSS JOIN structures ON structure_id = structures.id WHERE spots.deleted_at IS NULL"""
 _BY_URGENCY = "ORDER BY is_active DESC, widest_mm DESC, spots.folded LIMIT ?"
 _VISITS = """SELECT id, spot_id, photo, photo_name, mm_per_px, scheme, names, past_id,
-    taken_at, notes, temperature_c, gauge_mm, tags, is_checked,
+    taken_at, notes, temperature_c, gauge_mm, tags, is_checked, gauges,
+    (SELECT json_group_array(json_array(drawn_on_id, json(gauge), json(reading))) FROM readings
+        WHERE visit_id = id) AS readings,
     (SELECT measures FROM results WHERE results.id = result_id) AS measures,
     (SELECT comparison FROM comparisons WHERE current_id = id AND past_id = visits.past_id) AS comparison,
     (SELECT comparison FROM comparisons WHERE current_id = id AND past_id = first_id) AS since_first

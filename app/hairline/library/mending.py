@@ -104,6 +104,7 @@ def _redo(store: Store, visit_id: int, inspection: Inspection) -> None:
     columns = result_columns(store, inspection, scheme_from(json.loads(row["scheme"])))
     store.update("visits", visit_id, edits=json.dumps(histories), is_checked=0, **columns)
     store.rows("DELETE FROM comparisons WHERE ? IN (past_id, current_id)", visit_id)
+    store.rows("DELETE FROM readings WHERE ? IN (visit_id, drawn_on_id)", visit_id)
     forget_names(store, visit_id)
 
 

@@ -36,6 +36,8 @@ def adopt_orphans(store: Store, backup: Store | None) -> list[str]:
                 histories = histories_of(row)
                 histories.pop(f"{kind}_id", None)
                 store.update(children, row["id"], edits=json.dumps(histories))
+    for column in ("visit_id", "drawn_on_id"):
+        store.rows(f"DELETE FROM readings WHERE {column} NOT IN (SELECT id FROM visits)")
     for column in ("past_id", "current_id"):
         store.rows(f"DELETE FROM comparisons WHERE {column} NOT IN (SELECT id FROM visits)")
     store.rows("DELETE FROM structures WHERE name = ? AND id NOT IN (SELECT structure_id FROM spots)", RECOVERED)

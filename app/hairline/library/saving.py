@@ -16,12 +16,14 @@ from hairline.imaging.photo import Photo
 from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
 from hairline.library.edits import edit, edits_between, insert
-from hairline.library.entries import Remarks, Visit
+from hairline.library.entries import Gauge, Remarks, Visit
 from hairline.library.links import forget_comparisons, forget_names, relink
 from hairline.library.results import result_columns
 from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
 from hairline.storage.results import StoredInspection
+
+_SHORTEST_GAUGE_PX = 8
 
 
 def first_remarks(photo: Photo) -> Remarks:
@@ -70,6 +72,8 @@ def save_visit(
         **remarks.columns(),
     }
     if before:
+        # They are drawn on the photo, and so outlast its result.
+        columns["gauges"] = before["gauges"]
         store.update("visits", before["id"], deleted_at=now)
         columns |= {"keys": before["keys"], "edits": edits_between("visits", before, columns)}
     visit_id = insert(store, "visits", **columns)
@@ -81,6 +85,23 @@ def set_remarks(store: Store, visit_id: int, remarks: Remarks) -> None:
     spot_id = store.live("visits", visit_id)["spot_id"]
     edit(store, "visits", visit_id, **remarks.columns())
     relink(store, spot_id)
+
+
+def draw_gauge(store: Store, visit_id: int, ends: Points) -> Gauge:
+    """On a visit's photo. Every visit of its spot is read at once."""
+    if np.linalg.norm(ends[1] - ends[0]) < _SHORTEST_GAUGE_PX:
+        raise HairlineError("the gauge is too short: start on one side of the crack or joint, and end on the other")
+    visit = lists.visit(store, visit_id)
+    numbers = [gauge.number for each in lists.visits(store, visit.spot_id) for gauge in each.remarks.gauges]
+    gauge = Gauge.from_values([max(numbers, default=0) + 1, *ends.round(1).ravel()])
+    set_remarks(store, visit_id, replace(visit.remarks, gauges=(*visit.remarks.gauges, gauge)))
+    return gauge
+
+
+def remove_gauge(store: Store, visit_id: int, gauge: Gauge) -> None:
+    remarks = lists.visit(store, visit_id).remarks
+    store.rows("DELETE FROM readings WHERE drawn_on_id = ? AND gauge = ?", visit_id, json.dumps(gauge.values))
+    set_remarks(store, visit_id, replace(remarks, gauges=tuple(each for each in remarks.gauges if each != gauge)))
 
 
 def move_visit(store: Store, visit_id: int, spot_id: int) -> None:

@@ -23,7 +23,8 @@ FORMAT_2 = (
         {_SHARED}, spot_id INTEGER NOT NULL REFERENCES spots, photo TEXT NOT NULL, photo_name TEXT NOT NULL,
         result TEXT NOT NULL, result_id INTEGER NOT NULL, scheme TEXT NOT NULL, mm_per_px REAL, saved_at REAL NOT NULL,
         taken_at TEXT NOT NULL, notes TEXT NOT NULL, temperature_c REAL, gauge_mm REAL, tags TEXT NOT NULL,
-        is_checked INTEGER NOT NULL, names TEXT, past_id INTEGER, first_id INTEGER, traces BLOB)""",
+        is_checked INTEGER NOT NULL, gauges TEXT NOT NULL DEFAULT '[]',
+        names TEXT, past_id INTEGER, first_id INTEGER, traces BLOB)""",
     "CREATE INDEX visit_order ON visits (spot_id, taken_at, saved_at, id)",
     "CREATE INDEX visit_photos ON visits (photo)",
     "CREATE INDEX visits_deleted ON visits (deleted_at) WHERE deleted_at IS NOT NULL",
@@ -32,6 +33,12 @@ FORMAT_2 = (
         past_id INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,
         comparison TEXT NOT NULL, PRIMARY KEY (current_id, past_id))""",
     "CREATE INDEX comparison_pasts ON comparisons (past_id)",
+    # What a gauge that is drawn on one visit's photo reads from another visit to that one; null where it cannot.
+    """CREATE TABLE readings (
+        visit_id INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,
+        drawn_on_id INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,
+        gauge TEXT NOT NULL, reading TEXT NOT NULL, PRIMARY KEY (visit_id, drawn_on_id, gauge))""",
+    "CREATE INDEX reading_gauges ON readings (drawn_on_id)",
     f"""CREATE TABLE tie_points (
         {_SHARED}, current_photo TEXT NOT NULL, past_photo TEXT NOT NULL, points TEXT NOT NULL,
         UNIQUE (current_photo, past_photo))""",

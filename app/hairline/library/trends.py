@@ -6,39 +6,20 @@ one size is taken as measured, at the latest visit that shows the whole crack. T
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from hairline.change.comparison import Amount, Comparison, CrackChange, Verdict
-from hairline.core.arrays import Floats
 from hairline.grading.findings import Finding
 from hairline.grading.schemes import NOT_GRADED
-from hairline.library.chain import linked_visits, pixel_sizes, places_last_seen
+from hairline.library.chain import linked_visits, pixel_sizes
 from hairline.library.entries import Visit, letter
+from hairline.library.series import SHORTEST_DAYS, Movements, Series
 
-# Visits closer than this give no rate, and cannot show that growth has stopped.
-_SHORTEST_DAYS = 28
 # A visit shows the whole crack if it lacks no more than this share of the most that any visit shows.
 _MOST_MISSING = 0.2
-_DAYS_A_YEAR = 365.25
-
-
-@dataclass(frozen=True)
-class Series:
-    sizes: tuple[float, ...]
-    uncertainty: float  # of the change from first to last
-    per_year: float | None  # None over less than four weeks
-
-    @property
-    def has_changed(self) -> bool:
-        return abs(self.sizes[-1] - self.sizes[0]) > self.uncertainty
-
-    @property
-    def axis_top(self) -> float:
-        """A chart's axis starts at zero, so that a wobble does not look like growth."""
-        return max(1.15 * (max(self.sizes) + self.uncertainty / 2), 1e-6)
 
 
 @dataclass(frozen=True)
@@ -49,6 +30,14 @@ class Trend:
     dates: tuple[datetime, ...]
     width: Series
     length: Series
+    movements: Movements | None  # None if its faces were never followed
+    measured_at: Visit  # the latest that shows all of it
+    parts: tuple[Finding, ...]  # as that visit found it
+
+    @property
+    def has_changed(self) -> bool:
+        has_slid = self.movements is not None and self.movements.sliding.has_changed
+        return self.width.has_changed or self.length.has_changed or has_slid
 
 
 def trends(visits: Sequence[Visit]) -> list[Trend]:
@@ -67,27 +56,7 @@ def trends(visits: Sequence[Visit]) -> list[Trend]:
 def followed(visits: Sequence[Visit]) -> list[Trend]:
     """Those that are worth a chart: the ones that have changed first, and then the widest."""
     seen_again = (each for each in trends(visits) if len(each.dates) > 1)
-    return sorted(seen_again, key=lambda each: not (each.width.has_changed or each.length.has_changed))
-
-
-def time_shares(dates: Sequence[datetime]) -> Floats:
-    """Where each lies between the first and the last."""
-    seconds = np.array([(date - dates[0]).total_seconds() for date in dates])
-    return seconds / seconds[-1] if seconds[-1] else np.linspace(0, 1, len(dates))
-
-
-def widest_mm(visits: Sequence[Visit]) -> float | None:
-    """With the cracks that the last photo did not reach. None where no visit has a scale."""
-    scaled = next((visit for visit in reversed(visits) if visit.mm_per_px), None)
-    if scaled is None:
-        return None
-    linked = linked_visits(visits)
-    widths = [trend.width.sizes[-1] for trend in trends(visits) if trend.is_in_mm and trend.counts]
-    # A photo of another place is no later visit to this one, and must not hide its cracks.
-    for visit in (scaled, *(group[-1] for group in places_last_seen(visits))):
-        if visit not in linked:
-            widths += [each.mm.max_width for each in visit.findings.cracks if each.mm and each.grade != NOT_GRADED]
-    return max(widths, default=0)
+    return sorted(seen_again, key=lambda each: not each.has_changed)
 
 
 def spot_verdict(visits: Sequence[Visit]) -> Verdict | None:
@@ -98,7 +67,7 @@ def spot_verdict(visits: Sequence[Visit]) -> Verdict | None:
             verdict, taken_at = visit.comparison.verdict, visit.remarks.taken_at
             if verdict == "active":
                 grew_at = taken_at
-            elif verdict == "dormant" and grew_at and (taken_at - grew_at).days >= _SHORTEST_DAYS:
+            elif verdict == "dormant" and grew_at and (taken_at - grew_at).days >= SHORTEST_DAYS:
                 grew_at = None
     return "active" if grew_at else verdict
 
@@ -121,6 +90,7 @@ class _Sizes(NamedTuple):
 
     width: float = 0.0
     length: float = 0.0
+    sliding: float = 0.0
 
 
 class _Follower:
@@ -133,6 +103,7 @@ class _Follower:
         self._growth = {self._first.id: _Sizes()}  # since the first visit
         self._uncertainty = _Sizes()
         self._charted = [self._first]
+        self._followed = [self._first]  # those at which its faces were followed
         self._is_gone = False
         for visit in visits[1:]:
             self._add(visit)
@@ -150,18 +121,32 @@ class _Follower:
             is_in_mm=is_in_mm,
             counts=not self._is_gone and any(part.grade != NOT_GRADED for part in measured[anchor_id]),
             dates=dates,
-            width=_series(dates, [at_first.width + each.width for each in growth], self._uncertainty.width),
-            length=_series(dates, [at_first.length + each.length for each in growth], self._uncertainty.length),
+            width=Series.of(dates, [max(0, at_first.width + each.width) for each in growth], self._uncertainty.width),
+            length=Series.of(
+                dates, [max(0, at_first.length + each.length) for each in growth], self._uncertainty.length
+            ),
+            movements=self._movements(),
+            measured_at=self._visits[anchor_id],
+            parts=tuple(measured[anchor_id]),
         )
+
+    def _movements(self) -> Movements | None:
+        if len(self._followed) < 2:
+            return None
+        rows = np.array([(self._growth[visit.id].width, self._growth[visit.id].sliding) for visit in self._followed])
+        return Movements.of(self._followed, rows - rows[0], self._uncertainty.sliding)
 
     def _add(self, visit: Visit) -> None:
         """Adds the growth that this visit's comparison found."""
         assert visit.past_id and visit.comparison
-        factor, before = self._factors[visit.id], self._growth[visit.past_id]
-        changes = self._changes(visit.comparison, visit, self._visits[visit.past_id])
-        # Cracks come longest first, so this is the part that was compared over the greatest length.
-        wider, width_uncertainty = _sized(next((crack.wider for crack in changes if crack.wider), None), factor)
-        extensions = [_sized(crack.longer, factor) for crack in changes if crack in visit.comparison.grown]
+        comparison, factor, before = visit.comparison, self._factors[visit.id], self._growth[visit.past_id]
+        changes = self._changes(comparison, visit, self._visits[visit.past_id])
+        # A part that has grown, or else the longest, since cracks come longest first.
+        parts = sorted(changes, key=lambda crack: crack not in comparison.grown)
+        part = next((crack for crack in parts if crack.width_change), None)
+        wider, width_uncertainty = _sized(part.width_change if part else None, factor)
+        slid, sliding_uncertainty = _sized(part.sliding if part else None, factor)
+        extensions = [_sized(crack.longer, factor) for crack in changes if crack in comparison.grown]
         longer = before.length + sum(size for size, _ in extensions)
         if since_first := visit.since_first:
             # Where the first visit proves more new length than the steps add up to, a step has missed some.
@@ -169,17 +154,23 @@ class _Follower:
             in_all = [_sized(crack.longer, factor) for crack in changes_in_all if crack in since_first.grown]
             if sum(size - uncertainty for size, uncertainty in in_all) > longer:
                 longer, extensions = sum(size for size, _ in in_all), in_all
-        self._growth[visit.id] = _Sizes(before.width + wider, longer)
+        # Length that one visit has proven is not lost because a later one is compared with an earlier visit.
+        longer = max(longer, self._growth[self._charted[-1].id].length)
+        self._growth[visit.id] = _Sizes(before.width + wider, longer, before.sliding + slid)
         # A visit's own error enters the change before it and leaves with the one after it, so these do not add up.
         self._uncertainty = _Sizes(
             max(self._uncertainty.width, width_uncertainty),
             max([self._uncertainty.length, *(uncertainty for _, uncertainty in extensions)]),
+            max(self._uncertainty.sliding, sliding_uncertainty),
         )
         if changes:
             self._is_gone = all(crack.kind == "no longer seen" for crack in changes)
         if changes and all(crack.kind == "new" for crack in changes):
-            self._charted = [visit]
-        elif any(crack.longer for crack in changes):
+            self._charted, self._followed = [visit], [visit]
+            return
+        if part and part.sliding:
+            self._followed.append(visit)
+        if any(crack.longer for crack in changes):
             self._charted.append(visit)
 
     def _changes(self, comparison: Comparison, visit: Visit, past: Visit) -> list[CrackChange]:
@@ -206,13 +197,6 @@ class _Follower:
         # A close-up, or a mask that has only a part of the crack, is no measure of all of it.
         most = max(sizes.length for sizes in at_first.values())
         return [each for each in at_first.items() if each[1].length >= most - _MOST_MISSING * abs(most)][-1]
-
-
-def _series(dates: Sequence[datetime], sizes: Sequence[float], uncertainty: float) -> Series:
-    sizes = [max(size, 0.0) for size in sizes]
-    days = np.array([(date - dates[0]) / timedelta(days=1) for date in dates])
-    per_year = float(np.polyfit(days / _DAYS_A_YEAR, sizes, 1)[0]) if days[-1] >= _SHORTEST_DAYS else None
-    return Series(tuple(sizes), uncertainty, per_year)
 
 
 def _sized(amount: Amount | None, factor: float) -> tuple[float, float]:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from hairline.core.text import counted
 from hairline.grading.findings import Finding
 from hairline.grading.schemes import NOT_GRADED
-from hairline.library.entries import Spot, Visit
+from hairline.library.entries import Spot, Visit, past_of
+from hairline.library.gauges import GaugeHistory
 from hairline.library.mending import Mended
 from hairline.library.merging_visits import Merged
 from hairline.library.orphans import RECOVERED
+from hairline.library.series import Movements
 from hairline.library.trends import Trend, events
 from hairline.measurement.defects import CRACK
 from hairline.presentation.change_wording import reason, temperature_note
@@ -59,16 +61,40 @@ def lost_words(photo_names: Sequence[str]) -> list[str]:
     return [f"Lost or damaged, though their results are kept: {', '.join(photo_names)}. A backup would put them back."]
 
 
-def visit_words(visit: Visit, past: Visit | None, unit: Unit) -> str:
+def visit_words(visit: Visit, visits: Sequence[Visit], unit: Unit) -> str:
+    """`visits` are those of its spot."""
     if visit.comparison is None:
         return "The first visit: later ones are compared with it."
-    since = f" since {past.remarks.taken_at.date()}" if past else ""
+    past = start = past_of(visit, visits)
+    # A spot is dormant since the start of its run of dormant visits.
+    while _is_dormant(visit) and start and _is_dormant(start) and (earlier := past_of(start, visits)):
+        start = earlier
+    since = f" since {start.remarks.taken_at.date()}" if start else ""
     sentences = [
         f"{visit.comparison.verdict.capitalize()}{since}. {reason(visit.comparison, unit, visit.letters)}",
         *events(visit, past),
         temperature_note(past.remarks.temperature_c if past else None, visit.remarks.temperature_c),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _is_dormant(visit: Visit) -> bool:
+    return visit.comparison is not None and visit.comparison.verdict == "dormant"
+
+
+def movement_words(movements: Movements, units: Units) -> tuple[str, str]:
+    """Of the opening and of the sliding."""
+    since = movements.visits[0].remarks.taken_at.date()
+    opening, sliding = (
+        units.change(each.sizes[-1], each.uncertainty) for each in (movements.opening, movements.sliding)
+    )
+    return f"Opening {opening} since {since}", f"Sliding {sliding} since {since}"
+
+
+def gauge_words(history: GaugeHistory, unit: Unit) -> str:
+    if len(history.movements.visits) < 2:
+        return "No reading yet: it needs another visit whose photo shows the surface's pattern on both sides of it."
+    return f"{'. '.join(movement_words(history.movements, Units(unit if history.is_in_mm else 'px')))}."
 
 
 def trend_words(trend: Trend, unit: Unit) -> tuple[str, str]:

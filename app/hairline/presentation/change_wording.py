@@ -15,9 +15,12 @@ _OBSTACLES: dict[Obstacle, str] = {
     "other cracks": "The past cracks are not seen and others are: this may be another place, or a repaired one.",
     "gone": "Most of the past cracks are no longer seen: they may be repaired or covered, or the photo too poor.",
     "little shared": "Too little of the cracks can be seen in both photos. Take it again from the last viewpoint.",
-    "unsure": "A stretch of crack looks new, but the past photo cannot prove it, or it may be writing. Look at it.",
+    "unsure": "A stretch looks new, but it may be no crack, or the past photo cannot prove it. Look at it.",
+    "missed": "A known crack is still there but was not found, so its length could not be checked. Trace it.",
+    "shorter": "A crack has lost length: the photos may be swapped, or it has been filled or has closed.",
+    "darker": "A crack looks wider, but its faces have not moved: it may be wet or dirty, or its lips may have broken.",
     "suspected": "A suspected crack seems to have grown. Inspect the current photo, and accept or reject it.",
-    "narrower": "Nothing has grown, but a crack looks narrower: from warmth, dirt or light, or the photos are swapped.",
+    "narrower": "Nothing has grown, but a crack is narrower: from warmth or dirt, or the photos are swapped.",
     "no widths": "No new length is seen, but the widths could not be compared. Take the photo again in even light.",
 }
 
@@ -40,7 +43,7 @@ def reason(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None =
     if not grown:
         is_part = any(crack.longer is None for crack in comparison.cracks) or comparison.compared_share < 0.9
         return f"No crack is new, longer or wider{' in what both photos show' if is_part else ''}."
-    sentences = [f"{crack_title(each.id, names)} is {_growth(each, unit)}." for each in grown[:_TOLD]]
+    sentences = [f"{crack_title(each.id, names)} {_growth(each, unit)}." for each in grown[:_TOLD]]
     if rest := len(grown[_TOLD:]):
         sentences.append(f"{CRACK.counted(rest, 'more')} grew.")
     return " ".join(sentences)
@@ -66,11 +69,17 @@ def change_figures(crack: CrackChange, unit: Unit) -> list[str]:
     if crack.longer and crack.longer.px:
         units, size, uncertainty = _in_units(crack.longer, unit)
         figures.append(f"Length +{units.length(size)} ± {units.length(uncertainty)}")
-    if crack.wider:
-        units, size, uncertainty = _in_units(crack.wider, unit)
-        sign = "" if units.width(abs(size)) == units.width(0) else "-" if size < 0 else "+"
-        figures.append(f"Width change {sign}{units.width(abs(size), uncertainty)}")
+    if crack.opening and crack.sliding:
+        figures += [f"Opening {_signed(crack.opening, unit)}", f"Sliding {_signed(crack.sliding, unit)}"]
+    elif crack.wider:
+        figures.append(f"Width change {_signed(crack.wider, unit)}, by its line: its faces could not be followed")
     return figures
+
+
+def _signed(amount: Amount, unit: Unit) -> str:
+    """Such as "+0.21 ± 0.05 mm"."""
+    units, size, uncertainty = _in_units(amount, unit)
+    return units.change(size, uncertainty)
 
 
 def temperature_note(past_c: float | None, current_c: float | None) -> str | None:
@@ -97,7 +106,8 @@ def listed_changes(pair: Pair) -> list[tuple[CrackChange, Change, str]]:
     listed = []
     for crack, change in zip(pair.comparison.cracks, pair.changes, strict=True):
         is_unsure = change.unsure_runs and crack.kind not in GROWTH
-        listed.append((crack, change, "May be longer" if is_unsure else crack.kind.capitalize()))
+        doubt = "May be longer" if is_unsure else "Not found" if change.is_missed and crack.kind not in GROWTH else None
+        listed.append((crack, change, doubt or ("Looks wider" if change.is_darker else crack.kind.capitalize())))
     return sorted(listed, key=lambda each: each[0].kind not in GROWTH)
 
 
@@ -114,10 +124,14 @@ def _growth(crack: CrackChange, unit: Unit) -> str:
     if crack.longer and crack.longer.px:
         units, size, _ = _in_units(crack.longer, unit)
         parts.append(f"new, {units.length(size)} long" if crack.kind == "new" else f"{units.length(size)} longer")
-    if crack.wider and crack.wider.px > crack.wider.uncertainty_px:
-        units, size, _ = _in_units(crack.wider, unit)
+    if (wider := crack.width_change) and wider.px > wider.uncertainty_px:
+        units, size, _ = _in_units(wider, unit)
         parts.append(f"{units.width(size)} wider")
-    return " and ".join(parts)
+    clauses = [f"is {' and '.join(parts)}"] if parts else []
+    if crack.sliding and crack.sliding.is_sure:
+        units, size, _ = _in_units(crack.sliding, unit)
+        clauses.append(f"has slid by {units.width(abs(size))}")
+    return ", and ".join(clauses)
 
 
 def _in_units(amount: Amount, unit: Unit) -> tuple[Units, float, float]:

@@ -53,6 +53,11 @@ class Units:
             text += f" ± {max(uncertainty / self.step, 10**-decimals):.{decimals}f}"
         return f"{text} {self.unit}"
 
+    def change(self, size: float, uncertainty: float | None = None) -> str:
+        """As a width, with its sign unless it is written as zero."""
+        sign = "" if self.width(abs(size)) == self.width(0) else "-" if size < 0 else "+"
+        return sign + self.width(abs(size), uncertainty)
+
     def limit(self, size: float) -> str:
         """As a width, but with up to two more decimals where it has them."""
         value, least = size / self.step, len(self.width(size).split()[0].partition(".")[2])

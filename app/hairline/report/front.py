@@ -30,7 +30,10 @@ _LIMITS = (
 )
 _COMPARING = (
     "Two visits are aligned by the texture of their surface. Length counts as new only where the past photo shows "
-    "no crack, and a widening only beyond its uncertainty. Cracks open in the cold, and a wet one can read wider."
+    "no crack, and a movement only beyond its uncertainty. Opening and sliding are read from the pattern on a "
+    "crack's two faces, by digital image correlation; sliding is positive where the far face has moved to the right. "
+    "Where there is no pattern, the dark line is compared, and a wet crack can then read wider. "
+    "Cracks open in the cold."
 )
 
 
@@ -47,7 +50,10 @@ def start(kind: str, heading: Heading, dates: Sequence[str | None], checking: st
             ("Inspected by", heading.inspector[:200] or _BLANK),
             ("Photographed", _span(dates)),
             ("Report made", str(heading.issued_on)),
-            ("Graded by", scheme_words(heading.scheme, heading.unit)),
+            (
+                "Graded by",
+                "; ".join(scheme_words(each, heading.unit) for each in (heading.scheme, *heading.other_schemes)),
+            ),
             ("Checked", checking),
         ]
     )

@@ -1,10 +1,13 @@
-"""Charts of each crack's width and length over time."""
+"""Charts of a spot's cracks and gauges."""
 
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Sequence
+from itertools import batched
 
-from hairline.library.trends import Series, Trend, time_shares
-from hairline.library.wording import trend_words
+from hairline.library.charts import Chart, movement_charts, trend_charts
+from hairline.library.entries import Visit
+from hairline.library.gauges import gauge_histories
+from hairline.library.trends import followed
+from hairline.library.wording import gauge_words, trend_words
 from hairline.presentation.wording import Unit, Units
 from hairline.report.document import ACCENT, ALARM, QUIET, Document
 
@@ -12,45 +15,50 @@ _CHARTED = 4
 _HEIGHT_MM, _AXIS_MM = 24, 18
 
 
-def write_growth(document: Document, trends: Sequence[Trend], limits_mm: Sequence[float], unit: Unit) -> None:
+def write_growth(document: Document, visits: Sequence[Visit], limits_mm: Sequence[float], unit: Unit) -> None:
+    trends = followed(visits)
     for trend in trends[:_CHARTED]:
-        units, half_mm = Units(unit if trend.is_in_mm else "px"), document.epw / 2
-        document.need(_HEIGHT_MM + 16)
-        for words in trend_words(trend, unit):
-            document.words(f"Crack {trend.name}. {words}", half_mm, 8)
-        document.ln(7)
-        left = document.l_margin
-        _chart(document, left, trend.dates, trend.width, units.width, limits_mm if trend.is_in_mm else ())
-        _chart(document, left + half_mm, trend.dates, trend.length, units.length, ())
-        document.ln(_HEIGHT_MM + 7)
+        _write_charts(document, f"Crack {trend.name}", trend_charts(trend, unit, limits_mm))
     for trend in trends[_CHARTED:]:
         document.paragraph(f"Crack {trend.name}. {'. '.join(trend_words(trend, unit))}.", 8)
+    for history in gauge_histories(visits):
+        if len(history.movements.visits) > 1:
+            units = Units(unit if history.is_in_mm else "px")
+            _write_charts(document, history.gauge.name, movement_charts(history.movements, units))
+        else:
+            document.paragraph(f"{history.gauge.name}. {gauge_words(history, unit)}", 8)
 
 
-def _chart(
-    document: Document,
-    left: float,
-    dates: Sequence[datetime],
-    series: Series,
-    written: Callable[[float], str],
-    limits: Sequence[float],
-) -> None:
+def _write_charts(document: Document, name: str, charts: Sequence[Chart]) -> None:
+    half_mm = document.epw / 2
+    for row in batched(charts, 2, strict=True):
+        document.need(_HEIGHT_MM + 16)
+        for chart in row:
+            document.words(f"{name}. {chart.title}", half_mm, 8)
+        document.ln(7)
+        for column, chart in enumerate(row):
+            _chart(document, document.l_margin + column * half_mm, chart)
+        document.ln(_HEIGHT_MM + 7)
+
+
+def _chart(document: Document, left: float, chart: Chart) -> None:
     start, end, bottom = left + _AXIS_MM, left + document.epw / 2 - 8, document.y + _HEIGHT_MM
 
     def y(size: float) -> float:
-        return bottom - _HEIGHT_MM * max(size, 0) / series.axis_top
+        return bottom - _HEIGHT_MM * chart.height(size)
 
-    for size in (0, max(series.sizes) / 2, max(series.sizes)):
+    for size, words in chart.grid:
         document.stroke((start, y(size)), (end, y(size)))
-        document.words_at(left, y(size), written(size) if size else "0", _AXIS_MM - 1.5, "R")
-    for limit in [limit for limit in limits if limit < series.axis_top][-1:]:
+        document.words_at(left, y(size), words, _AXIS_MM - 1.5, "R")
+    if limit := chart.limit:
         with document.local_context(dash_pattern={"dash": 1, "gap": 1}):
             document.stroke((start, y(limit)), (end, y(limit)), colour=ALARM)
         document.words_at(end + 1, y(limit), "limit", 7)
-    points = list(zip((start + 2 + (end - start - 4) * time_shares(dates)).tolist(), series.sizes, strict=True))
-    document.stroke(*((x, y(size)) for x, size in points), colour=ACCENT, width_mm=0.4)
+    points = list(zip((start + 2 + (end - start - 4) * chart.across).tolist(), chart.sizes, strict=True))
+    if chart.is_over_time:
+        document.stroke(*((x, y(size)) for x, size in points), colour=ACCENT, width_mm=0.4)
     for x, size in points:
-        document.stroke((x, y(size - series.uncertainty / 2)), (x, y(size + series.uncertainty / 2)), colour=QUIET)
+        document.stroke((x, y(size - chart.uncertainty / 2)), (x, y(size + chart.uncertainty / 2)), colour=QUIET)
         document.dot(x, y(size), 0.8, ACCENT)
-    document.words_at(start, bottom + 2.5, str(dates[0].date()), 25)
-    document.words_at(end - 25, bottom + 2.5, str(dates[-1].date()), 25, "R")
+    document.words_at(start, bottom + 2.5, chart.ends[0], 25)
+    document.words_at(end - 25, bottom + 2.5, chart.ends[1], 25, "R")

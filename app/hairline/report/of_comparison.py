@@ -34,7 +34,7 @@ _OWN_SIZES = (
 
 def comparison_report(heading: Heading, pair: Pair) -> bytes:
     comparison, unit, (past_caption, current_caption) = pair.comparison, heading.unit, pair.captions
-    past = _subject("Past", pair.past, past_caption, heading)
+    past = _subject("Past", pair.past.with_scale(pair.past_scale), past_caption, heading)
     current = _subject("Current", pair.current.with_scale(pair.scale), current_caption, heading)
     dates = [caption.taken_at.isoformat() if caption.taken_at else None for caption in pair.captions]
     document = front.start("Crack comparison", heading, dates, front.checking_words([past, current]))

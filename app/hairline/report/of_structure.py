@@ -1,21 +1,20 @@
 """The report on a structure: each spot as last seen, with its history."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from hairline.core.errors import HairlineError
 from hairline.core.text import counted
-from hairline.grading.findings import findings_of
+from hairline.grading.findings import Findings
 from hairline.imaging.resampling import Pyramid
 from hairline.library import lists
-from hairline.library.chain import places_last_seen
-from hairline.library.entries import Spot, Structure, Visit, past_of
+from hairline.library.account import Place, places_of
+from hairline.library.entries import Spot, Structure, Visit
 from hairline.library.library import Library
 from hairline.library.pins import with_pins
-from hairline.library.trends import followed
 from hairline.library.wording import remark_words, visit_words
-from hairline.presentation.wording import Units
+from hairline.presentation.wording import Unit, Units
 from hairline.report import pictures
 from hairline.report.document import ALARM, INK, QUIET, Column, Document, TableRow
 from hairline.report.growth import write_growth
@@ -32,67 +31,79 @@ _COLUMNS = (
     Column("Growth", 0.2),
 )
 _VISITS_TOLD, _ACTIVE_NAMED = 12, 6
+_KNOWN = (
+    "The latest photo shows these known cracks only in part, or they were not found in it. "
+    "Their widths are as measured here, with any change that later visits have shown."
+)
 
 
-def structure_report(heading: Heading, library: Library, structure: Structure) -> bytes:
+def structure_report(heading: Heading, library: Library, structure: Structure, *, regrades: bool = False) -> bytes:
+    """Each spot is graded as its last visit was, unless the report `regrades` all by the heading's scheme."""
     with library.reading() as store:
         spots = lists.spots(store, structure_id=structure.id, count=-1)
         histories = {spot: visits for spot in spots if (visits := lists.visits(store, spot.id))}
     if not histories:
         raise HairlineError(f"{structure.name} has no visits to report on")
     subjects, failures = [], []
+    places = {spot: places_of(visits, heading.scheme if regrades else None) for spot, visits in histories.items()}
+    if not regrades:
+        first, *others = dict.fromkeys(place.visits[-1].scheme for own in places.values() for place in own)
+        heading = replace(heading, scheme=first, other_schemes=tuple(others))
     for spot, visits in histories.items():
         try:
-            subjects += _subjects(library, spot, visits, heading)
+            subjects += _subjects(library, spot, visits, places[spot], heading.unit)
         except HairlineError as error:
             failures.append((spot.name, str(error)))
     overview = partial(_write_overview, library=library, structure=structure, spots=list(histories), heading=heading)
     return report_on("Structure report", heading, subjects, failures, _growth_words(list(histories)), overview)
 
 
-def _subjects(library: Library, spot: Spot, visits: Sequence[Visit], heading: Heading) -> list[Subject]:
-    """The last visit with the spot's history, and each other place that the last round photographed there."""
-    others = places_last_seen(visits)[1:]
-    apart = {visit.id for group in others for visit in group}
-    titled = [(spot.name, [visit for visit in visits if visit.id not in apart])]
-    titled += [(f"{spot.name}, {group[-1].photo_name}", group) for group in others]
-    return [_subject(library, spot, title, own, heading) for title, own in titled]
+def _subjects(
+    library: Library, spot: Spot, visits: Sequence[Visit], places: Sequence[Place], unit: Unit
+) -> list[Subject]:
+    """For each of its places, the last photo with the history, and any earlier one that shows a known crack better."""
+    subjects, apart = [], {visit.id for place in places[1:] for visit in place.visits}
+    for place in places:
+        last, is_main = place.visits[-1], place is places[0]
+        title = spot.name if is_main else f"{spot.name}, {last.photo_name}"
+        told = [visit for visit in visits if visit.id not in apart] if is_main else place.visits
+        history = partial(_write_history, spot=spot, told=told, visits=visits, place=place, unit=unit)
+        dates = tuple(visit.remarks.taken_at.isoformat() for visit in told[:-1])
+        subjects.append(replace(_subject(library, title, last, place.latest, history), earlier_dates=dates))
+        for visit, findings in place.earlier:
+            title = f"{spot.name}, as on {visit.remarks.taken_at.date()}"
+            subjects.append(_subject(library, title, visit, findings, lambda document: document.paragraph(_KNOWN, 8.5)))
+    return subjects
 
 
-def _subject(library: Library, spot: Spot, title: str, visits: Sequence[Visit], heading: Heading) -> Subject:
-    last = visits[-1]
-    photos, result = PhotoStore(library.folder), last.result
-    if photos.whole(last.photo) is None:
-        raise HairlineError(f"its photo {last.photo_name} is lost or damaged; import a backup to put it back")
-    findings = findings_of(result.with_scale(result.scale or last.borrowed_scale), heading.scheme, last.findings)
+def _subject(
+    library: Library, title: str, visit: Visit, findings: Findings, more: Callable[[Document], None]
+) -> Subject:
+    photos = PhotoStore(library.folder)
+    if photos.whole(visit.photo) is None:
+        raise HairlineError(f"its photo {visit.photo_name} is lost or damaged; import a backup to put it back")
 
     def full_size() -> Pyramid:
-        return Pyramid(photos.read(last.photo).pixels)
+        return Pyramid(photos.read(visit.photo).pixels)
 
-    def history(document: Document) -> None:
-        if part := ", ".join(filter(None, (spot.element, spot.face))):
-            document.paragraph(part, 8.5)
-        for visit in reversed(visits[-_VISITS_TOLD:]):
-            is_active = visit.comparison and visit.comparison.verdict == "active"
-            change = (
-                visit_words(visit, past_of(visit, visits), heading.unit) if visit.comparison else "The first visit."
-            )
-            notes = visit.remarks.notes and f"\nNotes: {visit.remarks.notes}"
-            document.paragraph(f"{visit.remarks.taken_at.date()}: {change}", 8.5, ALARM if is_active else INK)
-            document.paragraph(f"{visit.photo_name}: {remark_words(visit, heading.unit)}{notes}", 7.5, QUIET)
-        write_growth(document, followed(visits), heading.scheme.limits, heading.unit)
-
-    summary = replace(Summary.of(findings), taken_at=last.remarks.taken_at.isoformat())
+    summary = replace(Summary.of(findings), taken_at=visit.remarks.taken_at.isoformat())
     return Subject(
-        title,
-        summary,
-        last.remarks.is_checked,
-        lambda: (findings, full_size),
-        full_size,
-        last.letters,
-        history,
-        tuple(each.remarks.taken_at.isoformat() for each in visits[:-1]),
+        title, summary, visit.remarks.is_checked, lambda: (findings, full_size), full_size, visit.letters, more
     )
+
+
+def _write_history(
+    document: Document, spot: Spot, told: Sequence[Visit], visits: Sequence[Visit], place: Place, unit: Unit
+) -> None:
+    if part := ", ".join(filter(None, (spot.element, spot.face))):
+        document.paragraph(part, 8.5)
+    for visit in reversed(told[-_VISITS_TOLD:]):
+        is_active = visit.comparison and visit.comparison.verdict == "active"
+        change = visit_words(visit, visits, unit) if visit.comparison else "The first visit."
+        notes = visit.remarks.notes and f"\nNotes: {visit.remarks.notes}"
+        document.paragraph(f"{visit.remarks.taken_at.date()}: {change}", 8.5, ALARM if is_active else INK)
+        document.paragraph(f"{visit.photo_name}: {remark_words(visit, unit)}{notes}", 7.5, QUIET)
+    write_growth(document, place.visits, place.latest.scheme.limits, unit)
 
 
 def _growth_words(spots: Sequence[Spot]) -> list[str]:

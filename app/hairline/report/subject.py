@@ -20,6 +20,7 @@ class Heading:
     scheme: Scheme
     unit: Unit
     issued_on: date = field(default_factory=date.today)
+    other_schemes: tuple[Scheme, ...] = ()  # where not all photos are graded alike
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,13 @@
 """The charts on screen: a crack's width along its length, and its size over time."""
 
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 
 import flet as ft
 import flet.canvas as canvas
 import numpy as np
 
 from hairline.grading.findings import Finding
-from hairline.library.trends import Series, time_shares
+from hairline.library.charts import Chart
 from hairline.presentation.wording import Units
 
 _WIDTH = 292
@@ -16,7 +15,7 @@ _PLOT_HEIGHT, _PLOT_TEXT = 96, 16
 _MOST_POINTS = 200
 
 
-_HEIGHT, _LEFT, _TEXT = 130, 62, 18
+_HEIGHT, _LEFT, _TEXT = 130, 68, 18
 
 
 def words(
@@ -66,31 +65,32 @@ def width_plot(finding: Finding, limits: tuple[float, ...], units: Units) -> ft.
     return ft.Semantics(content=plot, label="Width along the crack")
 
 
-def trend_chart(
-    title: str, dates: Sequence[datetime], series: Series, written: Callable[[float], str], limits: Sequence[float] = ()
-) -> ft.Control:
-    top, xs = series.axis_top, _LEFT + 8 + (_WIDTH - _LEFT - 16) * time_shares(dates)
-
+def _spot_chart(chart: Chart) -> ft.Control:
     def y(size: float) -> float:
-        return (_HEIGHT - _TEXT) * (1 - max(size, 0) / top)
+        return (_HEIGHT - _TEXT) * (1 - chart.height(size))
 
     axis, grid, dashed = pens()
     ink = ft.Paint(color=ft.Colors.PRIMARY, stroke_width=2)
     shapes: list[canvas.Shape] = [
-        words(_LEFT, y(0) + 3, str(dates[0].date()), ft.Alignment.TOP_LEFT),
-        words(_WIDTH, y(0) + 3, str(dates[-1].date()), ft.Alignment.TOP_RIGHT),
+        words(_LEFT, _HEIGHT - _TEXT + 3, chart.ends[0], ft.Alignment.TOP_LEFT),
+        words(_WIDTH, _HEIGHT - _TEXT + 3, chart.ends[1], ft.Alignment.TOP_RIGHT),
     ]
-    for size in (0, max(series.sizes) / 2, max(series.sizes)):
+    for size, written in chart.grid:
         shapes.append(canvas.Line(_LEFT, y(size), _WIDTH, y(size), grid if size else axis))
-        shapes.append(words(_LEFT - 6, y(size), written(size) if size else "0", ft.Alignment.CENTER_RIGHT))
-    for limit in [limit for limit in limits if limit < top][-1:]:
+        shapes.append(words(_LEFT - 6, y(size), written, ft.Alignment.CENTER_RIGHT))
+    if limit := chart.limit:
         shapes.append(canvas.Line(_LEFT, y(limit), _WIDTH, y(limit), dashed))
         shapes.append(words((_LEFT + _WIDTH) / 2, y(limit) + 1, "limit", ft.Alignment.TOP_CENTER, ft.Colors.ERROR))
-    points = list(zip(xs.tolist(), series.sizes, strict=True))
-    shapes.append(canvas.Points([ft.Offset(x, y(size)) for x, size in points], canvas.PointMode.POLYGON, ink))
+    points = list(zip((_LEFT + 8 + (_WIDTH - _LEFT - 16) * chart.across).tolist(), chart.sizes, strict=True))
+    if chart.is_over_time:
+        shapes.append(canvas.Points([ft.Offset(x, y(size)) for x, size in points], canvas.PointMode.POLYGON, ink))
     for x, size in points:
-        # Two bars that do not overlap are a change beyond the uncertainty.
-        shapes.append(canvas.Line(x, y(size - series.uncertainty / 2), x, y(size + series.uncertainty / 2), axis))
+        shapes.append(canvas.Line(x, y(size - chart.uncertainty / 2), x, y(size + chart.uncertainty / 2), axis))
         shapes.append(canvas.Circle(x, y(size), 3.5, ink))
-    plot = ft.Semantics(content=canvas.Canvas(shapes, width=_WIDTH, height=_HEIGHT), label="Chart over time")
-    return ft.Column([ft.Text(title, size=15, width=_WIDTH), plot], spacing=6, tight=True)
+    label = "Chart over time" if chart.is_over_time else "Chart against temperature"
+    plot = ft.Semantics(content=canvas.Canvas(shapes, width=_WIDTH, height=_HEIGHT), label=label)
+    return ft.Column([ft.Text(chart.title, size=15, width=_WIDTH), plot], spacing=6, tight=True)
+
+
+def chart_rows(charts: Sequence[Chart]) -> ft.Control:
+    return ft.Row(list(map(_spot_chart, charts)), wrap=True, spacing=48, run_spacing=16)

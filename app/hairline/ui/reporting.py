@@ -78,7 +78,12 @@ async def save_comparison_report(context: AppContext, pair: Pair, visit: Visit |
         with errors_shown(context.page, "The library cannot be used"):
             title = (await context.read(lambda store: lists.spot(store, visit.spot_id))).title
     await save_report(
-        context.page, context.workspace, context.transfer, title, lambda heading: comparison_report(heading, pair)
+        context.page,
+        context.workspace,
+        context.transfer,
+        title,
+        lambda heading: comparison_report(heading, pair),
+        scheme=visit.scheme if visit else None,
     )
 
 

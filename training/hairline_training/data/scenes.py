@@ -9,6 +9,8 @@ from hairline.core.arrays import Floats, Mask, Pixels, Points
 from hairline.presentation.exports.card import draw_card
 from hairline_training.data.rendering import Stroke, cover, darken, mottle
 
+_FADE_PX = 200
+
 
 def concrete(rng: np.random.Generator, width_px: int, height_px: int, grain: float = 1.0) -> Pixels:
     """A sound wall with stains, sand and pores. A `grain` of 4 is as rough as asphalt."""
@@ -58,6 +60,28 @@ def in_shadow(rng: np.random.Generator, scene: Pixels, depth: float) -> Pixels:
 
 def even_stroke(points: Sequence[Sequence[float] | Points], width_px: float) -> Stroke:
     return Stroke(np.array(points, float), np.full(len(points), float(width_px)))
+
+
+def parted(wall: Pixels, line: Points, opening_px: float, sliding_px: float = 0) -> Pixels:
+    """With its two sides of a line moved against each other, less and less past the line's ends."""
+    chord = (line[-1] - line[0]) / np.linalg.norm(line[-1] - line[0])
+    across = np.array([-chord[1], chord[0]])
+    far = 2 * max(wall.shape)
+    outline = np.vstack([line[0] - far * chord, line, line[-1] + far * chord, line.mean(axis=0) + 2 * far * across])
+    side = cv2.fillPoly(np.full(wall.shape[:2], -0.5, np.float32), [np.rint(outline).astype(np.int32)], 0.5)
+    x, y = np.arange(wall.shape[1], dtype=np.float32), np.arange(wall.shape[0], dtype=np.float32)[:, None]
+    first, last = line[[0, -1]] @ chord
+    side *= np.interp(x * chord[0] + y * chord[1], (first - _FADE_PX, first, last, last + _FADE_PX), (0, 1, 1, 0))
+    shift_x, shift_y = (opening_px * across - sliding_px * chord).astype(np.float32)
+    return cv2.remap(wall, x - side * shift_x, y - side * shift_y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+def wetted(scene: Pixels, line: Points, width_px: float, share: float = 0.35) -> Pixels:
+    """With a damp band along a line, which takes this share of the light."""
+    band = cv2.polylines(
+        np.zeros(scene.shape[:2], np.float32), [np.rint(line).astype(np.int32)], False, 1, round(width_px)
+    )
+    return darken(scene, cv2.GaussianBlur(band, (0, 0), 1 + width_px / 8) * np.float32(share))
 
 
 def with_card(scene: Pixels, corner_px: tuple[int, int], mm_per_px: float) -> Pixels:

@@ -16,15 +16,21 @@ from hairline.presentation.wording import Unit, Units
 # From Okabe and Ito's set, which holds without colour vision. Growth is also drawn thicker, and labelled.
 _COLOURS: dict[str, marks.Colour] = {
     "New length": (255, 70, 0),
-    "Wider": (240, 228, 66),
+    "Wider or slid": (240, 228, 66),
     "Look at this": (255, 255, 255),
     "Unchanged": (86, 180, 233),
     "Narrower or gone": (204, 121, 167),
     "Not compared": (130, 130, 130),
 }
-_LEGENDS = {"wider": "Wider", "narrower": "Narrower or gone", "no longer seen": "Narrower or gone"}
+_LEGENDS = {
+    "wider": "Wider or slid",
+    "slid": "Wider or slid",
+    "narrower": "Narrower or gone",
+    "no longer seen": "Narrower or gone",
+}
 _GRID_PX, _STRIP_PX = 16, 64
 _LABELLED = 20
+_ARROW_PT, _ARROW_CLEAR_PT = 30, 7
 
 
 class ChangeMap:
@@ -57,14 +63,19 @@ class ChangeMap:
             drawn[self._legend(change)] += change.compared_lines if change.compared_px else change.lines
             drawn["Look at this"] += [run.points for run in change.unsure_runs]
             drawn["New length"] += [run.points for run in change.new_runs if pair.verdict == "active"]
+        drawn["Narrower or gone"] += pair.found.lost_lines
         for name, lines in drawn.items():
-            thickness_pt = 3.5 if name in ("New length", "Wider", "Look at this") else 1.5
+            thickness_pt = 3.5 if name in ("New length", "Wider or slid", "Look at this") else 1.5
             marks.lines(picture, [view.to_picture(each) for each in lines], _COLOURS[name], thickness_pt * view.density)
+        if pair.verdict == "active":
+            self._draw_arrows(picture, view)
         for change in pair.grown[:_LABELLED] if pair.verdict == "active" else ():
-            points = max([run.points for run in change.new_runs] or change.compared_lines, key=len)
+            points = max([run.points for run in change.new_runs] or change.compared_lines or change.lines, key=len)
             words = f"{crack_title(change.id, self._names)}: {change.kind}"
             marks.marker(picture, view, points[len(points) // 2], words)
-        growth = np.concatenate([np.empty((0, 2)), *drawn["New length"], *drawn["Wider"], *drawn["Look at this"]])
+        growth = np.concatenate(
+            [np.empty((0, 2)), *drawn["New length"], *drawn["Wider or slid"], *drawn["Look at this"]]
+        )
         marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, growth)
         self.add_scale_bar(picture, view)
         return picture
@@ -75,7 +86,21 @@ class ChangeMap:
     def _legend(self, change: Change) -> str:
         if change.kind == "outside the shared area" or (change.kind in GROWTH and self._pair.obstacle):
             return "Not compared"
-        return "Wider" if change.widening and change.widening.is_wider else _LEGENDS.get(change.kind, "Unchanged")
+        if change.kind == "unchanged" and (change.is_missed or change.is_darker):
+            return "Look at this"
+        has_moved = change.movement.is_active if change.movement else change.widening and change.widening.is_wider
+        return "Wider or slid" if has_moved else _LEGENDS.get(change.kind, "Unchanged")
+
+    def _draw_arrows(self, picture: Pixels, view: View) -> None:
+        """On each face, the way that it has moved against the other. The longest arrow has a fixed length."""
+        movements = [change.movement for change in self._pair.grown if change.movement and change.movement.is_active]
+        jumps = [jump for movement in movements for jump in movement.jumps]
+        most_px = max((float(np.linalg.norm(jump.vector_px)) for jump in jumps), default=0)
+        for jump in jumps:
+            clear_px = jump.gap_px * view.zoom / 2 + _ARROW_CLEAR_PT * view.density
+            for side in (1, -1):
+                foot = view.to_picture(jump.at) + side * clear_px * jump.normal
+                marks.arrow(picture, view, foot, side * jump.vector_px / most_px * _ARROW_PT, _COLOURS["Wider or slid"])
 
     def _dim_beyond_past(self, picture: Pixels, view: View) -> None:
         beyond = self._beyond_past(self._grid_in_past(view), view)

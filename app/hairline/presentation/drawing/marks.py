@@ -20,12 +20,24 @@ SELECTED = (0, 229, 255)
 _FONT = cv2.FontFace("sans")
 _TEXT_PT = 13
 _DASH_PT = 6
+_ARROWHEAD_PT = 6
 _SUBPIXEL_BITS = 3
 
 
 def lines(picture: Pixels, runs: Sequence[Points] | Points, colour: Colour, thickness_px: float) -> None:
     fixed = [np.rint(run * 2**_SUBPIXEL_BITS).astype(np.int32) for run in runs]
     cv2.polylines(picture, fixed, False, colour, max(1, round(thickness_px)), cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def arrow(picture: Pixels, view: View, foot: Points, vector_pt: Points, colour: Colour) -> None:
+    """From a point of the picture. One that is too short to show its direction is left out."""
+    if (length_pt := float(np.linalg.norm(vector_pt))) < _ARROWHEAD_PT:
+        return
+    tip, back = foot + vector_pt * view.density, -vector_pt / length_pt * _ARROWHEAD_PT * view.density
+    aside = 0.6 * np.array([-back[1], back[0]])
+    strokes = [np.array([foot, tip]), tip + np.array([back + aside, (0, 0), back - aside])]
+    lines(picture, strokes, INK, 4 * view.density)
+    lines(picture, strokes, colour, 2 * view.density)
 
 
 def dashed(picture: Pixels, view: View, runs: Sequence[Points], colour: Colour) -> None:

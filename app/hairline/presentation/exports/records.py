@@ -127,6 +127,12 @@ class CrackChangeRecord:
     width_change_mm: float | None
     width_uncertainty_px: float | None
     width_uncertainty_mm: float | None
+    opening_px: float | None
+    opening_mm: float | None
+    movement_uncertainty_px: float | None
+    movement_uncertainty_mm: float | None
+    sliding_px: float | None
+    sliding_mm: float | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -205,7 +211,15 @@ def comparison_record(comparison: Comparison, past: str, current: str, letters: 
         compared_share=figure(comparison.compared_share, 2),
         smallest_change=SmallestChangeRecord(*smallest),
         cracks=[
-            CrackChangeRecord(crack.id, list(crack.past_ids), crack.kind, *_amount(crack.longer), *_amount(crack.wider))
+            CrackChangeRecord(
+                crack.id,
+                list(crack.past_ids),
+                crack.kind,
+                *_amount(crack.longer),
+                *_amount(crack.wider),
+                *_amount(crack.opening),
+                *_amount(crack.sliding)[:2],
+            )
             for crack in comparison.cracks
         ],
     )

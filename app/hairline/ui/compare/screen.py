@@ -9,7 +9,7 @@ from typing import get_args
 
 import flet as ft
 
-from hairline.change.pair import Caption, Pair, compare
+from hairline.change.pair import Caption, Pair, compare, in_order
 from hairline.core.arrays import Points
 from hairline.core.errors import HairlineError
 from hairline.imaging.photo import read_photo
@@ -127,7 +127,7 @@ class CompareScreen:
         past, current = self._sides
         with errors_shown(self._context.page, "Cannot compare these photos"), self._busy("Comparing the photos…"):
             if past and current:
-                self._present(await asyncio.to_thread(compare, past, current))
+                self._present(await asyncio.to_thread(compare, *in_order(past, current)))
 
     def _result_page(self, pair: Pair) -> ft.Control:
         unit, is_aligned = self._context.unit, pair.alignment is not None
@@ -177,7 +177,7 @@ class CompareScreen:
 
     async def _swap(self, pair: Pair) -> None:
         with errors_shown(self._context.page, "Cannot compare these photos"), self._busy("Comparing the photos…"):
-            self._present(await asyncio.to_thread(compare, pair.current, pair.past))
+            self._present(await asyncio.to_thread(pair.swapped))
 
     async def _start_tapping(self, pair: Pair) -> None:
         on_done = partial(self._use_tie_points, pair)

@@ -1,5 +1,7 @@
 """The form that saves a visit: which spot is meant, and what the inspector records."""
 
+from dataclasses import replace
+
 import flet as ft
 
 from hairline.core.text import checked_name, folded
@@ -93,7 +95,8 @@ class RemarkFields:
         """A field that was left alone keeps its value, of which it may show only a part."""
         date, temperature, gauge = (each.value.strip() for each in (self._date, self._temperature, self._gauge))
         gauge_mm = GAUGE_MM.parse(gauge, self._unit) if gauge else None
-        return Remarks(
+        return replace(
+            self._before,
             taken_at=self._before.taken_at if date == self._untouched[0] else parse_date(date),
             notes=self._notes.value.strip(),
             temperature_c=parse_temperature_c(temperature) if temperature else None,

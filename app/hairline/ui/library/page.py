@@ -29,6 +29,7 @@ class Routes:
     bin: Action
     structure: Callable[[int], Awaitable[None]]
     spot: Callable[[int], Awaitable[None]]
+    gauges: Callable[[int], Awaitable[None]]
     refresh: Action
 
 
@@ -57,7 +58,7 @@ class Page:
         return [ft.TextButton("Show more", height=TOUCH_PX, on_click=extend)] if shown >= self._count else []
 
     def _grade_of(self, spot: Spot) -> Grade:
-        return self._context.workspace.settings.scheme.grade(spot.widest_mm or 0, 0)
+        return (spot.scheme or self._context.workspace.settings.scheme).grade(spot.widest_mm or 0, 0)
 
     def _spot_row(self, spot: Spot, title: str) -> ft.Control:
         badges = [verdict_badge(spot.verdict)] if spot.verdict else []

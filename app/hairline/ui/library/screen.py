@@ -5,6 +5,7 @@ import flet as ft
 from hairline.core.errors import DamagedError, HairlineError
 from hairline.ui.context import AppContext
 from hairline.ui.library.bin_page import BinPage
+from hairline.ui.library.gauge_page import GaugePage
 from hairline.ui.library.home_page import HomePage
 from hairline.ui.library.page import Page, Routes
 from hairline.ui.library.spot_page import SpotPage
@@ -18,7 +19,9 @@ _COLUMN_PX = 820
 class LibraryScreen:
     def __init__(self, context: AppContext) -> None:
         self._context = context
-        self._routes = Routes(self.open_home, self._open_bin, self._open_structure, self.open_spot, self.refresh)
+        self._routes = Routes(
+            self.open_home, self._open_bin, self._open_structure, self.open_spot, self._open_gauges, self.refresh
+        )
         self._home = HomePage(context, self._routes)
         self._page: Page = self._home
         self._shown: Page | None = None
@@ -38,6 +41,9 @@ class LibraryScreen:
 
     async def _open_structure(self, structure_id: int) -> None:
         await self._open(StructurePage(self._context, self._routes, structure_id))
+
+    async def _open_gauges(self, spot_id: int) -> None:
+        await self._open(GaugePage(self._context, self._routes, spot_id))
 
     async def _open_bin(self) -> None:
         await self._open(BinPage(self._context, self._routes))

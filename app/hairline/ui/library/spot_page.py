@@ -7,14 +7,15 @@ import flet as ft
 
 from hairline.change.comparison import COMPARISON_METHOD
 from hairline.library import lists, places, saving
+from hairline.library.charts import trend_charts
 from hairline.library.entries import Spot, Visit, past_of
+from hairline.library.gauges import gauge_histories
 from hairline.library.links import relink
 from hairline.library.trends import Trend, followed
-from hairline.library.wording import remark_words, trend_words, visit_words
+from hairline.library.wording import gauge_words, remark_words, visit_words
 from hairline.presentation.change_wording import smallest_change
-from hairline.presentation.wording import Units
 from hairline.storage.database import Store
-from hairline.ui.charts import trend_chart
+from hairline.ui.charts import chart_rows
 from hairline.ui.context import Action, AppContext
 from hairline.ui.forms import ask
 from hairline.ui.inspect.viewfinder import has_camera
@@ -60,7 +61,16 @@ class SpotPage(Page):
         rows = [
             self._visit_row(spot, visit, visits, each) for visit, each in zip(visits[::-1], thumbnails, strict=False)
         ]
-        return [head, *rows[:1], *self._renewal(visits), *self._charts(visits), *add, *rows[1:], *self._more(len(rows))]
+        return [
+            head,
+            *rows[:1],
+            *self._renewal(visits),
+            *self._charts(visits),
+            *self._gauges(visits),
+            *add,
+            *rows[1:],
+            *self._more(len(rows)),
+        ]
 
     def _renewal(self, visits: Sequence[Visit]) -> list[ft.Control]:
         async def renew() -> None:
@@ -88,17 +98,20 @@ class SpotPage(Page):
             ft.Chip(ft.Text(f"Crack {trend.name}"), selected=trend is shown, on_select=partial(choose, trend))
             for trend in charted[:_CHARTED_CRACKS]
         ]
-        units = Units(self._context.unit if shown.is_in_mm else "px")
-        limits = self._context.workspace.settings.scheme.limits if shown.is_in_mm else ()
-        width, length = trend_words(shown, self._context.unit)
-        charts = [
-            trend_chart(width, shown.dates, shown.width, units.width, limits),
-            trend_chart(length, shown.dates, shown.length, units.length),
-        ]
+        charts = chart_rows(trend_charts(shown, self._context.unit, visits[-1].scheme.limits))
         note = quiet(
             "Measured at the latest visit that shows the whole crack. The other sizes follow from the comparisons.", 13
         )
-        return [panel(ft.Row(chips, wrap=True, spacing=6), ft.Row(charts, wrap=True, spacing=48, run_spacing=16), note)]
+        return [panel(ft.Row(chips, wrap=True, spacing=6), charts, note)]
+
+    def _gauges(self, visits: Sequence[Visit]) -> list[ft.Control]:
+        show, histories = partial(self._routes.gauges, self._id), gauge_histories(visits)
+        rows = [
+            card(heading(each.gauge.name, 16), quiet(gauge_words(each, self._context.unit)), on_click=show)
+            for each in histories
+        ]
+        draw = ft.TextButton("Draw a gauge", ft.Icons.STRAIGHTEN, height=TOUCH_PX, on_click=show)
+        return [*rows, ft.Row([draw])] if visits else []
 
     def _visit_row(self, spot: Spot, visit: Visit, visits: Sequence[Visit], thumbnail: bytes) -> ft.Control:
         context, past, date = self._context, past_of(visit, visits), str(visit.remarks.taken_at.date())
@@ -123,7 +136,7 @@ class SpotPage(Page):
             ft.Column([*title, name], spacing=0, expand=True),
             menu(f"Actions for {date}", actions),
         ]
-        lines: list[ft.Control] = [ft.Row(top, spacing=12), ft.Text(visit_words(visit, past, context.unit), size=16)]
+        lines: list[ft.Control] = [ft.Row(top, spacing=12), ft.Text(visit_words(visit, visits, context.unit), size=16)]
         small_print = [
             visit.comparison and smallest_change(visit.comparison, context.unit),
             remark_words(visit, context.unit),

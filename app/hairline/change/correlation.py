@@ -1,0 +1,255 @@
+"""Digital image correlation of the surface on the two sides of a line: the jump between them, as a tell-tale reads it.
+
+Round one point of the line, the past photo is warped onto the current one by Gauss-Newton steps. The warp is one
+quadratic for both sides, which takes up the lens and the relief, plus a step between the sides.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from hairline.core.arrays import Floats, Indices, Mask, Points
+from hairline.geometry.homography import mapped
+from hairline.geometry.polyline import normals_to
+from hairline.imaging.resampling import Pyramid
+from hairline.registration.alignment import Alignment
+from hairline.registration.texture import as_log, blurred
+
+# Lengths are in the pixels of a subset, which are those of the coarser photo or larger.
+SUBSET_PX = 192
+_SEARCH_PX = 24
+_CLEAR_OF_LIPS_PX = 4
+_GRAIN_PX, _BLOTCH_PX = 1.0, 13
+_ITERATIONS, _CONVERGED_PX = 6, 0.015
+# All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
+_LEAST_SIDE_PX2 = 1500
+_LEAST_CORRELATION, _LEAST_LOCAL_CORRELATION = 0.3, 0.15
+_MOST_ERROR_PX = 0.5
+# Surface whose light has changed by this much more than the rest, in logarithms, is wet, shaded or covered.
+_STAINED = 0.14
+# The pixels over which the pattern's noise is correlated.
+_NOISE_AREA_PX2 = 3.0
+
+_SQUARE = np.ones((3, 3), np.uint8)
+_MIDDLE = (SUBSET_PX - 1) / 2
+_OFFSETS = (np.indices((SUBSET_PX, SUBSET_PX)).T - _MIDDLE).astype(np.float32)
+_X, _Y = np.moveaxis(_OFFSETS / np.float32(_MIDDLE), 2, 0)
+_QUADRATIC = np.stack([np.ones_like(_X), _X, _Y, _X * _X, _X * _Y, _Y * _Y], axis=2)
+_STEP = _QUADRATIC.shape[2]  # the index of the step among the warp's terms
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """A crack or a joint: a line in the current photo, with no surface to follow over this width."""
+
+    points: Points
+    width_px: float
+
+
+@dataclass(frozen=True, eq=False)
+class Jump:
+    """How far the side that `normal` points to has moved against the other, in the current photo's pixels."""
+
+    at: Points
+    normal: Points
+    vector_px: Points
+    error_px: float  # one standard error, from the fit alone
+    step_px: float  # the photo's pixels to one of the subset
+    gap_px: float
+
+    @property
+    def axes(self) -> Floats:
+        """Rows for opening, and for sliding, which is positive where the far side has moved to the right."""
+        return np.array([self.normal, (-self.normal[1], self.normal[0])])
+
+    @property
+    def opening_and_sliding_px(self) -> Floats:
+        return self.axes @ self.vector_px
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    """Two grey photos in register, and all the cracks that part their surface."""
+
+    past: Pyramid
+    current: Pyramid
+    alignment: Alignment
+    gaps: Sequence[Gap]
+    is_shared: Callable[[Points], Floats]
+
+    @cached_property
+    def _boxes(self) -> Floats:
+        return np.array([(gap.points.min(axis=0), gap.points.max(axis=0)) for gap in self.gaps]).reshape(-1, 2, 2)
+
+    def gaps_near(self, point: Points, reach_px: float) -> list[Gap]:
+        is_near = ((self._boxes[:, 0] < point + reach_px) & (self._boxes[:, 1] > point - reach_px)).all(axis=1)
+        return [self.gaps[index] for index in np.flatnonzero(is_near).tolist()]
+
+
+def jump_across(surfaces: Surfaces, gap: Gap, row: int, step_px: float) -> Jump | None:
+    """At one of the gap's points. None where either side has too little pattern that both photos show."""
+    centre = gap.points[row]
+    sides, normal = _sides(surfaces, gap, row, step_px)
+    if min(np.count_nonzero(sides == side) for side in (-1, 1)) < _LEAST_SIDE_PX2:
+        return None
+
+    alignment, reach_px = surfaces.alignment, (_MIDDLE + 2 * _SEARCH_PX) * step_px
+    corners = centre + reach_px * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    new = _Window(surfaces.current, corners, step_px).at(centre + step_px * _OFFSETS)
+    # The homography and not the flow, which has a smeared copy of the very jump in it.
+    to_past = np.linalg.inv(alignment.homography)
+    origin = mapped(alignment.homography, alignment.to_past(centre[None]))[0]
+    window = _Window(surfaces.past, mapped(to_past, corners - centre + origin), step_px / alignment.zoom)
+
+    def old_at(offsets: Points) -> Floats:
+        points = (origin + step_px * offsets).astype(np.float32)
+        return window.at(cv2.perspectiveTransform(points, to_past))
+
+    along = _OFFSETS @ np.array([normal[1], -normal[0]], np.float32) / np.float32(_MIDDLE)
+    half_sides = sides.astype(np.float32) / 2
+    terms = np.dstack([_QUADRATIC, half_sides, half_sides * along])
+    start = _first_guess(new, old_at, sides, terms.shape[2])
+    if start is None or (fitted := _fitted(new, old_at, sides, terms, start)) is None:
+        return None
+    warp, error_px = fitted
+    # The warp leads from the current photo to the past one, so the surface has moved the other way.
+    return Jump(centre, normal, -step_px * warp[_STEP].astype(float), step_px * error_px, step_px, gap.width_px)
+
+
+class _Window:
+    """A part of a photo in logarithms, smoothed so that it can be sampled `step_px` apart."""
+
+    def __init__(self, photo: Pyramid, corners: Points, step_px: float) -> None:
+        level = max(0, int(np.log2(step_px)))
+        picture, self._factor = photo.level(level), 0.5**level
+        last = np.subtract(picture.shape[::-1], 1)
+        (left, top), (right, bottom) = (
+            np.clip(each(corners, axis=0) * self._factor, 0, last).astype(int) for each in (np.min, np.max)
+        )
+        self._corner = np.array([left, top]) + 0.5 - 0.5 * self._factor
+        self._part = blurred(as_log(picture[top : bottom + 1, left : right + 1]), _GRAIN_PX * step_px * self._factor)
+
+    def at(self, points: Points) -> Floats:
+        places = (points * self._factor - self._corner).astype(np.float32)
+        return cv2.remap(self._part, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _sides(surfaces: Surfaces, gap: Gap, row: int, step_px: float) -> tuple[Floats, Points]:
+    """For each pixel of the subset, 1 or -1 by its side, and 0 on a crack, beyond another one, or past an end.
+
+    And the normal that points to the first side.
+    """
+    centre = gap.points[row]
+    line = (gap.points - centre) / step_px
+    is_free = np.ones((SUBSET_PX, SUBSET_PX), np.uint8)
+    for each in (gap, *surfaces.gaps_near(centre, SUBSET_PX * step_px)):
+        _draw(is_free, (each.points - centre) / step_px, 0, each.width_px / step_px + 2 * _CLEAR_OF_LIPS_PX)
+    coarse = centre + step_px * _OFFSETS[4::8, 4::8]
+    is_shared = surfaces.is_shared(coarse.reshape(-1, 2)).reshape(coarse.shape[:2]).astype(np.uint8)
+    is_free &= cv2.erode(is_shared, _SQUARE).astype(np.uint8).repeat(8, axis=0).repeat(8, axis=1)
+
+    # Each side is an outline that runs along the line and closes far away from it.
+    near = np.flatnonzero(np.abs(line).max(axis=1) < _MIDDLE + 4)
+    line = line[next(run for run in np.split(near, np.flatnonzero(np.diff(near) > 1) + 1) if row in run)]
+    (across,) = normals_to(line[-1:] - line[:1])
+    sides = np.zeros(is_free.shape, np.int8)
+    for side in (-1, 1):
+        outline = np.concatenate([line, line[[-1, 0]] + 2 * SUBSET_PX * side * across])
+        sides += side * cv2.fillPoly(np.zeros_like(is_free), [_whole(outline)], 1).astype(np.int8)
+    beside = _draw(np.zeros_like(is_free), line, 1, gap.width_px / step_px + 4 * _CLEAR_OF_LIPS_PX)
+    is_free &= sides != 0
+    components: Indices = cv2.connectedComponents(is_free, connectivity=4)[1]
+    touches = np.bincount(components[(beside & is_free) > 0], minlength=components.max() + 1) > SUBSET_PX / 4
+    return sides * touches[components] * is_free.astype(np.int8), across
+
+
+def _draw(mask: Mask, line: Points, value: int, thickness_px: float) -> Mask:
+    return cv2.polylines(mask, [_whole(line)], False, value, int(min(thickness_px, SUBSET_PX)))
+
+
+def _whole(offsets: Points) -> Points:
+    return np.rint(offsets + _MIDDLE).astype(np.int32)
+
+
+def _pattern(picture: Floats, is_used: Floats) -> Floats:
+    """The grain alone, at even contrast. What is not used is left out before filtering, so that none leaks in."""
+    window = (_BLOTCH_PX, _BLOTCH_PX)
+    share = cv2.blur(is_used, window) + np.float32(1e-6)
+    grain = (picture - cv2.blur(picture * is_used, window) / share) * is_used
+    strength = cv2.blur(np.abs(grain), window) / share
+    return grain / (strength + np.float32(0.3 * cv2.mean(strength, is_used.astype(np.uint8))[0] + 1e-5))
+
+
+def _first_guess(new: Floats, old_at: Callable[[Points], Floats], sides: Floats, terms: int) -> Floats | None:
+    """The warp that shifts each side by whole pixels to where its pattern fits best."""
+    size = SUBSET_PX + 2 * _SEARCH_PX
+    around = old_at(np.indices((size, size)).T - (size - 1) / 2)
+    around, own = _pattern(around, np.ones_like(around)), _pattern(new, np.abs(sides).astype(np.float32))
+    shifts = []
+    for side in (-1, 1):
+        scores = cv2.matchTemplate(around, own * (sides == side), cv2.TM_CCORR)
+        shifts.append(np.subtract(cv2.minMaxLoc(scores)[3], _SEARCH_PX))
+    if np.abs(shifts).max() == _SEARCH_PX:
+        return None
+    warp = np.zeros((terms, 2), np.float32)
+    warp[0], warp[_STEP] = np.mean(shifts, axis=0), shifts[1] - shifts[0]
+    return warp
+
+
+def _fitted(
+    new: Floats, old_at: Callable[[Points], Floats], sides: Floats, terms: Floats, warp: Floats
+) -> tuple[Floats, float] | None:
+    """The warp, with a column for x and one for y, and the standard error of its step."""
+    old = old_at(_OFFSETS + terms @ warp)
+    is_used = _unstained(new - old, sides != 0)
+    # Every second pixel holds nearly all that the smoothed pattern can tell.
+    rows = np.flatnonzero(cv2.erode(is_used, _SQUARE, borderValue=0)[::2, ::2])
+
+    def used(values: Floats) -> Floats:
+        return values[::2, ::2].reshape(-1, *values.shape[2:])[rows]
+
+    used_terms, used_sides = used(terms), used(sides)
+    if min(np.count_nonzero(used_sides == side) for side in (-1, 1)) < _LEAST_SIDE_PX2 / 4:
+        return None
+
+    def jacobian(pattern: Floats) -> Floats:
+        slopes = (cv2.Sobel(pattern, -1, *order, ksize=1, scale=0.5) for order in ((1, 0), (0, 1)))
+        return np.hstack([used(slope)[:, None] * used_terms for slope in slopes])
+
+    own = _pattern(new, is_used)
+    own_jacobian = jacobian(own)
+    for _ in range(_ITERATIONS):
+        other = _pattern(old, is_used)
+        both, *powers = (cv2.blur(each, (25, 25)) for each in (own * other, own * own, other * other))
+        correlation = used(both) / np.sqrt(used(powers[0] * powers[1]) + 1e-9)
+        weights = np.clip(correlation - _LEAST_LOCAL_CORRELATION, 0, 1)[:, None]
+        other_jacobian, residuals = jacobian(other), used(own - other)
+        # The two photos' noise is unrelated, so it drops out of a product of their slopes and does not slow the fit.
+        crossed = ((own_jacobian * weights).T @ other_jacobian).astype(float)
+        hessian = (crossed + crossed.T) / 2
+        if np.linalg.eigvalsh(hessian)[0] <= 0:
+            return None
+        weighted, inverse = (own_jacobian + other_jacobian) * weights / 2, np.linalg.inv(hessian)
+        change = (inverse @ (weighted.T @ residuals)).reshape(2, -1).T
+        warp = warp + change.astype(np.float32)
+        if np.abs(change[_STEP]).max() < _CONVERGED_PX:
+            break
+        old = old_at(_OFFSETS + terms @ warp)
+    of_step = inverse[[_STEP, _STEP + len(warp)]] @ weighted.T * residuals
+    error_px = float(np.hypot(np.sqrt(_NOISE_AREA_PX2 * (of_step**2).sum() / 2), np.abs(change[_STEP]).max()))
+    is_matched = min(correlation[used_sides == side].mean() for side in (-1, 1)) > _LEAST_CORRELATION
+    return (warp, error_px) if is_matched and error_px < _MOST_ERROR_PX else None
+
+
+def _unstained(difference: Floats, is_surface: Floats) -> Floats:
+    """1 on the surface whose light has changed as that of the rest has, and 0 elsewhere."""
+    is_used = is_surface.astype(np.float32)
+    near = cv2.blur(difference * is_used, (7, 7)) / (cv2.blur(is_used, (7, 7)) + np.float32(1e-6))
+    departure = np.abs(near - np.median(near[::3, ::3][is_surface[::3, ::3]]))
+    is_stained = (departure > _STAINED) & is_surface
+    # Only its edge has a false pattern: within a wide shadow the grain is still the same.
+    edge = cv2.morphologyEx(is_stained.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((11, 11), np.uint8))
+    return is_used * (edge == 0)
