@@ -5,6 +5,7 @@ python -m benchmarks.comparing PAST CURRENT [PAST CURRENT ...]
 
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from hairline.inspection.pipeline import Inspection, inspect
 from hairline_training.data.rendering import Stroke, crack_stroke
 from hairline_training.data.scenes import crack_wall, parted, photograph, wetted
 
-_EXTENSION_PX = 200
+_EXTENSION_PX, _JUNCTION_PX = 200, 12
 _COLUMNS = (
     *("Past", "Current", "MP", "Seconds", "Unchanged", "Swapped", "Wet"),
     *("Opened 0.3 px, same viewpoint", "Opened 0.8 px", "Slid 1.5 px", f"{_EXTENSION_PX} px longer"),
@@ -43,6 +44,22 @@ def _longer_words(pair: Pair) -> str:
     return f"{pair.verdict}: {longest.new_length_px:.0f} ± {longest.length_uncertainty_px:.0f}"
 
 
+def _main_line(branches: Sequence[Points]) -> Points:
+    """The longest branch, carried on at each end by the longest that starts there."""
+    line, *others = sorted(branches, key=len, reverse=True)
+    for _ in range(2):
+        while onward := [
+            (index, each[::way])
+            for index, each in enumerate(others)
+            for way in (1, -1)
+            if np.linalg.norm(each[::way][0] - line[-1]) < _JUNCTION_PX
+        ]:
+            line = np.concatenate([line, onward[0][1]])
+            del others[onward[0][0]]
+        line = line[::-1]
+    return line
+
+
 def _extension(pair: Pair, rng: np.random.Generator) -> Stroke:
     """Sideways from the middle of the longest line that was compared, so that it lies in the shared area."""
     line = max((line for change in pair.changes for line in change.compared_lines), key=len)
@@ -59,7 +76,7 @@ def _row(past: Inspection, current: Inspection, model: Model) -> list[str]:
     start, rng, pixels = time.perf_counter(), np.random.default_rng(0), current.photo.pixels
     pair = compare(past, current)
     seconds = time.perf_counter() - start
-    line = max((line for change in pair.changes if change.id for line in change.compared_lines), key=len)
+    line = _main_line(max(pair.changes, key=lambda change: change.compared_px).lines)
     return [
         f"{current.mask.size / 1e6:.0f}",
         f"{seconds:.1f}",

@@ -75,7 +75,9 @@ def test_a_real_cracks_greatest_width_is_not_that_of_its_pore_chip_or_stain(mode
 @with_real_photos
 def test_a_real_slab_from_another_viewpoint_has_not_grown(model):
     first, later = (inspect(read_photo(path), model) for path in sorted(SHARED.glob("data/field/slab*")))
-    assert [compare(first, later).verdict, compare(later, first).verdict] == ["dormant"] * 2
+    # The slab has shrunk away from its frame, which stands higher.
+    assert {compare(first, later).obstacle, compare(later, first).obstacle} <= {None, "parallax", "missed"}
+    assert not compare(first, later).grown + compare(later, first).grown
 
 
 @with_real_photos

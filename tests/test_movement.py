@@ -103,7 +103,7 @@ def test_a_jump_that_a_step_could_cause_is_distrusted_and_one_across_the_epipola
         compare(visit([crack], view), visit([crack], wall=parted(surface(), crack.points, 0.7))).verdict
         for view in (beside, below)
     ]
-    assert verdicts == ["dormant", "active"]
+    assert verdicts == ["inconclusive", "active"]
 
 
 def test_the_command_gives_the_movement_and_draws_arrows(tmp_path):

@@ -69,6 +69,10 @@ class Change:
     is_missed: bool = False  # a past crack that the current photo shows, and of which the model sees no trace
 
     @property
+    def may_have_moved(self) -> bool:
+        return bool(self.movement and self.movement.may_be_parallax)
+
+    @property
     def is_darker(self) -> bool:
         """Its line looks wider, though its faces have not moved."""
         return self.kind == "unchanged" and bool(self.widening and self.widening.is_wider)

@@ -11,6 +11,7 @@ Obstacle = Literal[
     "narrower",
     "shorter",
     "darker",
+    "parallax",
     "gone",
     "missed",
     "little shared",

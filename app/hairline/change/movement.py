@@ -22,8 +22,9 @@ _GOOD_ERROR_PX, _DOUBLINGS = 0.22, 2
 _STANDARD_ERRORS = 3.0
 # Errors that no number of readings evens out: in pixels, and as a share of one reading's error.
 _LEAST_ERROR_PX, _SHARED_ERROR = 0.04, 0.25
-# The step between the faces that is allowed for, as a share of the photo's diagonal and besides the crack's own width.
+# The highest step between the faces that is allowed for, as a share of the diagonal and besides the crack's width.
 _STEP_SHARE = 0.0024
+_USUAL_STEP_PX = 1.0  # is in every uncertainty
 # The epipolar direction rests on a guess at the lens.
 _EPIPOLAR_ERROR = np.radians(10)
 # A crack that has moved only in part is looked at so many readings at a time, with this much more caution.
@@ -38,6 +39,7 @@ class Movement:
     sliding_px: float  # positive where the far face has moved to the right
     uncertainty_px: float  # of each
     jumps: tuple[Jump, ...]  # the readings over which it holds
+    may_be_parallax: bool = False  # the faces have surely jumped, but no more than a step between them explains
 
     @property
     def has_opened(self) -> bool:
@@ -111,30 +113,29 @@ def _pooled(jumps: Sequence[Jump], parallax: Parallax, error_factor: float) -> M
     errors_px = error_factor * np.array([jump.error_px for jump in jumps])
     least_px = _LEAST_ERROR_PX * float(np.median([jump.step_px for jump in jumps]))
     weights = 1 / (errors_px**2 + least_px**2)
-    # A weighted mean, in which no reading lies further from the median than its error or the scatter explains.
+    # A weighted mean, of the readings that lie as near the median as their errors or the scatter explain.
     middle = np.median(values, axis=0)
     reach = 2 * np.maximum(errors_px[:, None], [robust_deviation(column) for column in values.T])
-    mean = np.average(np.clip(values, middle - reach, middle + reach), axis=0, weights=weights)
+    is_near = np.abs(values - middle) <= reach
+    mean = np.average(values, axis=0, weights=weights[:, None] * is_near)
+    weights = weights[is_near.any(axis=1)]
     error_px = np.linalg.norm([weights.sum() ** -0.5, least_px, _SHARED_ERROR * weights.mean() ** -0.5])
-    uncertainty_px = _with_parallax(_STANDARD_ERRORS * float(error_px), jumps[len(jumps) // 2], parallax, mean)
-    return Movement(float(mean[0]), float(mean[1]), uncertainty_px, tuple(jumps))
+    jump = jumps[len(jumps) // 2]
+    shift = jump.axes @ parallax.shift_at(jump.at)
+    uncertainty_px = float(np.hypot(_STANDARD_ERRORS * error_px, _USUAL_STEP_PX * np.linalg.norm(shift)))
+    may_be_parallax = False
+    if (largest_px := np.abs(mean).max()) > uncertainty_px:
+        uncertainty_px = _towards(mean, uncertainty_px, shift * (_STEP_SHARE * parallax.diagonal_px + jump.gap_px))
+        may_be_parallax = bool(largest_px <= uncertainty_px)
+    return Movement(float(mean[0]), float(mean[1]), uncertainty_px, tuple(jumps), may_be_parallax)
 
 
-def _with_parallax(uncertainty_px: float, jump: Jump, parallax: Parallax, movement_px: Floats) -> float:
-    """A step out of the plane draws the circle of uncertainty out into an ellipse, along the epipolar line.
-
-    Gives its radius towards the movement. Where that lies within it, the radius towards an opening counts too.
-    """
-    shift = jump.axes @ parallax.shift_at(jump.at) * (_STEP_SHARE * parallax.diagonal_px + jump.gap_px)
-    longest_px = np.hypot(uncertainty_px, np.linalg.norm(shift))
-
-    def radius_px(towards: Floats) -> float:
-        cosine = abs(towards @ shift) / (np.linalg.norm(towards) * np.linalg.norm(shift) + 1e-12)
-        angle = max(0, np.arccos(min(1, cosine)) - _EPIPOLAR_ERROR)
-        return float(1 / np.hypot(np.cos(angle) / longest_px, np.sin(angle) / uncertainty_px))
-
-    towards_it, towards_opening = radius_px(movement_px), radius_px(np.array([1, 0]))
-    return towards_it if np.abs(movement_px).max() > towards_it else max(towards_it, towards_opening)
+def _towards(movement_px: Floats, uncertainty_px: float, parallax_px: Floats) -> float:
+    """A step draws the circle of uncertainty out into an ellipse along the epipolar line. Gives its radius this way."""
+    length_px = np.linalg.norm(parallax_px)
+    cosine = abs(movement_px @ parallax_px) / (np.linalg.norm(movement_px) * length_px + 1e-12)
+    angle = max(0, np.arccos(min(1, cosine)) - _EPIPOLAR_ERROR)
+    return float(1 / np.hypot(np.cos(angle) / np.hypot(uncertainty_px, length_px), np.sin(angle) / uncertainty_px))
 
 
 def _first_step_px(surfaces: Surfaces, gap: Gap) -> float:

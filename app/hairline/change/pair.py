@@ -137,6 +137,8 @@ class Pair:
             return "shorter"
         if any(change.kind == "narrower" for change in self.changes):
             return "narrower"
+        if any(change.may_have_moved for change in self.changes):
+            return "parallax"
         if any(change.is_darker for change in self.changes):
             return "darker"
         return "no widths" if self.current.cracks and self.smallest_widening_px is None else None

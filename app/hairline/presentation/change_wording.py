@@ -18,6 +18,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "unsure": "A stretch looks new, but it may be no crack, or the past photo cannot prove it. Look at it.",
     "missed": "A known crack is still there but was not found, so its length could not be checked. Trace it.",
     "shorter": "A crack has lost length: the photos may be swapped, or it has been filled or has closed.",
+    "parallax": "A crack's faces seem to have moved, but so would a step between them. Use the last viewpoint.",
     "darker": "A crack looks wider, but its faces have not moved: it may be wet or dirty, or its lips may have broken.",
     "suspected": "A suspected crack seems to have grown. Inspect the current photo, and accept or reject it.",
     "narrower": "Nothing has grown, but a crack is narrower: from warmth or dirt, or the photos are swapped.",
@@ -105,9 +106,14 @@ def listed_changes(pair: Pair) -> list[tuple[CrackChange, Change, str]]:
     """Each crack's figures, its place and a word for its change, the grown ones first."""
     listed = []
     for crack, change in zip(pair.comparison.cracks, pair.changes, strict=True):
-        is_unsure = change.unsure_runs and crack.kind not in GROWTH
-        doubt = "May be longer" if is_unsure else "Not found" if change.is_missed and crack.kind not in GROWTH else None
-        listed.append((crack, change, doubt or ("Looks wider" if change.is_darker else crack.kind.capitalize())))
+        doubts = {
+            "May be longer": bool(change.unsure_runs),
+            "Not found": change.is_missed,
+            "May have moved": change.may_have_moved,
+            "Looks wider": change.is_darker,
+        }
+        words = (name for name, holds in doubts.items() if holds and crack.kind not in GROWTH)
+        listed.append((crack, change, next(words, crack.kind.capitalize())))
     return sorted(listed, key=lambda each: each[0].kind not in GROWTH)
 
 

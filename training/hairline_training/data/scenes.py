@@ -73,7 +73,8 @@ def parted(wall: Pixels, line: Points, opening_px: float, sliding_px: float = 0)
     first, last = line[[0, -1]] @ chord
     side *= np.interp(x * chord[0] + y * chord[1], (first - _FADE_PX, first, last, last + _FADE_PX), (0, 1, 1, 0))
     shift_x, shift_y = (opening_px * across - sliding_px * chord).astype(np.float32)
-    return cv2.remap(wall, x - side * shift_x, y - side * shift_y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    # OpenCV's cubic kernel would shift a pattern by a fifth too much.
+    return cv2.remap(wall, x - side * shift_x, y - side * shift_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def wetted(scene: Pixels, line: Points, width_px: float, share: float = 0.35) -> Pixels:

@@ -86,7 +86,7 @@ class ChangeMap:
     def _legend(self, change: Change) -> str:
         if change.kind == "outside the shared area" or (change.kind in GROWTH and self._pair.obstacle):
             return "Not compared"
-        if change.kind == "unchanged" and (change.is_missed or change.is_darker):
+        if change.kind == "unchanged" and (change.is_missed or change.is_darker or change.may_have_moved):
             return "Look at this"
         has_moved = change.movement.is_active if change.movement else change.widening and change.widening.is_wider
         return "Wider or slid" if has_moved else _LEGENDS.get(change.kind, "Unchanged")
