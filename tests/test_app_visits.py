@@ -105,7 +105,7 @@ def test_a_gauge_is_drawn_with_two_taps_read_and_removed(browser, url, tmp_path)
         app.click(name)
     for offset_px in (-20, 20):
         app.drag(SIZE, UPPER.points[270] + (0, offset_px), on="Photo with gauges")
-    app.sees(re.compile(r"Opening \+0\.(19|20|21) ± 0\.0\d mm since 2020-06-01"))
+    app.sees(re.compile(r"Opening \+0\.(19|20|21) ± 0\.0\d mm"))
     assert app.misfits() == []
     for name in ("Back", "Gauge 1", "Remove", "Remove it"):
         app.click(name)

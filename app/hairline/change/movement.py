@@ -22,6 +22,8 @@ _GOOD_ERROR_PX, _DOUBLINGS = 0.22, 2
 _STANDARD_ERRORS = 3.0
 # Errors that no number of readings evens out: in pixels, and as a share of one reading's error.
 _LEAST_ERROR_PX, _SHARED_ERROR = 0.04, 0.25
+# A crack has no one direction, so this share of an opening can show as sliding, and the reverse.
+_CROSS_TALK = 0.12
 # The highest step between the faces that is allowed for, as a share of the diagonal and besides the crack's width.
 _STEP_SHARE = 0.0024
 _USUAL_STEP_PX = 1.0  # is in every uncertainty
@@ -123,10 +125,10 @@ def _pooled(jumps: Sequence[Jump], parallax: Parallax, error_factor: float) -> M
     jump = jumps[len(jumps) // 2]
     shift = jump.axes @ parallax.shift_at(jump.at)
     uncertainty_px = float(np.hypot(_STANDARD_ERRORS * error_px, _USUAL_STEP_PX * np.linalg.norm(shift)))
-    may_be_parallax = False
-    if (largest_px := np.abs(mean).max()) > uncertainty_px:
+    if has_jumped := np.abs(mean).max() > uncertainty_px:
         uncertainty_px = _towards(mean, uncertainty_px, shift * (_STEP_SHARE * parallax.diagonal_px + jump.gap_px))
-        may_be_parallax = bool(largest_px <= uncertainty_px)
+    uncertainty_px = float(np.hypot(uncertainty_px, _CROSS_TALK * np.linalg.norm(mean)))
+    may_be_parallax = bool(has_jumped and np.abs(mean).max() <= uncertainty_px)
     return Movement(float(mean[0]), float(mean[1]), uncertainty_px, tuple(jumps), may_be_parallax)
 
 

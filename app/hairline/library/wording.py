@@ -84,17 +84,17 @@ def _is_dormant(visit: Visit) -> bool:
 
 def movement_words(movements: Movements, units: Units) -> tuple[str, str]:
     """Of the opening and of the sliding."""
-    since = movements.visits[0].remarks.taken_at.date()
     opening, sliding = (
         units.change(each.sizes[-1], each.uncertainty) for each in (movements.opening, movements.sliding)
     )
-    return f"Opening {opening} since {since}", f"Sliding {sliding} since {since}"
+    return f"Opening {opening}", f"Sliding {sliding}"
 
 
 def gauge_words(history: GaugeHistory, unit: Unit) -> str:
     if len(history.movements.visits) < 2:
         return "No reading yet: it needs another visit whose photo shows the surface's pattern on both sides of it."
-    return f"{'. '.join(movement_words(history.movements, Units(unit if history.is_in_mm else 'px')))}."
+    opening, sliding = movement_words(history.movements, Units(unit if history.is_in_mm else "px"))
+    return f"{opening}. {sliding}. Both since {history.movements.visits[0].remarks.taken_at.date()}."
 
 
 def trend_words(trend: Trend, unit: Unit) -> tuple[str, str]:

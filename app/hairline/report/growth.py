@@ -1,17 +1,23 @@
 """Charts of a spot's cracks and gauges."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import batched
 
+from hairline.imaging.resampling import Pyramid
 from hairline.library.charts import Chart, movement_charts, trend_charts
 from hairline.library.entries import Visit
 from hairline.library.gauges import gauge_histories
+from hairline.library.pins import with_gauges
 from hairline.library.trends import followed
 from hairline.library.wording import gauge_words, trend_words
 from hairline.presentation.wording import Unit, Units
+from hairline.report import pictures
 from hairline.report.document import ACCENT, ALARM, QUIET, Document
+from hairline.storage.photos import PhotoStore
 
 _CHARTED = 4
+_PICTURE_MM, _PICTURE_BYTES = (90, 60), 100_000
 _HEIGHT_MM, _AXIS_MM = 24, 18
 
 
@@ -21,6 +27,18 @@ def write_growth(document: Document, visits: Sequence[Visit], limits_mm: Sequenc
         _write_charts(document, f"Crack {trend.name}", trend_charts(trend, unit, limits_mm))
     for trend in trends[_CHARTED:]:
         document.paragraph(f"Crack {trend.name}. {'. '.join(trend_words(trend, unit))}.", 8)
+
+
+def write_gauges(document: Document, visits: Sequence[Visit], photos: PhotoStore, unit: Unit) -> None:
+    for visit in visits:
+        if visit.remarks.gauges and photos.whole(visit.photo):
+            photo = photos.read(visit.photo)
+            size_mm = pictures.fitted(photo, *_PICTURE_MM)
+            draw = partial(with_gauges, Pyramid(photo.pixels), visit.remarks.gauges)
+            document.need(size_mm[1] + 8)
+            document.paragraph(f"The gauges, as drawn on the photo of {visit.remarks.taken_at.date()}:", 8)
+            document.picture(pictures.whole(photo, size_mm, draw, _PICTURE_BYTES), document.x, *size_mm)
+            document.ln(size_mm[1] + 3)
     for history in gauge_histories(visits):
         if len(history.movements.visits) > 1:
             units = Units(unit if history.is_in_mm else "px")

@@ -17,7 +17,7 @@ from hairline.library.wording import remark_words, visit_words
 from hairline.presentation.wording import Unit, Units
 from hairline.report import pictures
 from hairline.report.document import ALARM, INK, QUIET, Column, Document, TableRow
-from hairline.report.growth import write_growth
+from hairline.report.growth import write_gauges, write_growth
 from hairline.report.of_photos import report_on
 from hairline.report.subject import Heading, Subject
 from hairline.storage.photos import PhotoStore
@@ -67,7 +67,7 @@ def _subjects(
         last, is_main = place.visits[-1], place is places[0]
         title = spot.name if is_main else f"{spot.name}, {last.photo_name}"
         told = [visit for visit in visits if visit.id not in apart] if is_main else place.visits
-        history = partial(_write_history, spot=spot, told=told, visits=visits, place=place, unit=unit)
+        history = partial(_write_history, library=library, spot=spot, told=told, visits=visits, place=place, unit=unit)
         dates = tuple(visit.remarks.taken_at.isoformat() for visit in told[:-1])
         subjects.append(replace(_subject(library, title, last, place.latest, history), earlier_dates=dates))
         for visit, findings in place.earlier:
@@ -93,7 +93,13 @@ def _subject(
 
 
 def _write_history(
-    document: Document, spot: Spot, told: Sequence[Visit], visits: Sequence[Visit], place: Place, unit: Unit
+    document: Document,
+    library: Library,
+    spot: Spot,
+    told: Sequence[Visit],
+    visits: Sequence[Visit],
+    place: Place,
+    unit: Unit,
 ) -> None:
     if part := ", ".join(filter(None, (spot.element, spot.face))):
         document.paragraph(part, 8.5)
@@ -104,6 +110,7 @@ def _write_history(
         document.paragraph(f"{visit.remarks.taken_at.date()}: {change}", 8.5, ALARM if is_active else INK)
         document.paragraph(f"{visit.photo_name}: {remark_words(visit, unit)}{notes}", 7.5, QUIET)
     write_growth(document, place.visits, place.latest.scheme.limits, unit)
+    write_gauges(document, told, PhotoStore(library.folder), unit)
 
 
 def _growth_words(spots: Sequence[Spot]) -> list[str]:

@@ -123,7 +123,7 @@ def _handwriting(rng: np.random.Generator, canvas: Mask) -> None:
     size, count = canvas.shape[0], 700
     height_px, angle = np.exp(rng.uniform(np.log(8), np.log(45))), rng.uniform(0, 2 * np.pi)
     axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    start, thickness_px = rng.uniform(0.2, 0.8, 2) * size, int(rng.integers(1, 3 + height_px // 10))
+    start, thickness_px = rng.uniform(0.2, 0.8, 2) * size, int(rng.integers(1, 3 + int(height_px) // 10))
     for row in range(rng.integers(1, 4)):
         swings = rng.uniform(12, 60)
         phase = np.linspace(0, swings, count) + rng.uniform(0, 0.6) * wobble(rng, count, count / swings * 4)

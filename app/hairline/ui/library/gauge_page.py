@@ -13,6 +13,7 @@ from hairline.library import lists, saving
 from hairline.library.charts import movement_charts
 from hairline.library.entries import Gauge, Visit
 from hairline.library.gauges import GaugeHistory, gauge_histories
+from hairline.library.pins import with_gauges
 from hairline.library.wording import gauge_words
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import View
@@ -53,12 +54,7 @@ class _Picture:
                 await self._on_drawn(np.array([start, point]))
 
     def _drawn(self, view: View, gauges: Sequence[Gauge], start: Points | None) -> Pixels:
-        picture = view.on(self._pyramid)
-        for gauge in gauges:
-            ends = np.array(gauge.ends)
-            for colour, thickness_pt in ((marks.INK, 6), (marks.WHITE, 3)):
-                marks.lines(picture, [view.to_picture(ends)], colour, thickness_pt * view.density)
-            marks.marker(picture, view, ends[1], gauge.name)
+        picture = with_gauges(self._pyramid, gauges, view)
         if start is not None:
             marks.marker(picture, view, start, "Now tap the other side")
         return picture
