@@ -147,3 +147,13 @@ def test_a_gauge_on_a_joint_and_one_on_a_crack_are_read_at_past_and_later_visits
 def test_a_gauge_needs_two_ends_apart(library):
     with pytest.raises(HairlineError, match="too short"):
         draw(library, keep(library, visit([UPPER])).id, [(100, 100), (102, 100)])
+
+
+def test_a_spot_over_its_own_limit_is_listed_before_a_wider_one_within_its_own(library):
+    keep(library, visit([UPPER], mm_per_px=0.2), spot="Strict")
+    keep(library, visit([UPPER], mm_per_px=0.3), spot="Lenient", scheme="bre")
+    with library.reading() as store:
+        assert [(spot.name, bool(spot.grade_over_limit)) for spot in lists.spots(store)] == [
+            ("Strict", True),
+            ("Lenient", False),
+        ]

@@ -11,7 +11,7 @@ from typing import Any
 from hairline.change.comparison import Amount, Comparison, Verdict, amount_from, comparison_from
 from hairline.core.text import storable
 from hairline.grading.findings import Findings, findings_of
-from hairline.grading.schemes import Scheme, scheme_from
+from hairline.grading.schemes import Grade, Scheme, scheme_from
 from hairline.inspection.result import Result
 from hairline.measurement.defects import KINDS
 from hairline.measurement.scale import Scale, typed_scale
@@ -52,6 +52,11 @@ class Spot:
     @property
     def title(self) -> str:
         return f"{self.structure}/{self.name}"
+
+    @property
+    def grade_over_limit(self) -> Grade | None:
+        grade = self.scheme.grade(self.widest_mm or 0, 0) if self.scheme else None
+        return grade if grade and grade.priority.status == "over" else None
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Spot":

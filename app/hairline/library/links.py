@@ -6,7 +6,7 @@ two visits in a row can show adds up against that one.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache, partial
 from itertools import chain, count
@@ -77,7 +77,7 @@ def relink(store: Store, spot_id: int, replaced: Mapping[int, int] | None = None
 def sum_up(store: Store, spot_id: int) -> None:
     """Renews what the library's lists show of a spot, and the words that its search finds it by."""
     spot, visits = lists.spot(store, spot_id), lists.visits(store, spot_id)
-    verdict = spot_verdict(visits)
+    verdict, widest = spot_verdict(visits), widest_mm(visits)
     remarks = [text for visit in visits for text in (visit.photo_name, visit.remarks.notes, *visit.remarks.tags)]
     store.update(
         "spots",
@@ -86,7 +86,8 @@ def sum_up(store: Store, spot_id: int) -> None:
         last_taken_at=visits[-1].remarks.taken_at.isoformat() if visits else None,
         verdict=verdict,
         is_active=verdict == "active",
-        widest_mm=widest_mm(visits),
+        is_over=bool(replace(spot, widest_mm=widest).grade_over_limit),
+        widest_mm=widest,
         suspected=len(visits[-1].result.suspected) if visits else 0,
         words=" ".join(sorted({*folded(" ".join([spot.title, spot.element, spot.face, *remarks])).split()})),
     )

@@ -15,7 +15,7 @@ _SPOTS = """SELECT spots.*, structures.name AS structure,
         ORDER BY taken_at DESC, saved_at DESC, id DESC LIMIT 1) AS scheme
     FROM spots
     CROSS JOIN structures ON structure_id = structures.id WHERE spots.deleted_at IS NULL"""
-_BY_URGENCY = "ORDER BY is_active DESC, widest_mm DESC, spots.folded LIMIT ?"
+_BY_URGENCY = "ORDER BY is_active DESC, is_over DESC, widest_mm DESC, spots.folded LIMIT ?"
 _VISITS = """SELECT id, spot_id, photo, photo_name, mm_per_px, scheme, names, past_id,
     taken_at, notes, temperature_c, gauge_mm, tags, is_checked, gauges,
     (SELECT json_group_array(json_array(drawn_on_id, json(gauge), json(reading))) FROM readings
@@ -32,7 +32,7 @@ def structures(store: Store, search: str = "", count: int = PAGE) -> list[Struct
 
 
 def spots(store: Store, search: str = "", structure_id: int | None = None, count: int = PAGE) -> list[Spot]:
-    """Active ones first, then the widest, which puts those over any limit before the rest."""
+    """Active ones first, then those over their limit, and among those alike the widest."""
     words = folded(search).split()[:20]
     query = _SPOTS + " AND instr(words, ?)" * len(words) + " AND structure_id = ?" * bool(structure_id)
     rows = store.rows(f"{query} {_BY_URGENCY}", *words, *filter(None, [structure_id]), count)

@@ -10,6 +10,7 @@ from typing import Any
 from hairline.core.errors import HairlineError
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, own_scheme, scheme_values
 from hairline.inspection.serialiser import MALFORMED, unpacked
+from hairline.library import lists
 from hairline.library.edits import filled_fields, stamp
 from hairline.library.schema import FORMAT_2
 from hairline.storage.database import Store
@@ -31,6 +32,8 @@ def to_format_2(store: Store) -> None:
         pin = None if row["pin_x"] is None else json.dumps([row["pin_x"], row["pin_y"], row[-1]])
         _insert(store, "spots", row, row["keys"], {"pin": pin})
     _visits_to_format_2(store)
+    for spot in lists.spots(store, count=-1):
+        store.update("spots", spot.id, is_over=bool(spot.grade_over_limit))
     for row in store.rows("SELECT * FROM old_taps"):
         _insert(store, "tie_points", row, json.dumps([f"{row['past_photo']} {row['current_photo']}"]), {})
     store.rows(

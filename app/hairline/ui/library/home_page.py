@@ -40,9 +40,7 @@ class HomePage(Page):
         if not (search or structures):
             return [self._title, quiet(_EMPTY, 16)]
         if not search:
-            spots = [
-                spot for spot in spots if spot.verdict == "active" or self._grade_of(spot).priority.status == "over"
-            ]
+            spots = [spot for spot in spots if spot.verdict == "active" or spot.grade_over_limit]
         controls: list[ft.Control] = [self._title, self._search]
         if spots:
             controls.append(_section("Spots" if search else "Active or over the limit"))

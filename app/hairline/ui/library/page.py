@@ -7,7 +7,6 @@ from functools import partial
 import flet as ft
 
 from hairline.change.comparison import Verdict
-from hairline.grading.schemes import Grade
 from hairline.library import bin
 from hairline.library.entries import Spot
 from hairline.library.lists import PAGE
@@ -57,12 +56,9 @@ class Page:
 
         return [ft.TextButton("Show more", height=TOUCH_PX, on_click=extend)] if shown >= self._count else []
 
-    def _grade_of(self, spot: Spot) -> Grade:
-        return (spot.scheme or self._context.workspace.settings.scheme).grade(spot.widest_mm or 0, 0)
-
     def _spot_row(self, spot: Spot, title: str) -> ft.Control:
         badges = [verdict_badge(spot.verdict)] if spot.verdict else []
-        if (grade := self._grade_of(spot)).priority.status == "over":
+        if grade := spot.grade_over_limit:
             badges.append(status_badge(grade.name, grade.priority.status))
         words = spot_words(spot, self._context.unit)
         lines = [heading(title, 16), quiet(words[0].upper() + words[1:])]
