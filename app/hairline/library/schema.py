@@ -18,7 +18,8 @@ FORMAT_2 = (
         is_over INTEGER NOT NULL DEFAULT 0, widest_mm REAL,
         suspected INTEGER NOT NULL DEFAULT 0, words TEXT NOT NULL DEFAULT '')""",
     "CREATE UNIQUE INDEX spot_names ON spots (structure_id, folded) WHERE deleted_at IS NULL",
-    "CREATE INDEX spot_urgency ON spots (is_active DESC, is_over DESC, widest_mm DESC, folded) WHERE deleted_at IS NULL",
+    """CREATE INDEX spot_urgency ON spots (is_active DESC, is_over DESC, widest_mm DESC, folded)
+        WHERE deleted_at IS NULL""",
     # `result` is a digest of the result and its scheme. The columns from `names` on follow from the spot's visits.
     f"""CREATE TABLE visits (
         {_SHARED}, spot_id INTEGER NOT NULL REFERENCES spots, photo TEXT NOT NULL, photo_name TEXT NOT NULL,
