@@ -22,6 +22,8 @@ _FAINTEST = 0.12
 _PROVEN_SHARE = 0.55  # of a run's points
 # A new line in which the model has less confidence is for the inspector to settle.
 _SURELY_A_CRACK = 0.6
+# So are so many new runs of so short a mean length, which may be crazing or a word.
+_TANGLE_RUNS, _TANGLE_RUN_PX = 4, 70
 _TOUCHING_PX, _AT_A_TIP_PX = 8, 14
 
 
@@ -75,11 +77,13 @@ def new_and_unsure(
     """The runs that are proven to be new crack, and those that may be. One between two old ones was merely hidden."""
     width_px = max(float(np.median(branch.widths_px)) for branch in crack.branches)
     reach_px, tips = _AT_A_TIP_PX * coarseness + width_px, np.array(crack.tips).reshape(-1, 2)
+    lengths_px = [run.length_px for run in runs if run.is_absent]
+    is_tangle = len(lengths_px) >= _TANGLE_RUNS and np.mean(lengths_px) < _TANGLE_RUN_PX * coarseness
     new, unsure = [], []
     for group in touching(runs, coarseness):
         ends = np.concatenate([run.points[[0, -1]] for run in group])
         is_at_a_tip = not crack.is_suspected and (np.linalg.norm(ends[:, None] - tips, axis=2) < reach_px).any()
-        is_crack = crack.is_confirmed or _confidence(group, detection) >= _SURELY_A_CRACK
+        is_crack = crack.is_confirmed or (not is_tangle and _confidence(group, detection) >= _SURELY_A_CRACK)
         for run in group:
             if run.is_proven and is_crack:
                 new.append(run)
