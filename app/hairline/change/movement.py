@@ -24,13 +24,13 @@ _STANDARD_ERRORS = 3.0
 _LEAST_ERROR_PX, _SHARED_ERROR = 0.04, 0.25
 # A crack has no one direction, so this share of an opening can show as sliding, and the reverse.
 _CROSS_TALK = 0.12
-# The highest step between the faces that is allowed for, as a share of the diagonal and besides the crack's width.
-_STEP_SHARE = 0.0024
-_USUAL_STEP_PX = 1.0  # is in every uncertainty
+# The highest step between the faces that is allowed for, as shares of the diagonal and of the crack's width.
+_STEP_SHARE, _STEP_WIDTHS = 0.0024, 0.5
+_USUAL_STEP_PX = 1.0  # a jump that this explains is no sign of anything
 # The epipolar direction rests on a guess at the lens.
 _EPIPOLAR_ERROR = np.radians(10)
 # A crack that has moved only in part is looked at so many readings at a time, with this much more caution.
-_PART_READINGS, _CAUTION_WITH_PARTS = 3, 1.5
+_PART_READINGS, _CAUTION_WITH_PARTS = 3, 1.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +124,18 @@ def _pooled(jumps: Sequence[Jump], parallax: Parallax, error_factor: float) -> M
     error_px = np.linalg.norm([weights.sum() ** -0.5, least_px, _SHARED_ERROR * weights.mean() ** -0.5])
     jump = jumps[len(jumps) // 2]
     shift = jump.axes @ parallax.shift_at(jump.at)
-    uncertainty_px = float(np.hypot(_STANDARD_ERRORS * error_px, _USUAL_STEP_PX * np.linalg.norm(shift)))
-    if has_jumped := np.abs(mean).max() > uncertainty_px:
-        uncertainty_px = _towards(mean, uncertainty_px, shift * (_STEP_SHARE * parallax.diagonal_px + jump.gap_px))
-    uncertainty_px = float(np.hypot(uncertainty_px, _CROSS_TALK * np.linalg.norm(mean)))
-    may_be_parallax = bool(has_jumped and np.abs(mean).max() <= uncertainty_px)
-    return Movement(float(mean[0]), float(mean[1]), uncertainty_px, tuple(jumps), may_be_parallax)
+    noise_px = float(np.hypot(_STANDARD_ERRORS * error_px, _CROSS_TALK * np.linalg.norm(mean)))
+    usual_px = float(np.hypot(noise_px, _USUAL_STEP_PX * np.linalg.norm(shift)))
+    highest_step_px = _STEP_SHARE * parallax.diagonal_px + _STEP_WIDTHS * jump.gap_px
+    with_step_px, largest_px = _towards(mean, noise_px, shift * highest_step_px), np.abs(mean).max()
+    has_jumped = largest_px > min(usual_px, with_step_px)
+    return Movement(
+        opening_px=float(mean[0]),
+        sliding_px=float(mean[1]),
+        uncertainty_px=with_step_px if has_jumped else usual_px,
+        jumps=tuple(jumps),
+        may_be_parallax=bool(has_jumped and largest_px <= with_step_px),
+    )
 
 
 def _towards(movement_px: Floats, uncertainty_px: float, parallax_px: Floats) -> float:
