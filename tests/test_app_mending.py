@@ -81,6 +81,8 @@ def test_a_damaged_survey_is_mended(browser, tmp_path):
         app.sees("is damaged: a stored result cannot be read")
         for name in ("OK", "More actions", "Check and mend", "Mend it"):
             app.click(name)
+        app.sees("look at them again: a")
+        app.click("OK")
         app.page.wait_for_timeout(1000)
         app.click("a.png")
         app.sees("1 crack,")

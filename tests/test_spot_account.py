@@ -151,7 +151,7 @@ def test_a_gauge_needs_two_ends_apart(library):
 
 def test_a_spot_over_its_own_limit_is_listed_before_a_wider_one_within_its_own(library):
     keep(library, visit([UPPER], mm_per_px=0.2), spot="Strict")
-    keep(library, visit([UPPER], mm_per_px=0.3), spot="Lenient", scheme="bre")
+    keep(library, visit([UPPER], mm_per_px=0.3), spot="Lenient", scheme="pci")
     with library.reading() as store:
         assert [(spot.name, bool(spot.grade_over_limit)) for spot in lists.spots(store)] == [
             ("Strict", True),

@@ -23,6 +23,7 @@ from hairline_training.data.crack_patterns import add_crack_pattern
 from hairline_training.data.crops import CropBatches
 from hairline_training.data.folders import find_labelled
 from hairline_training.data.labels import darkness, tighten
+from hairline_training.data.look_alikes import add_handwriting
 from hairline_training.export import BytesToBytes, as_model, as_onnx
 from hairline_training.losses import distillation
 from hairline_training.networks.choice import build_generator
@@ -162,6 +163,13 @@ def test_a_source_can_take_what_is_unknown_for_weakly_sound(recipe, tmp_path):
         update={"crops": Crops(size_px=64), "sources": (Source(match=("*",), unknown_weight=0.25),)}
     )
     assert np.unique(CropBatches(plan, find_labelled([tmp_path], "train"))[0][2]).tolist() == [0.25]
+
+
+def test_handwriting_is_drawn_but_never_over_a_labelled_crack(rng):
+    sound, label = np.full((192, 192, 3), 120, np.uint8), np.zeros((192, 192), np.uint8)
+    label[90:100] = 255
+    changed = np.array([(add_handwriting(rng, sound, label) != sound).any(axis=2) for _ in range(8)])
+    assert (changed.any(axis=(1, 2)).all(), changed[:, 90:100].any()) == (True, False)
 
 
 def test_distillation_draws_the_generator_to_its_teacher_where_the_label_is_unknown_too():

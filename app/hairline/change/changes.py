@@ -166,7 +166,7 @@ class _Finder:
         else:
             is_compared = old_px > min(_LITTLE * length_px, _ENOUGH_PX * coarseness)
             kind = "unchanged" if is_compared else "outside the shared area"
-        if is_separate and not (new_runs or crack.is_suspected):
+        if sum(run.length_px for run in runs) > old_px and not (past_ids or new_runs or crack.is_suspected):
             # Whatever its colour, a counted crack that the past photo does not account for is no all-clear.
             unsure = long_enough(runs, coarseness)
         return Change(

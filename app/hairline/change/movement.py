@@ -19,7 +19,7 @@ _CONTROL_REACH = 0.6  # of a subset
 # With a larger standard error, the pattern is too coarse for the subset, and one of twice the size is tried.
 _GOOD_ERROR_PX, _DOUBLINGS = 0.22, 2
 # The uncertainty is so many standard errors, since one of a photo's many cracks would pass fewer by chance.
-_STANDARD_ERRORS = 3.0
+_STANDARD_ERRORS = 3.15
 # Errors that no number of readings evens out: in pixels, and as a share of one reading's error.
 _LEAST_ERROR_PX, _SHARED_ERROR = 0.04, 0.25
 # A crack has no one direction, so this share of an opening can show as sliding, and the reverse.
@@ -30,7 +30,7 @@ _USUAL_STEP_PX = 1.0  # a jump that this explains is no sign of anything
 # The epipolar direction rests on a guess at the lens.
 _EPIPOLAR_ERROR = np.radians(10)
 # A crack that has moved only in part is looked at so many readings at a time, with this much more caution.
-_PART_READINGS, _CAUTION_WITH_PARTS = 3, 1.7
+_PART_READINGS, _CAUTION_WITH_PARTS = 3, 1.6
 
 
 @dataclass(frozen=True, eq=False)
