@@ -57,7 +57,10 @@ def _main_line(branches: Sequence[Points]) -> Points:
             line = np.concatenate([line, onward[0][1]])
             del others[onward[0][0]]
         line = line[::-1]
-    return line
+    # Without the part where it has turned back along another strand.
+    along = line @ np.linalg.svd(line - line.mean(axis=0), full_matrices=False)[2][0]
+    first, last = sorted((along.argmin(), along.argmax()))
+    return line[first : last + 1]
 
 
 def _extension(pair: Pair, rng: np.random.Generator) -> Stroke:

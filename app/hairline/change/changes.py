@@ -262,6 +262,9 @@ def _moved(change: Change, movement: Movement | None) -> Change:
     """Where its faces could be followed they decide, whatever the line looks like."""
     if movement is None:
         return change
+    if change.kind == "longer" and change.widening and change.widening.is_wider and not movement.is_active:
+        # Rain darkens all of a crack, and brings out stretches that were too faint to see.
+        change = replace(change, kind="unchanged", new_runs=(), unsure_runs=change.new_runs + change.unsure_runs)
     kind = change.kind
     if kind not in ("new", "longer"):
         is_unmoved = kind in ("no longer seen", "outside the shared area")
