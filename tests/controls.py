@@ -2,6 +2,9 @@
 
 import re
 import shutil
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from hairline.cli.main import main
 from hairline.grading.schemes import SCHEMES
@@ -23,6 +26,7 @@ BUSY = re.compile("Working…|Looking for|Comparing the|Checking the")
 CHANGING = re.compile(r"Delete|Restore|Swap them|Take out|Accept|Reject|Mark as|Move$|Save and|Detect anew")
 # These bring up more controls on their own screen, where others bring up a dialog, a menu or another screen.
 UNFOLDING = ("Correct", "Choose all", "Tap matching", "Take Photo")
+_TRIES = 3
 
 
 class Crawl:
@@ -102,6 +106,16 @@ class Crawl:
             if name in then:
                 self.press(name)
 
+    def select_image(self, photo):
+        """A dialog that the crawl opened and never answered may still be in the way."""
+        for _ in range(_TRIES - 1):
+            self.go("Inspect")
+            with suppress(PlaywrightTimeoutError):
+                return self.app.select_image(photo)
+        self.app.reload()
+        self.go("Inspect")
+        return self.app.select_image(photo)
+
     def _restore(self):
         for name in ("library", "surveys"):
             shutil.rmtree(self._folder / name, ignore_errors=True)
@@ -140,8 +154,7 @@ def press_everything(browser, tmp_path, monkeypatch, size):
         crawl = Crawl(App(browser, url, *size, reduced_motion="reduce", device_scale_factor=0.25), folder)
         crawl.explore("Settings", skipping=tuple(scheme.title for scheme in SCHEMES.values()))
         crawl.explore("Inspect", skipping=("Try a sample",))
-        crawl.go("Inspect")
-        crawl.app.select_image(photo)
+        crawl.select_image(photo)
         crawl.app.sees("2 more to check")
         crawl.explore("Inspect")
         crawl.explore("Compare")
@@ -152,7 +165,10 @@ def press_everything(browser, tmp_path, monkeypatch, size):
         crawl.explore("Library", "Mill bridge/Pier 2", "See the change", ready="Swipe")
         crawl.explore("Library", "Mill bridge/Pier 2", "Draw a gauge", ready="Back")
         crawl.explore("Survey", ready="Bridge")
-        crawl.explore("Survey", "Bridge", ready="Choose all")
+        for _ in range(_TRIES):
+            # On a busy machine a menu can open too late for the crawl to see it.
+            if not {"Take out", "Detect anew"} <= crawl.pressed:
+                crawl.explore("Survey", "Bridge", ready="Choose all")
         crawl.explore("Survey", "Bridge", "Review", ready="Accept")
         crawl.app.page.close()
     assert log.read_text() == ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 import numpy as np
@@ -14,7 +14,7 @@ from hairline.registration.parallax import Parallax
 
 # Lengths are in the pixels of a subset. All chosen on benchmarks/growth.py and the real pairs of `train` and `val`.
 _SHORTEST_PX, _SPACING_PX, _WIDEST_PX = 40, 96, 16
-_MOST_READINGS, _MOST_CONTROLS = 20, 10
+_MOST_READINGS, _MOST_CONTROLS = 14, 10
 _CONTROL_REACH = 0.6  # of a subset
 # With a larger standard error, the pattern is too coarse for the subset, and one of twice the size is tried.
 _GOOD_ERROR_PX, _DOUBLINGS = 0.22, 2
@@ -30,7 +30,7 @@ _USUAL_STEP_PX = 1.0  # a jump that this explains is no sign of anything
 # The epipolar direction rests on a guess at the lens.
 _EPIPOLAR_ERROR = np.radians(10)
 # A crack that has moved only in part is looked at so many readings at a time, with this much more caution.
-_PART_READINGS, _CAUTION_WITH_PARTS = (2, 3), 1.6
+_PART_READINGS, _CAUTION_WITH_PARTS = 3, 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,17 +101,13 @@ def movement_of(jumps: Sequence[Jump], parallax: Parallax, error_factor: float) 
     if not jumps:
         return None
     whole = _pooled(jumps, parallax, error_factor)
-    rows = (jumps[first : first + count] for count in _PART_READINGS for first in range(len(jumps) - count + 1))
-    parts = [_pooled(each, parallax, _CAUTION_WITH_PARTS * error_factor) for each in rows if _agree(each)]
-    moved = [] if whole.is_active else [part for part in parts if part.is_active or part.may_be_parallax]
-    return max(moved, key=lambda part: max(part.opening_px, abs(part.sliding_px)) / part.uncertainty_px, default=whole)
-
-
-def _agree(jumps: Sequence[Jump]) -> bool:
-    """Whether each shows the jump by itself, so that one wild reading makes no movement."""
-    values = np.array([jump.opening_and_sliding_px for jump in jumps])
-    direction = values.sum(axis=0) / (np.linalg.norm(values.sum(axis=0)) + 1e-9)
-    return bool((values @ direction > _STANDARD_ERRORS * np.array([jump.error_px for jump in jumps])).all())
+    parts = [
+        _pooled(jumps[first : first + _PART_READINGS], parallax, error_factor)
+        for first in range(len(jumps) - _PART_READINGS + 1)
+    ]
+    parts = [replace(part, uncertainty_px=_CAUTION_WITH_PARTS * part.uncertainty_px) for part in parts]
+    moved = [] if whole.is_active else [part for part in parts if part.is_active]
+    return max(moved, key=lambda part: np.hypot(part.opening_px, part.sliding_px) / part.uncertainty_px, default=whole)
 
 
 def _pooled(jumps: Sequence[Jump], parallax: Parallax, error_factor: float) -> Movement:
