@@ -69,6 +69,14 @@ def test_a_crack_that_has_opened_only_at_one_end_is_active():
     assert compare(visit([crack], NEARLY), visit([crack], wall=wall)).verdict == "active"
 
 
+def test_one_line_of_a_network_is_read_by_itself_and_not_evened_out_with_the_rest():
+    moving = jagged((20, 130), (700, 150), 2.5)
+    network = [moving, *(jagged((x, 100), (x + 30, 530), 2.5, seed=x) for x in (90, 330, 570))]
+    wall = parted(surface(), moving.points, 0.6)
+    (crack,) = compare(visit(network, NEARLY), visit(network, wall=wall)).comparison.cracks
+    assert (crack.kind, crack.opening.px) == ("wider", pytest.approx(0.6, abs=0.15))
+
+
 @pytest.mark.parametrize("stain_px", [5, 14, 40])
 def test_a_wet_crack_is_not_active_and_its_stain_moves_nothing(stain_px):
     pair = compare(visit([UPPER], NEARLY), visit([UPPER], then=lambda scene: wetted(scene, UPPER.points, stain_px)))

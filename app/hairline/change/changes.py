@@ -23,7 +23,7 @@ from hairline.change.overlap import gaps_of, shown_by_both, surfaces_of, within
 from hairline.change.sightings import PhotoMapping, Sighting, joined, sight
 from hairline.change.widening import Widening, widening, width_noise_of
 from hairline.core.arrays import Points
-from hairline.geometry.polyline import Lines, distances_along
+from hairline.geometry.polyline import Lines
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.defects import Crack
 from hairline.registration.alignment import Alignment
@@ -56,7 +56,7 @@ class Change:
     id: int | None  # in the current inspection
     past_ids: tuple[int, ...]  # the one that it shares most with comes first
     kind: ChangeKind
-    lines: tuple[Points, ...]
+    gaps: tuple[Gap, ...]  # one for each branch
     length_px: float
     compared_lines: tuple[Points, ...]  # the parts that both photos show
     compared_px: float
@@ -65,8 +65,11 @@ class Change:
     unsure_runs: tuple[Run, ...] = ()  # they look new, and cannot be proven so
     widening: Widening | None = None  # of its dark line
     movement: Movement | None = None  # of its faces
-    gaps: tuple[Gap, ...] = ()
     is_missed: bool = False  # a past crack that the current photo shows, and of which the model sees no trace
+
+    @property
+    def lines(self) -> tuple[Points, ...]:
+        return tuple(gap.points for gap in self.gaps)
 
     @property
     def may_have_moved(self) -> bool:
@@ -173,7 +176,7 @@ class _Finder:
             id=crack.id,
             past_ids=past_ids,
             kind=kind,
-            lines=tuple(branch.points for branch in crack.branches),
+            gaps=tuple(gaps_of(crack)),
             length_px=length_px,
             compared_lines=tuple(each.points[rows] for each in sightings for rows in stretches(each.is_shared)),
             compared_px=old_px + sum(run.length_px for run in new_runs),
@@ -181,7 +184,6 @@ class _Finder:
             new_runs=tuple(new_runs),
             unsure_runs=tuple(unsure),
             widening=wider,
-            gaps=tuple(gaps_of(crack)),
         )
 
     def _lone_runs(self, sightings: Sequence[Sighting], others: Lines, support: Points) -> list[Run]:
@@ -214,27 +216,24 @@ class _Finder:
         gaps = tuple(gaps_of(crack, alignment))
         lines = tuple(gap.points for gap in gaps)
         if shared_px < _LITTLE * length_px:
-            return Change(None, (crack.id,), "outside the shared area", lines, length_px, (), 0)
+            return Change(None, (crack.id,), "outside the shared area", gaps, length_px, (), 0)
         if there_px < _STILL_THERE * shared_px:
-            return Change(None, (crack.id,), "no longer seen", lines, length_px, lines, there_px, gaps=gaps)
+            return Change(None, (crack.id,), "no longer seen", gaps, length_px, lines, there_px)
         if wider := _cautious(widening(whole.with_dips_swapped(), 1 / alignment.zoom, self._width_noise)):
             wider = Widening(
                 wider.px * alignment.zoom, wider.uncertainty_px * alignment.zoom, alignment.to_current(wider.at)
             )
         # A crack that is fainter than it was is the very one that a model misses, so narrower says nothing here.
         kind: ChangeKind = "wider" if wider and wider.is_wider else "unchanged"
-        return Change(
-            None, (crack.id,), kind, lines, length_px, lines, there_px, widening=wider, gaps=gaps, is_missed=True
-        )
+        return Change(None, (crack.id,), kind, gaps, length_px, lines, there_px, widening=wider, is_missed=True)
 
     def _with_movement(self, changes: Sequence[Change]) -> list[Change]:
         surfaces, pool = self._surfaces, self._pool
         readings = list(pool.map(lambda change: readings_along(surfaces, change.gaps), changes))
-        factor = error_factor(surfaces, [jump for each in readings for jump in each], pool)
+        factor = error_factor(surfaces, [jump for each in readings for jump in each.spread], pool)
         parallax = Parallax.of(self._alignment.homography, self._past.photo, self._current.photo)
         return [
-            _moved(change, movement_of(jumps, parallax, factor))
-            for change, jumps in zip(changes, readings, strict=True)
+            _moved(change, movement_of(own, parallax, factor)) for change, own in zip(changes, readings, strict=True)
         ]
 
     def _lost_lines(self, found: Sequence[Change]) -> tuple[Points, ...]:
@@ -247,8 +246,7 @@ class _Finder:
             sightings = [
                 sight(branch, self._forth)
                 for branch in crack.branches
-                if np.mean(others.nearest(branch.points, _SAME_CRACK_PX * coarseness) == 0)
-                * distances_along(branch.points)[-1]
+                if np.mean(others.nearest(branch.points, _SAME_CRACK_PX * coarseness) == 0) * branch.length_px
                 > SHORTEST_GROWTH_PX * coarseness / 2
             ]
             runs = self._lone_runs(sightings, others, support) if sightings else []
@@ -265,21 +263,17 @@ def _moved(change: Change, movement: Movement | None) -> Change:
     if change.kind == "longer" and change.widening and change.widening.is_wider and not movement.is_active:
         # Rain darkens all of a crack, and brings out stretches that were too faint to see.
         change = replace(change, kind="unchanged", new_runs=(), unsure_runs=change.new_runs + change.unsure_runs)
-    kind = change.kind
-    if kind not in ("new", "longer"):
-        is_unmoved = kind in ("no longer seen", "outside the shared area")
-        kind = (
-            "wider"
-            if movement.has_opened
-            else "slid"
-            if movement.has_slid
-            else "narrower"
-            if movement.has_closed
-            else kind
-            if is_unmoved
-            else "unchanged"
-        )
-    return replace(change, kind=kind, movement=movement)
+    return replace(change, kind=_kind_after(change.kind, movement), movement=movement)
+
+
+def _kind_after(kind: ChangeKind, movement: Movement) -> ChangeKind:
+    if kind in ("new", "longer"):
+        return kind
+    if movement.is_active:
+        return "wider" if movement.has_opened else "slid"
+    if movement.has_closed:
+        return "narrower"
+    return "unchanged" if kind in ("wider", "narrower") else kind
 
 
 def _cautious(wider: Widening | None) -> Widening | None:

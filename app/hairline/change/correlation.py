@@ -33,12 +33,16 @@ _STAINED = 0.14
 # The pixels over which the pattern's noise is correlated.
 _NOISE_AREA_PX2 = 3.0
 
+_LOCAL = (25, 25)
 _SQUARE = np.ones((3, 3), np.uint8)
 _MIDDLE = (SUBSET_PX - 1) / 2
-_OFFSETS = (np.indices((SUBSET_PX, SUBSET_PX)).T - _MIDDLE).astype(np.float32)
+_OFFSETS, _SEARCHED_OFFSETS = (
+    np.ascontiguousarray(np.indices((size, size)).T - (size - 1) / 2, np.float32)
+    for size in (SUBSET_PX, SUBSET_PX + 2 * _SEARCH_PX)
+)
 _X, _Y = np.moveaxis(_OFFSETS / np.float32(_MIDDLE), 2, 0)
-_QUADRATIC = np.stack([np.ones_like(_X), _X, _Y, _X * _X, _X * _Y, _Y * _Y], axis=2)
-_STEP = _QUADRATIC.shape[2]  # the index of the step among the warp's terms
+_QUADRATIC = np.stack([np.ones_like(_X), _X, _Y, _X * _X, _X * _Y, _Y * _Y])
+_STEP = len(_QUADRATIC)  # the index of the step among the warp's terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,20 +102,17 @@ def jump_across(surfaces: Surfaces, gap: Gap, row: int, step_px: float) -> Jump 
 
     alignment, reach_px = surfaces.alignment, (_MIDDLE + 2 * _SEARCH_PX) * step_px
     corners = centre + reach_px * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    new = _Window(surfaces.current, corners, step_px).at(centre + step_px * _OFFSETS)
+    new = _Window(surfaces.current, corners, step_px, _similarity(centre, step_px)).at(_OFFSETS)
     # The homography and not the flow, which has a smeared copy of the very jump in it.
     to_past = np.linalg.inv(alignment.homography)
     origin = mapped(alignment.homography, alignment.to_past(centre[None]))[0]
-    window = _Window(surfaces.past, mapped(to_past, corners - centre + origin), step_px / alignment.zoom)
-
-    def old_at(offsets: Points) -> Floats:
-        points = (origin + step_px * offsets).astype(np.float32)
-        return window.at(cv2.perspectiveTransform(points, to_past))
+    past_corners, subset_to_past = mapped(to_past, corners - centre + origin), to_past @ _similarity(origin, step_px)
+    old_at = _Window(surfaces.past, past_corners, step_px / alignment.zoom, subset_to_past).at
 
     along = _OFFSETS @ np.array([normal[1], -normal[0]], np.float32) / np.float32(_MIDDLE)
     half_sides = sides.astype(np.float32) / 2
-    terms = np.dstack([_QUADRATIC, half_sides, half_sides * along])
-    start = _first_guess(new, old_at, sides, terms.shape[2])
+    terms = np.concatenate([_QUADRATIC, [half_sides, half_sides * along]])
+    start = _first_guess(new, old_at, sides, len(terms))
     if start is None or (fitted := _fitted(new, old_at, sides, terms, start)) is None:
         return None
     warp, error_px = fitted
@@ -119,21 +120,25 @@ def jump_across(surfaces: Surfaces, gap: Gap, row: int, step_px: float) -> Jump 
     return Jump(centre, normal, -step_px * warp[_STEP].astype(float), step_px * error_px, step_px, gap.width_px)
 
 
-class _Window:
-    """A part of a photo in logarithms, smoothed so that it can be sampled `step_px` apart."""
+def _similarity(shift: Points, zoom: float) -> Floats:
+    return np.array([[zoom, 0, shift[0]], [0, zoom, shift[1]], [0, 0, 1]])
 
-    def __init__(self, photo: Pyramid, corners: Points, step_px: float) -> None:
+
+class _Window:
+    """A part of a photo in logarithms, smoothed so that it can be sampled `step_px` apart, at a subset's offsets."""
+
+    def __init__(self, photo: Pyramid, corners: Points, step_px: float, to_photo: Floats) -> None:
         level = max(0, int(np.log2(step_px)))
-        picture, self._factor = photo.level(level), 0.5**level
+        picture, factor = photo.level(level), 0.5**level
         last = np.subtract(picture.shape[::-1], 1)
         (left, top), (right, bottom) = (
-            np.clip(each(corners, axis=0) * self._factor, 0, last).astype(int) for each in (np.min, np.max)
+            np.clip(each(corners, axis=0) * factor, 0, last).astype(int) for each in (np.min, np.max)
         )
-        self._corner = np.array([left, top]) + 0.5 - 0.5 * self._factor
-        self._part = blurred(as_log(picture[top : bottom + 1, left : right + 1]), _GRAIN_PX * step_px * self._factor)
+        self._to_part = _similarity(0.5 * factor - 0.5 - np.array([left, top]), factor) @ to_photo
+        self._part = blurred(as_log(picture[top : bottom + 1, left : right + 1]), _GRAIN_PX * step_px * factor)
 
-    def at(self, points: Points) -> Floats:
-        places = (points * self._factor - self._corner).astype(np.float32)
+    def at(self, offsets: Points) -> Floats:
+        places = cv2.perspectiveTransform(offsets, self._to_part)
         return cv2.remap(self._part, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -185,8 +190,7 @@ def _pattern(picture: Floats, is_used: Floats) -> Floats:
 
 def _first_guess(new: Floats, old_at: Callable[[Points], Floats], sides: Floats, terms: int) -> Floats | None:
     """The warp that shifts each side by whole pixels to where its pattern fits best."""
-    size = SUBSET_PX + 2 * _SEARCH_PX
-    around = old_at(np.indices((size, size)).T - (size - 1) / 2)
+    around = old_at(_SEARCHED_OFFSETS)
     around, own = _pattern(around, np.ones_like(around)), _pattern(new, np.abs(sides).astype(np.float32))
     shifts = []
     for side in (-1, 1):
@@ -203,42 +207,47 @@ def _fitted(
     new: Floats, old_at: Callable[[Points], Floats], sides: Floats, terms: Floats, warp: Floats
 ) -> tuple[Floats, float] | None:
     """The warp, with a column for x and one for y, and the standard error of its step."""
-    old = old_at(_OFFSETS + terms @ warp)
+
+    def warped() -> Floats:
+        return old_at(_OFFSETS + np.tensordot(terms, warp, (0, 0)))
+
+    old = warped()
     is_used = _unstained(new - old, sides != 0)
     # Every second pixel holds nearly all that the smoothed pattern can tell.
-    rows = np.flatnonzero(cv2.erode(is_used, _SQUARE, borderValue=0)[::2, ::2])
+    places = 2 * np.argwhere(cv2.erode(is_used, _SQUARE, borderValue=0)[::2, ::2]) @ (SUBSET_PX, 1)
 
     def used(values: Floats) -> Floats:
-        return values[::2, ::2].reshape(-1, *values.shape[2:])[rows]
+        return values.take(places)
 
-    used_terms, used_sides = used(terms), used(sides)
+    used_terms, used_sides = terms.reshape(len(terms), -1).take(places, axis=1), used(sides)
     if min(np.count_nonzero(used_sides == side) for side in (-1, 1)) < _LEAST_SIDE_PX2 / 4:
         return None
 
     def jacobian(pattern: Floats) -> Floats:
         slopes = (cv2.Sobel(pattern, -1, *order, ksize=1, scale=0.5) for order in ((1, 0), (0, 1)))
-        return np.hstack([used(slope)[:, None] * used_terms for slope in slopes])
+        return np.concatenate([used(slope) * used_terms for slope in slopes])
 
     own = _pattern(new, is_used)
     own_jacobian = jacobian(own)
+    own_power = used(cv2.blur(own * own, _LOCAL))
     for _ in range(_ITERATIONS):
         other = _pattern(old, is_used)
-        both, *powers = (cv2.blur(each, (25, 25)) for each in (own * other, own * own, other * other))
-        correlation = used(both) / np.sqrt(used(powers[0] * powers[1]) + 1e-9)
-        weights = np.clip(correlation - _LEAST_LOCAL_CORRELATION, 0, 1)[:, None]
+        both, other_power = (used(cv2.blur(each * other, _LOCAL)) for each in (own, other))
+        correlation = both / np.sqrt(own_power * other_power + 1e-9)
+        weights = np.clip(correlation - _LEAST_LOCAL_CORRELATION, 0, 1)
         other_jacobian, residuals = jacobian(other), used(own - other)
         # The two photos' noise is unrelated, so it drops out of a product of their slopes and does not slow the fit.
-        crossed = ((own_jacobian * weights).T @ other_jacobian).astype(float)
+        crossed = (own_jacobian * weights @ other_jacobian.T).astype(float)
         hessian = (crossed + crossed.T) / 2
         if np.linalg.eigvalsh(hessian)[0] <= 0:
             return None
         weighted, inverse = (own_jacobian + other_jacobian) * weights / 2, np.linalg.inv(hessian)
-        change = (inverse @ (weighted.T @ residuals)).reshape(2, -1).T
+        change = (inverse @ (weighted @ residuals)).reshape(2, -1).T
         warp = warp + change.astype(np.float32)
         if np.abs(change[_STEP]).max() < _CONVERGED_PX:
             break
-        old = old_at(_OFFSETS + terms @ warp)
-    of_step = inverse[[_STEP, _STEP + len(warp)]] @ weighted.T * residuals
+        old = warped()
+    of_step = inverse[[_STEP, _STEP + len(warp)]] @ weighted * residuals
     error_px = float(np.hypot(np.sqrt(_NOISE_AREA_PX2 * (of_step**2).sum() / 2), np.abs(change[_STEP]).max()))
     is_matched = min(correlation[used_sides == side].mean() for side in (-1, 1)) > _LEAST_CORRELATION
     return (warp, error_px) if is_matched and error_px < _MOST_ERROR_PX else None

@@ -33,9 +33,9 @@ def readings(
 
 
 def _reading(surfaces: Surfaces, gap: Gap, parallax: Parallax, own: Inspection) -> tuple[Amount, Amount] | None:
-    jumps = readings_along(surfaces, [gap])
+    along = readings_along(surfaces, [gap])
     with ThreadPoolExecutor() as pool:
-        movement = movement_of(jumps, parallax, error_factor(surfaces, jumps, pool))
+        movement = movement_of(along, parallax, error_factor(surfaces, along.spread, pool))
     return movement_amounts(movement, own.scale) if movement else None
 
 
