@@ -11,6 +11,7 @@ from hairline.change.comparison import GROWTH, ChangeKind
 from hairline.change.correlation import Gap
 from hairline.change.growth import (
     END_UNCERTAINTY_PX,
+    LENGTH_UNCERTAINTY,
     SHORTEST_GROWTH_PX,
     Run,
     lone_runs,
@@ -46,7 +47,6 @@ _PLAINLY_LONG, _PLAINLY_NEW = 1.3, 0.7
 _CAUTION_IF_UNCOUNTED = 1.3
 # With no pattern to hold them, the photos can slide along the crack, and its ends are this many times as uncertain.
 _CAUTION_IF_PLAIN = 2.5
-_LENGTH_UNCERTAINTY = 0.14  # as a share of the new length
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,11 @@ class Change:
         return tuple(gap.points for gap in self.gaps)
 
     @property
+    def has_moved(self) -> bool:
+        """By its faces, or failing that by its line."""
+        return self.movement.is_active if self.movement else bool(self.widening and self.widening.is_wider)
+
+    @property
     def may_have_moved(self) -> bool:
         return bool(self.movement and self.movement.may_be_parallax)
 
@@ -88,7 +93,7 @@ class Change:
     def length_uncertainty_px(self) -> float:
         ends_px = END_UNCERTAINTY_PX * self.coarseness * np.sqrt(2 * max(1, len(self.new_runs)))
         ends_px *= 1 if all(run.is_recognised for run in self.new_runs) else _CAUTION_IF_PLAIN
-        return float(np.hypot(ends_px, _LENGTH_UNCERTAINTY * self.new_length_px))
+        return float(np.hypot(ends_px, LENGTH_UNCERTAINTY * self.new_length_px))
 
 
 @dataclass(frozen=True, eq=False)

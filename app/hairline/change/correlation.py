@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from hairline.core.arrays import Floats, Indices, Mask, Points
-from hairline.geometry.homography import mapped
+from hairline.geometry.homography import mapped, similarity
 from hairline.geometry.polyline import normals_to
 from hairline.imaging.resampling import Pyramid
 from hairline.registration.alignment import Alignment
@@ -102,11 +102,11 @@ def jump_across(surfaces: Surfaces, gap: Gap, row: int, step_px: float) -> Jump 
 
     alignment, reach_px = surfaces.alignment, (_MIDDLE + 2 * _SEARCH_PX) * step_px
     corners = centre + reach_px * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    new = _Window(surfaces.current, corners, step_px, _similarity(centre, step_px)).at(_OFFSETS)
+    new = _Window(surfaces.current, corners, step_px, similarity(centre, step_px)).at(_OFFSETS)
     # The homography and not the flow, which has a smeared copy of the very jump in it.
     to_past = np.linalg.inv(alignment.homography)
     origin = mapped(alignment.homography, alignment.to_past(centre[None]))[0]
-    past_corners, subset_to_past = mapped(to_past, corners - centre + origin), to_past @ _similarity(origin, step_px)
+    past_corners, subset_to_past = mapped(to_past, corners - centre + origin), to_past @ similarity(origin, step_px)
     old_at = _Window(surfaces.past, past_corners, step_px / alignment.zoom, subset_to_past).at
 
     along = _OFFSETS @ np.array([normal[1], -normal[0]], np.float32) / np.float32(_MIDDLE)
@@ -120,10 +120,6 @@ def jump_across(surfaces: Surfaces, gap: Gap, row: int, step_px: float) -> Jump 
     return Jump(centre, normal, -step_px * warp[_STEP].astype(float), step_px * error_px, step_px, gap.width_px)
 
 
-def _similarity(shift: Points, zoom: float) -> Floats:
-    return np.array([[zoom, 0, shift[0]], [0, zoom, shift[1]], [0, 0, 1]])
-
-
 class _Window:
     """A part of a photo in logarithms, smoothed so that it can be sampled `step_px` apart, at a subset's offsets."""
 
@@ -134,7 +130,7 @@ class _Window:
         (left, top), (right, bottom) = (
             np.clip(each(corners, axis=0) * factor, 0, last).astype(int) for each in (np.min, np.max)
         )
-        self._to_part = _similarity(0.5 * factor - 0.5 - np.array([left, top]), factor) @ to_photo
+        self._to_part = similarity(0.5 * factor - 0.5 - np.array([left, top]), factor) @ to_photo
         self._part = blurred(as_log(picture[top : bottom + 1, left : right + 1]), _GRAIN_PX * step_px * factor)
 
     def at(self, offsets: Points) -> Floats:

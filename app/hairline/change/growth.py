@@ -15,6 +15,7 @@ from hairline.measurement.defects import Crack
 # In compared pixels. All chosen on benchmarks/growth.py and on the real pairs of `train` and `val`.
 SHORTEST_GROWTH_PX = 30
 END_UNCERTAINTY_PX = 9
+LENGTH_UNCERTAINTY = 0.14  # as a share of the new length
 # A line is absent from the other photo if that has under this share of its darkness, and lacks so many noises of it.
 _ABSENT, _CLEAR_NOISES = 0.3, 3.5
 # A flash, or a camera's noise filter, can wipe out a line that takes less of the light than this.

@@ -12,7 +12,7 @@ from types import ModuleType
 from hairline import __version__
 from hairline.cli.console import run_command
 
-_MODULES = ("general", "inspect", "compare", "library")
+_MODULES = ("general", "inspect", "map", "compare", "library")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -35,9 +35,11 @@ def check_folder(out: Path) -> None:
         raise HairlineError(f"{out}: --out must be a folder, and this is a file")
 
 
-def write_result(ledger: Ledger, name: str, content: bytes) -> None:
+def write_result(ledger: Ledger, name: str, content: bytes) -> str:
+    """Gives the name that it got."""
     if (path := ledger.write(name, content)) != ledger.folder / name:
         complain(f"{ledger.folder / name} is a file of yours, so this result is {path.name}")
+    return path.name
 
 
 def add_report_options(parser: argparse.ArgumentParser, *, is_optional: bool = True) -> None:

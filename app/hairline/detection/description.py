@@ -23,13 +23,15 @@ class MaskSettings:
     evidence_px: float = 22  # with this much to spare, in thresholds times pixels
     crest_share: float = 0.5  # the mask's edge lies at this share of the peak nearby, as smaller sizes blur a crack
     crest_px: int = 7  # the side of the square in which that peak is looked for
-    gap_px: float = 18  # the longest gap that is bridged
-    gap_share: float = 0.004  # plus this share of the photo's diagonal
-    shortest_px: float = 16  # the shortest crack that is kept
-    shortest_share: float = 0.006  # plus this share of the photo's diagonal
+    gap_px: float = 21  # the longest gap that is bridged
+    shortest_px: float = 20  # the shortest crack that is kept
     sure_px: int = 3  # a component needs this much line over the threshold to be bridged to another
     faint_end_px: int = 20  # a crack's faint ends are cut back by this much
     sensitivity_range: float = 3.0  # full sensitivity divides the threshold by this; none multiplies it by its root
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> "MaskSettings":
+        return cls(**{each.name: values[each.name] for each in fields(cls) if each.name in values})
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Description:
     def from_values(cls, values: Mapping[str, Any]) -> "Description":
         known = {each.name: values[each.name] for each in fields(cls) if each.name in values}
         known["calibration"] = Calibration.from_values(values.get("calibration"))
-        known["mask"] = MaskSettings(**values.get("mask", {}))
+        known["mask"] = MaskSettings.from_values(values.get("mask", {}))
         return cls(**known)
 
     @classmethod

@@ -13,6 +13,7 @@ from hairline.geometry.skeleton import Skeleton, thin
 
 # A tip is bridged only to what lies within 60 degrees of its heading.
 _AHEAD_COSINE = 0.5
+_SPECK_PX = 16
 
 
 class _Gap(NamedTuple):
@@ -26,9 +27,6 @@ def find_mask(probability: Probability, threshold: float, settings: MaskSettings
     """Hysteresis thresholding along the skeleton. Lines of mean probability `found_from` are kept though fainter."""
     level = max(1, round(255 * threshold))
     least_mean = min(settings.sure_thresholds * level, 255 * found_from)
-    diagonal_px = np.hypot(*probability.shape)
-    gap_px = settings.gap_px + settings.gap_share * diagonal_px
-    shortest_px = settings.shortest_px + settings.shortest_share * diagonal_px
 
     # Cracks cover a hundredth of a photo, so the work is on lists of flat indices, and one large array is reused.
     mask = cv2.threshold(probability, settings.faint_share * level, 1, cv2.THRESH_BINARY)[1]
@@ -48,8 +46,8 @@ def find_mask(probability: Probability, threshold: float, settings: MaskSettings
     is_sure = (sure_px >= settings.sure_px)[owners]
     mask.put(line, is_sure)
     tips = skeleton.points[(skeleton.degrees == 1) & is_sure]
-    cracks, bridges = _spanning_bridges(count, _gaps(mask, line, owners, tips, round(gap_px)))
-    is_long = np.bincount(cracks, sure_px, count) >= shortest_px
+    cracks, bridges = _spanning_bridges(count, _gaps(mask, line, owners, tips, round(settings.gap_px)))
+    is_long = np.bincount(cracks, sure_px, count) >= settings.shortest_px
     is_plain = np.bincount(cracks[owners], probabilities - least_mean, count) >= settings.evidence_px * level
     kept = (is_long & is_plain)[cracks]
 
@@ -67,14 +65,14 @@ def find_mask(probability: Probability, threshold: float, settings: MaskSettings
     body = is_drawn | (is_crest & kept[components])
     parts = component_labels(area[body], mask.shape[1])
     mask.put(area[body][np.bincount(parts, is_drawn[body])[parts] > 0], 255)
-    _clear_specks(mask, settings.shortest_px)
+    _clear_specks(mask)
     return mask
 
 
-def _clear_specks(mask: Mask, shortest_px: float) -> None:
+def _clear_specks(mask: Mask) -> None:
     """Drops the specks that are left beside a crack, and fills the pinholes in it."""
     for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if max(cv2.boundingRect(outline)[2:]) < shortest_px:
+        if max(cv2.boundingRect(outline)[2:]) < _SPECK_PX:
             is_hole = cv2.contourArea(outline, oriented=True) > 0
             cv2.fillPoly(mask, [outline], 255 * is_hole)
 

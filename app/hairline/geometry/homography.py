@@ -21,7 +21,11 @@ def normalised_at(homography: Floats, point: Points | tuple[float, float]) -> Fl
     return homography / weights(homography, np.asarray(point))
 
 
-def jacobian(homography: Floats, point: Points) -> Floats:
-    """The 2 x 2 matrix that the homography amounts to near a point."""
-    here, *beside = mapped(homography, point + np.array([(0, 0), (1, 0), (0, 1)]))
-    return np.transpose(beside - here)
+def jacobian(homography: Floats, points: Points) -> Floats:
+    """The 2 x 2 matrix that the homography amounts to near a point, or near each of many."""
+    slopes = homography[:2, :2] - mapped(homography, points)[..., None] * homography[2, :2]
+    return slopes / weights(homography, points)[..., None, None]
+
+
+def similarity(shift: Points | tuple[float, float], zoom: float = 1) -> Floats:
+    return np.array([[zoom, 0, shift[0]], [0, zoom, shift[1]], [0, 0, 1]])

@@ -39,6 +39,11 @@ class PhotoInfo:
     origin: Origin = field(default_factory=Origin)
     unseen_share: float = 0.0  # how much of it is transparent or holds no number
 
+    @property
+    def corners(self) -> Points:
+        """Clockwise from the upper left."""
+        return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.width_px, self.height_px) - 0.5
+
     def contains(self, points: Points) -> Floats:
         return np.asarray(((points >= -0.5) & (points <= (self.width_px - 0.5, self.height_px - 0.5))).all(axis=-1))
 
@@ -109,14 +114,20 @@ def _upright_pixels(image: Image.Image, in_bytes: Callable[[Floats], Pixels]) ->
 
 
 def _photo_in_bytes(grey: Floats) -> Pixels:
+    white = white_of(grey)
+    return cv2.convertScaleAbs(
+        np.clip(np.where(is_number(grey), grey, 0), 0, white).astype(np.float32), alpha=255 / white
+    )
+
+
+def white_of(grey: Floats) -> float:
     """A sensor may use only 8, 10 or 12 of 16 bits. White is told from the bulk, so that no outlier darkens it."""
     whites = (1, 255, 65535) if grey.dtype.kind == "f" else (255, 1023, 4095, 65535)
     grey = np.where(is_number(grey), grey, 0)
     # The greatest value may be a mark for no data, however much of the picture has it.
     others = grey[grey < grey.max()]
     bulk = float(np.percentile(others[:: len(others) // 10**6 + 1], 99.5)) if others.any() else float(grey.max())
-    white = next((each for each in whites if bulk <= _OVERSHOOT * each), bulk)
-    return cv2.convertScaleAbs(np.clip(grey, 0, white).astype(np.float32), alpha=255 / white)
+    return next((each for each in whites if bulk <= _OVERSHOOT * each), bulk)
 
 
 def _mask_in_bytes(grey: Floats) -> Pixels:

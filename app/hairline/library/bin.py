@@ -7,13 +7,14 @@ from typing import Literal
 
 from hairline.library.conflicts import bin_losses, restore_loss, take_stray_pins
 from hairline.library.edits import edit, edits_between, fresh_keys, keys_of
+from hairline.library.library import DROP_UNUSED_RESULTS
 from hairline.library.links import relink
 from hairline.library.lists import PAGE
 from hairline.library.places import free_name, named, spot_id_of, structure_id_of
 from hairline.library.saving import visit_with_photo
 from hairline.storage.database import Store
 
-Table = Literal["structures", "spots", "visits", "conflicts"]
+Table = Literal["structures", "spots", "visits", "surfaces", "conflicts"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ def contents(store: Store, most: int = PAGE) -> list[Deleted]:
             WHERE spots.deleted_at IS NOT NULL AND spots.deleted_at IS NOT structures.deleted_at
         UNION ALL SELECT 'visits', visits.id, name || ', ' || date(taken_at) || ', ' || photo_name, visits.deleted_at
             FROM visits JOIN spots ON spot_id = spots.id WHERE visits.deleted_at IS NOT NULL
+        UNION ALL SELECT 'surfaces', id, name || ', ' || date(taken_at), deleted_at FROM surfaces
+            WHERE deleted_at IS NOT NULL
         UNION ALL SELECT 'conflicts', id, title, deleted_at FROM conflicts
         ORDER BY 4 DESC LIMIT ?""",
         most,
@@ -64,6 +67,7 @@ def restore(store: Store, table: Table, row_id: int) -> None:
         "structures": _restore_structure,
         "spots": _restore_spot,
         "visits": _restore_visit,
+        "surfaces": _restore_surface,
         "conflicts": restore_loss,
     }
     ways[table](store, row)
@@ -76,7 +80,11 @@ def empty(store: Store) -> None:
     for (name,) in store.rows(f"SELECT photo FROM visits WHERE {doomed} UNION {overviews}"):
         store.photos.mark(name)
     store.rows(f"DELETE FROM visits WHERE {doomed}")
-    store.rows("DELETE FROM results WHERE id NOT IN (SELECT result_id FROM visits)")
+    doomed = "deleted_at IS NOT NULL OR structure_id IN (SELECT id FROM structures WHERE deleted_at IS NOT NULL)"
+    for (name,) in store.rows(f"SELECT photo FROM surface_photos JOIN surfaces ON id = surface_id WHERE {doomed}"):
+        store.photos.mark(name)
+    store.rows(f"DELETE FROM surfaces WHERE {doomed}")
+    store.rows(DROP_UNUSED_RESULTS)
     store.rows("DELETE FROM tie_points WHERE current_photo NOT IN (SELECT photo FROM visits)")
     for table in ("conflicts", "spots", "structures"):
         store.rows(f"DELETE FROM {table} WHERE deleted_at IS NOT NULL")
@@ -112,6 +120,11 @@ def _restore_visit(store: Store, row: sqlite3.Row) -> None:
     store.update("visits", row["id"], deleted_at=None)
     _part_from_copies(store, "visits", "id", row["id"])
     relink(store, row["spot_id"])
+
+
+def _restore_surface(store: Store, row: sqlite3.Row) -> None:
+    restore(store, "structures", row["structure_id"])
+    store.update("surfaces", row["id"], deleted_at=None)
 
 
 def _part_from_copies(store: Store, table: Table, column: str, value: int) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hairline.core.errors import DiskError, HairlineError
 from hairline.core.folders import data_folder
-from hairline.library.migrations import to_format_2
-from hairline.library.schema import FORMAT_2
+from hairline.library.migrations import to_format_2, to_format_3
+from hairline.library.schema import FORMAT_2, NEW_IN_FORMAT_3
 from hairline.storage.database import Database, Schema, Store
 from hairline.storage.photos import PhotoStore
 
@@ -15,12 +15,15 @@ DATABASE = "library.sqlite"
 _SCHEMA = Schema(
     name="library",
     application_id=0x48414952,  # "HAIR"
-    tables=FORMAT_2,
-    migrations=(to_format_2,),
+    tables=FORMAT_2 + NEW_IN_FORMAT_3,
+    migrations=(to_format_2, to_format_3),
     remedy="Import a backup if you have one. Else mend it, in the app's Library or with `hairline library mend`",
 )
 NEEDED_PHOTOS = """SELECT photo FROM visits UNION ALL SELECT overview FROM structures WHERE overview NOT NULL
-    UNION ALL SELECT value FROM conflicts WHERE field = 'overview' AND value NOT NULL"""
+    UNION ALL SELECT value FROM conflicts WHERE field = 'overview' AND value NOT NULL
+    UNION ALL SELECT photo FROM surface_photos"""
+DROP_UNUSED_RESULTS = """DELETE FROM results
+    WHERE id NOT IN (SELECT result_id FROM visits UNION SELECT result_id FROM surface_photos)"""
 
 
 class Library:

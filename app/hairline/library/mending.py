@@ -13,12 +13,13 @@ from hairline.imaging.photo import read_original, read_photo
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.inspection.serialiser import can_be_unpacked
 from hairline.library.edits import histories_of
-from hairline.library.library import NEEDED_PHOTOS, Library
+from hairline.library.library import DROP_UNUSED_RESULTS, NEEDED_PHOTOS, Library
 from hairline.library.links import forget_names, relink
 from hairline.library.orphans import RECOVERED, adopt_orphans
 from hairline.library.places import ensure_spot
 from hairline.library.results import PREVIEW_PX, result_columns
 from hairline.library.saving import first_remarks, save_visit
+from hairline.library.surface_rows import drop_surfaces, is_whole
 from hairline.storage.database import Store
 from hairline.storage.results import is_readable, repair
 from hairline.storage.salvage import keep_damaged_copy, salvage
@@ -32,6 +33,7 @@ class Mended:
     stand_ins: list[str] = field(default_factory=list)  # the places that stand for lost ones
     redone: list[str] = field(default_factory=list)  # the photos whose results could not be read
     dropped: list[str] = field(default_factory=list)  # and those of them that are lost too
+    dropped_surfaces: list[str] = field(default_factory=list)
     lost_photos: list[str] = field(default_factory=list)
     recovered: int = 0  # stored photos that had no visit, and now have one
     strays: int = 0  # and those that still have none
@@ -48,8 +50,11 @@ def mend(library: Library, backup: Store | None = None) -> Mended:
         visits = store.rows("SELECT * FROM visits")
         # All are judged before any is redone, since a new result may get the id of a lost one.
         damaged = [row for row in visits if not is_readable(store, row["result_id"])]
-        if damaged and not mended.damaged_copy:
+        damaged_surfaces = [row for row in store.rows("SELECT * FROM surfaces") if not is_whole(store, row)]
+        if (damaged or damaged_surfaces) and not mended.damaged_copy:
             mended.damaged_copy = keep_damaged_copy(library.database)
+        drop_surfaces(store, damaged_surfaces)
+        mended.dropped_surfaces = [row["name"] for row in damaged_surfaces if not row["deleted_at"]]
         unreadable = [
             row
             for row in damaged
@@ -69,7 +74,7 @@ def mend(library: Library, backup: Store | None = None) -> Mended:
                 forget_names(store, row["id"])
             if not (row["deleted_at"] or store.photos.whole(row["photo"])):
                 mended.lost_photos.append(row["photo_name"])
-        store.rows("DELETE FROM results WHERE id NOT IN (SELECT result_id FROM visits)")
+        store.rows(DROP_UNUSED_RESULTS)
         for (spot_id,) in store.rows("SELECT id FROM spots WHERE deleted_at IS NULL"):
             relink(store, spot_id)
         strays = sorted(store.photos.names() - {name for (name,) in store.rows(NEEDED_PHOTOS)})
@@ -87,6 +92,7 @@ def after_backup(library: Library, backup: Store, first: Mended) -> Mended:
     with library.reading() as store:
         query = "SELECT photo_name, json_array_length(edits, '$.result') FROM visits WHERE deleted_at IS NULL"
         visits = store.rows(query)
+        surfaces = {name for (name,) in store.rows("SELECT name FROM surfaces WHERE deleted_at IS NULL")}
     present = {name for name, _ in visits}
     return replace(
         now,
@@ -94,6 +100,7 @@ def after_backup(library: Library, backup: Store, first: Mended) -> Mended:
         stand_ins=first.stand_ins,
         redone=[name for name, stamps in visits if not stamps and name in first.redone],
         dropped=[name for name in first.dropped if name not in present],
+        dropped_surfaces=[name for name in first.dropped_surfaces if name not in surfaces],
     )
 
 

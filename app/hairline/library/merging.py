@@ -13,6 +13,7 @@ from hairline.library.edits import Loss, Row, filled_fields, following, historie
 from hairline.library.links import sum_up
 from hairline.library.merging_visits import Merged, VisitMerger
 from hairline.library.places import free_name
+from hairline.library.surface_rows import merge_surfaces
 from hairline.storage.database import Store
 
 _PLACE_FIELDS = ("name", "structure_id")
@@ -42,7 +43,8 @@ def merge(source: Store, target: Store, bring_photo: Callable[[str], bool], stru
             if row["id"] not in spot_ids.values():
                 sum_up(target, row["id"])
     merged.conflicts = bin_losses(target, losses)
-    merged.lost_photos += lost_overviews
+    merged.surfaces, lost_of_surfaces = merge_surfaces(source, target, structure_ids, bring_photo)
+    merged.lost_photos += lost_overviews + lost_of_surfaces
     return merged
 
 

@@ -30,6 +30,7 @@ class Merged:
     added: int = 0
     updated: int = 0
     known: int = 0
+    surfaces: int = 0  # added
     conflicts: list[str] = field(default_factory=list)  # the titles of what went to the bin for losing one
     lost_photos: list[str] = field(default_factory=list)  # that neither side has
 

@@ -40,7 +40,10 @@ def adopt_orphans(store: Store, backup: Store | None) -> list[str]:
         store.rows(f"DELETE FROM readings WHERE {column} NOT IN (SELECT id FROM visits)")
     for column in ("past_id", "current_id"):
         store.rows(f"DELETE FROM comparisons WHERE {column} NOT IN (SELECT id FROM visits)")
-    store.rows("DELETE FROM structures WHERE name = ? AND id NOT IN (SELECT structure_id FROM spots)", RECOVERED)
+    for (surface_id,) in store.rows("SELECT id FROM surfaces WHERE structure_id NOT IN (SELECT id FROM structures)"):
+        store.update("surfaces", surface_id, structure_id=ensure_structure(store, RECOVERED))
+    used = "SELECT structure_id FROM spots UNION SELECT structure_id FROM surfaces"
+    store.rows(f"DELETE FROM structures WHERE name = ? AND id NOT IN ({used})", RECOVERED)
     return names
 
 

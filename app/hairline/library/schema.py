@@ -51,3 +51,16 @@ FORMAT_2 = (
     # Only in an export: the keys of the places that are not in it, and the photos that were lost.
     "CREATE TABLE left_behind (name TEXT PRIMARY KEY)",
 )
+
+# A surface of a survey, as it was saved. It is never edited, so `key`, a digest of all of it, names it in any library.
+# `photos` is a digest of its photos alone. `changes` are those since the surface whose key they name.
+NEW_IN_FORMAT_3 = (
+    """CREATE TABLE surfaces (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, structure_id INTEGER NOT NULL REFERENCES structures,
+        name TEXT NOT NULL, folded TEXT NOT NULL, photos TEXT NOT NULL, taken_at TEXT NOT NULL, saved_at REAL NOT NULL,
+        deleted_at REAL, plane BLOB NOT NULL, changes BLOB)""",
+    """CREATE TABLE surface_photos (
+        surface_id INTEGER NOT NULL REFERENCES surfaces ON DELETE CASCADE, place INTEGER NOT NULL,
+        photo TEXT NOT NULL, result_id INTEGER NOT NULL, PRIMARY KEY (surface_id, place))""",
+    "CREATE INDEX surface_photo_files ON surface_photos (photo)",
+)

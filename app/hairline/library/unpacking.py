@@ -13,6 +13,7 @@ from hairline.imaging.photo import MAX_FILE_BYTES
 from hairline.inspection.serialiser import MOST_BYTES, unpacked
 from hairline.library import lists
 from hairline.library.library import DATABASE, NEEDED_PHOTOS, Library
+from hairline.library.surface_rows import is_whole, surfaces_of
 from hairline.storage.database import Store
 from hairline.storage.photos import PHOTOS
 from hairline.storage.results import StoredInspection
@@ -66,6 +67,9 @@ def _check_contents(store: Store, archive: ZipFile) -> None:
         own_sides = sorted((stored.result.photo.width_px, stored.result.photo.height_px))
         _require(sides.get(store.photos.path(row["photo"]).name, own_sides) == own_sides)
         unpacked(row["traces"])
+    _require(all(is_whole(store, row) for row in store.rows("SELECT * FROM surfaces")))
+    for structure in lists.structures(store, count=-1):
+        surfaces_of(store, structure.id)
     for spot in lists.spots(store, count=-1):
         lists.visits(store, spot.id)
 

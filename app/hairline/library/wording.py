@@ -11,9 +11,10 @@ from hairline.library.mending import Mended
 from hairline.library.merging_visits import Merged
 from hairline.library.orphans import RECOVERED
 from hairline.library.series import Movements
+from hairline.library.surface_rows import SavedSurface
 from hairline.library.trends import Trend, events
 from hairline.measurement.defects import CRACK
-from hairline.presentation.change_wording import reason, temperature_note
+from hairline.presentation.change_wording import reason, temperature_note, verdict_words
 from hairline.presentation.wording import Unit, Units, with_suspected
 
 SOUND = "Nothing in the library is damaged."
@@ -33,6 +34,8 @@ def merged_words(merged: Merged) -> list[str]:
     sentences = [
         f"{counted(merged.added, 'inspection')} added, {merged.updated} updated, {merged.known} already there."
     ]
+    if merged.surfaces:
+        sentences[0] += f" {counted(merged.surfaces, 'surface')} added."
     if merged.conflicts:
         sentences.append("Both sides had changed these. The later change holds, and what it replaced is in the bin:")
     return [*sentences, *merged.conflicts, *lost_words(merged.lost_photos)]
@@ -46,6 +49,8 @@ def mended_words(mended: Mended) -> list[str]:
         sentences.append(f"The names of some places are lost. They are now: {', '.join(mended.stand_ins)}.")
     if mended.dropped:
         sentences.append(f"Removed, since both photo and result are lost: {', '.join(mended.dropped)}.")
+    if mended.dropped_surfaces:
+        sentences.append(f"These surfaces could not be read. Save them again: {', '.join(mended.dropped_surfaces)}.")
     if mended.redone:
         sentences.append(f"Inspected anew, without their corrections and scale: {', '.join(mended.redone)}.")
     if mended.recovered:
@@ -76,6 +81,12 @@ def visit_words(visit: Visit, visits: Sequence[Visit], unit: Unit) -> str:
         temperature_note(past.remarks.temperature_c if past else None, visit.remarks.temperature_c),
     ]
     return " ".join(filter(None, sentences))
+
+
+def surface_words(surface: SavedSurface, unit: Unit) -> str:
+    if surface.past_id is None:
+        return "The first survey: later ones are compared with it."
+    return verdict_words(surface.comparison, unit) if surface.comparison else "Not yet compared with the last survey."
 
 
 def _is_dormant(visit: Visit) -> bool:

@@ -1,7 +1,7 @@
 """How a photo's pixels lie on the surface, in millimetres."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -10,11 +10,13 @@ import numpy as np
 from hairline.core.arrays import Floats, Points
 from hairline.core.errors import HairlineError
 from hairline.core.typed import MM_PER_PX
-from hairline.geometry.homography import mapped, normalised_at, weights
+from hairline.geometry.homography import jacobian, mapped, normalised_at, weights
 from hairline.imaging.photo import PhotoInfo
 
+ScaleSource = Literal["card", "points", "distance", "rangefinder", "typed", "visit", "surface", "georeference"]
+
 # A finger with a magnifier lands about this near to the point it means.
-_TAP_PX = 1.5
+TAP_PX = 1.5
 SHORTEST_TAPPED_PX = 20
 # A scale from one length or distance cannot know the photo's tilt; 10 degrees make about this much.
 _UNKNOWN_TILT = 0.02
@@ -26,7 +28,7 @@ _FARTHEST = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    source: Literal["card", "points", "distance", "rangefinder", "typed", "visit"]
+    source: ScaleSource
     to_surface: Floats  # the homography from pixels to millimetres
     uncertainty: float  # as a share of any length
     origin: tuple[float, float] = (0.0, 0.0)  # the pixel at which `mm_per_px` holds
@@ -58,6 +60,14 @@ class Scale:
         """The origin's distance from the camera, over each point's."""
         return weights(self._homography, points)
 
+    def carried(self, homography: Floats) -> "Scale":
+        """For the picture that the homography leads to."""
+        origin = np.array(self.origin)
+        x, y = mapped(normalised_at(homography, origin), origin)
+        zoom = math.sqrt(abs(np.linalg.det(jacobian(normalised_at(homography, origin), origin))))
+        to_surface = self.to_surface @ np.linalg.inv(homography)
+        return replace(self, to_surface=to_surface, origin=(x, y), uncertainty_per_px=self.uncertainty_per_px / zoom)
+
     def uncertainty_at(self, points: Points) -> Floats:
         away_px = np.hypot(*(points - self.origin).T) / np.maximum(self._nearness(points), _FARTHEST)
         return np.where(self.reaches(points), self.uncertainty + self.uncertainty_per_px * away_px, 1.0)
@@ -84,7 +94,8 @@ def scale_from_points(first: tuple[float, float], second: tuple[float, float], l
     length_px = math.dist(first, second)
     if length_px < SHORTEST_TAPPED_PX:
         raise HairlineError(f"The two points must be at least {SHORTEST_TAPPED_PX} px apart")
-    return Scale("points", _even(length_mm / length_px), math.hypot(_UNKNOWN_TILT, _TAP_PX * 2 / length_px))
+    middle = (first[0] + second[0]) / 2, (first[1] + second[1]) / 2
+    return Scale("points", _even(length_mm / length_px), math.hypot(_UNKNOWN_TILT, TAP_PX * 2 / length_px), middle)
 
 
 def scale_from_distance(photo: PhotoInfo, distance_m: float) -> Scale:

@@ -27,6 +27,8 @@ _SOURCES = {
     "rangefinder": "Scale from rangefinder",
     "typed": "Scale as typed",
     "visit": "Scale from another visit",
+    "surface": "Scale from its surface",
+    "georeference": "Scale from the georeference",
 }
 
 

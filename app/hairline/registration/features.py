@@ -1,6 +1,8 @@
 """Estimates the homography between two photos, from the surface's features or from tie points."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -15,14 +17,22 @@ FEWEST_TIE_POINTS = 3
 # The longer side at which features are looked for. The second try is for a photo from much farther off.
 _SEARCHED_PX = (800, 2000)
 _FEATURES_PER_PX = 3
-_FEWEST_MATCHES = 12
+FEWEST_MATCHES = 12
 _MOST_ZOOM = 8
 _MOST_SLANT = 3.5
 # Lowe's ratio test: a match is kept if it is this much nearer than the next best.
 _RATIO_TEST = 0.82
-_INLIER_PX = 2.5  # at the first size that is searched
+INLIER_PX = 2.5  # at the first size that is searched
 # How far tie points must spread across the line that fits them best.
 _LEAST_BREADTH_PX, _BREADTH_FOR_PERSPECTIVE_PX = 10, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """SIFT's, the largest and strongest first."""
+
+    points: Points
+    descriptors: Pixels
 
 
 def resized(grey: Pixels, zoom: float) -> tuple[Pixels, Floats]:
@@ -46,15 +56,10 @@ def from_features(
     """Past to current, and the current's points that bear it out. A card is held anew each time, so it is left out."""
     for longest_px in _SEARCHED_PX:
         with ThreadPoolExecutor(2) as pool:
-            (old, old_descriptors), (new, new_descriptors) = pool.map(
-                _features, (past, current), (past_cards, current_cards), [longest_px] * 2
-            )
-        if min(len(old), len(new)) >= _FEWEST_MATCHES:
-            nearest = cv2.BFMatcher().knnMatch(old_descriptors, new_descriptors, k=2)
-            distinct = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < _RATIO_TEST * b.distance}
-            tolerance_px = _INLIER_PX * max(current.shape) / _SEARCHED_PX[0]
-            if found := _consensus(old[list(distinct.values())], new[list(distinct)], tolerance_px):
-                return found
+            old, new = pool.map(_features, (past, current), (past_cards, current_cards), [longest_px] * 2)
+        old_points, new_points = matched(old, new)
+        if found := consensus(old_points, new_points, INLIER_PX * max(current.shape) / _SEARCHED_PX[0]):
+            return found[0], new_points[found[1]]
         if longest_px >= max(*past.shape, *current.shape):
             break
     return None
@@ -74,26 +79,52 @@ def from_tie_points(past: Points, current: Points) -> Floats:
     return plausible
 
 
-def _features(grey: Pixels, cards: list[Points], longest_px: int) -> tuple[Points, Floats]:
+def _features(grey: Pixels, cards: list[Points], longest_px: int) -> Features:
     small, to_small = resized(grey, min(1.5, longest_px / max(grey.shape)))
-    allowed = np.full(small.shape, 255, np.uint8)
+    return features_of(evened(small), to_small, cards, _FEATURES_PER_PX * longest_px)
+
+
+def features_of(pattern: Pixels, to_pattern: Floats, cards: Sequence[Points], most: int) -> Features:
+    """Of an evened picture, away from the cards. Outlines and points are the photo's."""
+    allowed = np.full(pattern.shape, 255, np.uint8)
     for outline in cards:
-        cv2.fillConvexPoly(allowed, mapped(to_small, outline).astype(np.int32), 0)
-    sift = cv2.SIFT.create(_FEATURES_PER_PX * longest_px, enable_precise_upscale=True)
+        cv2.fillConvexPoly(allowed, mapped(to_pattern, outline).astype(np.int32), 0)
     # SIFT doubles what it is given, and would spend itself on noise.
-    keys, descriptors = sift.detectAndCompute(cv2.GaussianBlur(evened(small), (0, 0), 0.8), allowed)
-    return mapped(np.linalg.inv(to_small), np.array([key.pt for key in keys]).reshape(-1, 2)), descriptors
+    smooth = cv2.GaussianBlur(pattern, (0, 0), 0.8)
+    keys, descriptors = cv2.SIFT.create(most, enable_precise_upscale=True).detectAndCompute(smooth, allowed)
+    if not keys:
+        return Features(np.empty((0, 2)), np.empty((0, 128), np.uint8))
+    order = np.argsort([-key.response * key.size for key in keys], kind="stable")
+    points = mapped(np.linalg.inv(to_pattern), np.array([key.pt for key in keys]))
+    return Features(points[order], descriptors[order].astype(np.uint8))
 
 
-def _consensus(past: Points, current: Points, tolerance_px: float) -> tuple[Floats, Points] | None:
-    if len(past) < _FEWEST_MATCHES:
+def matched(first: Features, second: Features) -> tuple[Points, Points]:
+    """The points of each that pass Lowe's ratio test, in pairs."""
+    if min(len(first.points), len(second.points)) < FEWEST_MATCHES:
+        return first.points[:0], second.points[:0]
+    own, other = first.descriptors.astype(np.float32), second.descriptors.astype(np.float32)
+    # One product of matrices is several times as fast as OpenCV's matcher.
+    distances = (-2 * own) @ other.T
+    distances += (other**2).sum(axis=1)
+    rows, nearest, lengths = np.arange(len(own)), distances.argmin(axis=1), (own**2).sum(axis=1)
+    least = distances[rows, nearest] + lengths
+    distances[rows, nearest] = np.inf
+    distinct = rows[least < _RATIO_TEST**2 * (distances.min(axis=1) + lengths)]
+    distinct = distinct[np.unique(nearest[distinct], return_index=True)[1]]
+    return first.points[distinct], second.points[nearest[distinct]]
+
+
+def consensus(past: Points, current: Points, tolerance_px: float) -> tuple[Floats, Floats] | None:
+    """The homography that most matches agree on, and which those are."""
+    if len(past) < FEWEST_MATCHES:
         return None
     homography, fits = cv2.findHomography(past, current, cv2.USAC_MAGSAC, tolerance_px, maxIters=20_000)
     agreed = fits.ravel() > 0 if homography is not None else np.zeros(len(past), bool)
-    if len(np.unique(current[agreed].round(), axis=0)) < _FEWEST_MATCHES:
+    if len(np.unique(current[agreed].round(), axis=0)) < FEWEST_MATCHES:
         return None
     plausible = _plausible(homography, past[agreed])
-    return None if plausible is None else (plausible, current[agreed])
+    return None if plausible is None else (plausible, agreed)
 
 
 def _plausible(homography: Floats | None, past: Points) -> Floats | None:

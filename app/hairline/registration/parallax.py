@@ -21,8 +21,8 @@ class Parallax:
 
     @classmethod
     def of(cls, homography: Floats, past: PhotoInfo, current: PhotoInfo) -> "Parallax":
-        camera = _camera(current)
-        calibrated = np.linalg.inv(camera) @ homography @ _camera(past)
+        camera = camera_matrix(current)
+        calibrated = np.linalg.inv(camera) @ homography @ camera_matrix(past)
         _, _, moves, normals = cv2.decomposeHomographyMat(calibrated, np.eye(3))
         # Two moves explain any homography. An inspector faces the wall, so that of the more frontal plane is taken.
         move = moves[int(np.argmax(np.nan_to_num(np.array(normals)[:, 2])))]
@@ -38,6 +38,6 @@ class Parallax:
         return self.move[:2] - self.move[2] * ray[:2]
 
 
-def _camera(photo: PhotoInfo) -> Floats:
+def camera_matrix(photo: PhotoInfo) -> Floats:
     focal_px = photo.camera.focal_length_px or _USUAL_FOCAL_LENGTH * np.hypot(photo.width_px, photo.height_px)
     return np.array([[focal_px, 0, photo.width_px / 2], [0, focal_px, photo.height_px / 2], [0, 0, 1]])

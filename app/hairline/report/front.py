@@ -25,8 +25,14 @@ _MEASURING = (
 _LIMITS = (
     "Only what the photos show was inspected. Faint, short or very straight cracks can be missed, and joints, edges "
     "or paint can be taken for cracks. A crack that is filled with pale dust reads too fine. A scale from a distance "
-    "or from two points holds only where the surface faces the camera. Photos that overlap count a crack more than "
-    "once. A grade compares a width with a limit: it is a prompt for an engineer, not a judgement of the structure."
+    "or from two points holds only where the surface faces the camera. Photos that could not be joined may count a "
+    "crack more than once. A grade compares a width with a limit: it is a prompt for an engineer, not a judgement of "
+    "the structure."
+)
+_MAPPING = (
+    "Photos that overlap are placed in one plane, by the texture of their surface. Each stretch of a crack is "
+    "measured in the photo that shows it best. A photo's own page has the surface's numbers for its cracks, and the "
+    "sizes of what that photo alone shows. What stands out of the plane is not to scale."
 )
 _COMPARING = (
     "Two visits are aligned by the texture of their surface. Length counts as new only where the past photo shows "
@@ -80,31 +86,34 @@ def checking_words(subjects: Sequence[Subject]) -> str:
     )
 
 
-def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading) -> list[str]:
-    """`subjects` has the worst first."""
+def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading, noun: str) -> list[str]:
+    """`subjects` has the worst first, and each is a `noun`."""
     summaries = [each.summary for each in subjects]
     cracked = [each for each in subjects if each.summary.cracks]
     cracks = CRACK.counted(sum(each.cracks for each in summaries)) if cracked else "No cracks"
     where = f"{len(cracked)} of " if cracked else ""
     verb = "counted" if not cracked and any(each.suspected for each in summaries) else "found"
-    sentences = [f"{cracks} {verb} in {f'{where}{len(subjects)} photos' if len(subjects) > 1 else 'the photo'}."]
+    within = "in" if noun == "photo" else "on"
+    sentences = [
+        f"{cracks} {verb} {within} {f'{where}{len(subjects)} {noun}s' if len(subjects) > 1 else f'the {noun}'}."
+    ]
     if scaled := [each for each in cracked if each.summary.mm_per_px]:
         widest = max(scaled, key=lambda each: each.summary.widest or 0)
         summary = widest.summary
         size = Units(heading.unit).width(summary.widest or 0, summary.uncertainty).replace(" ", "\N{NO-BREAK SPACE}")
-        place = f", in {widest.title}" if len(subjects) > 1 else ""
+        place = f", {within} {widest.title}" if len(subjects) > 1 else ""
         which = "The widest" if len(scaled) == len(cracked) else "The widest that could be measured"
         sentences[0] += f" {which} is {size}{place}{'; its width is in doubt' if summary.is_in_doubt else ''}."
     if suspected := [each for each in summaries if each.suspected]:
-        sentences[0] += f" {_suspected_words(suspected, heading)}"
+        sentences[0] += f" {_suspected_words(suspected, heading, noun)}"
     told = (status for status in statuses(summaries) if status != NO_CRACKS)
-    sentences += [_status_words(status, summaries) for status in told]
+    sentences += [_status_words(status, summaries, noun) for status in told]
     if failures:
         sentences.append(f"Not inspected: {counted(failures, 'photo')}, listed at the end with the cause.")
     return sentences
 
 
-def _suspected_words(summaries: Sequence[Summary], heading: Heading) -> str:
+def _suspected_words(summaries: Sequence[Summary], heading: Heading, noun: str) -> str:
     count = sum(each.suspected for each in summaries)
     words = f"{CRACK.counted(count, 'suspected')} {'is' if count == 1 else 'are'} still to be checked"
     if widths := [each.widest_suspected or 0 for each in summaries if each.mm_per_px]:
@@ -112,13 +121,13 @@ def _suspected_words(summaries: Sequence[Summary], heading: Heading) -> str:
         words += f", up to {width}{'' if len(widths) == len(summaries) else ' where there is a scale'}"
     decisive = sum(any(each.is_suspected and each.decides_grade for each in summary.questions) for summary in summaries)
     return f"{words}." + (
-        f" If accepted, that would worsen the grade of {counted(decisive, 'photo')}." if decisive else ""
+        f" If accepted, that would worsen the grade of {counted(decisive, noun)}." if decisive else ""
     )
 
 
-def _status_words(status: str, summaries: Sequence[Summary]) -> str:
+def _status_words(status: str, summaries: Sequence[Summary], noun: str) -> str:
     own = [each for each in summaries if each.status == status]
-    start = f"{status}: {counted(len(own), 'photo')}." if len(summaries) > 1 else f"{status}."
+    start = f"{status}: {counted(len(own), noun)}." if len(summaries) > 1 else f"{status}."
     if status == NO_SCALE:
         return f"{start} Widths there are unknown, and may be over any limit."
     if status == TOO_COARSE:
@@ -141,9 +150,11 @@ def _span(dates: Sequence[str | None]) -> str:
     return " to ".join(dict.fromkeys((known[0], known[-1]))) + undated
 
 
-def write_method(document: Document, models: Iterable[str | None], *, compares: bool = False) -> None:
+def write_method(
+    document: Document, models: Iterable[str | None], *, compares: bool = False, maps: bool = False
+) -> None:
     ways = (f'the model "{name}"' if name else "a mask that the inspector gave" for name in dict.fromkeys(models))
     document.heading("Method and limits", room_mm=50)
     document.paragraph(f"Cracks were found with Hairline {__version__}, by {' and '.join(ways)}. {_MEASURING}", 8.5)
-    for words in (*[_COMPARING] * compares, _LIMITS):
+    for words in (*[_MAPPING] * maps, *[_COMPARING] * compares, _LIMITS):
         document.paragraph(words, 8.5)

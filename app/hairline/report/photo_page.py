@@ -1,6 +1,7 @@
 """One photo with findings: its annotated picture, its scale, and a table of its cracks."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from hairline.grading.findings import Findings, severity, widest_first
 from hairline.measurement.defects import CRACK
@@ -49,7 +50,7 @@ def write_photo(document: Document, subject: Subject, number: int, link: int, la
     document.ln(6)
 
     pyramid = picture()
-    draw = pictures.annotated(Painter(pyramid, findings, units), subject.letters)
+    draw = partial(Painter(pyramid, findings, units).labelled, letters=subject.letters)
     document.picture(pictures.whole(photo, size_mm, draw, layout.most_bytes, pyramid.most_zoom), document.x, *size_mm)
     below, page = document.y + size_mm[1] + 2, document.page_no()
     if layout.is_beside:
@@ -59,7 +60,7 @@ def write_photo(document: Document, subject: Subject, number: int, link: int, la
         document.paragraph(f"{answer(findings, units)}.")
     size_pt = 7 if layout.is_beside else 8
     document.paragraph(_circumstances(subject, findings, units), size_pt, QUIET)
-    _write_cracks(document, subject, findings, units, layout.most_cracks, size_pt)
+    write_cracks(document, subject, findings, units, layout.most_cracks, size_pt)
     document.set_y(max(document.y, below) if document.page_no() == page else document.y)
     if subject.more:
         subject.more(document)
@@ -78,7 +79,7 @@ def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
     return ". ".join(filter(None, parts)) + "."
 
 
-def _write_cracks(
+def write_cracks(
     document: Document, subject: Subject, findings: Findings, units: Units, most: int, size_pt: float
 ) -> None:
     ranked = sorted(findings.cracks, key=severity, reverse=True)

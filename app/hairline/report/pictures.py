@@ -1,7 +1,7 @@
 """A report's pictures, each within its share of the file's size."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +10,8 @@ from hairline.core.arrays import Pixels
 from hairline.grading.findings import Finding, Findings
 from hairline.imaging.encoding import as_jpeg
 from hairline.imaging.photo import PhotoInfo
-from hairline.imaging.resampling import Pyramid
 from hairline.presentation.drawing import marks
-from hairline.presentation.drawing.painter import Painter
-from hairline.presentation.drawing.view import View
+from hairline.presentation.drawing.view import Backdrop, View
 from hairline.presentation.wording import Units
 
 _PX_PER_MM = 7.5
@@ -50,17 +48,8 @@ def whole(
         px_per_mm *= 0.8
 
 
-def annotated(painter: Painter, letters: Mapping[int, str]) -> Callable[[View], Pixels]:
-    def draw(view: View) -> Pixels:
-        picture = painter.overlay(view)
-        painter.label_overlay(picture, view, letters)
-        return picture
-
-    return draw
-
-
 def close_up(
-    full_size: Pyramid, findings: Findings, finding: Finding, units: Units, size_mm: tuple[float, float]
+    full_size: Backdrop, findings: Findings, finding: Finding, units: Units, size_mm: tuple[float, float]
 ) -> bytes:
     """The bare photo round a crack's widest place."""
     photo, at = findings.result.photo, np.array(finding.size.widest_at)

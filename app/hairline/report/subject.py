@@ -8,6 +8,7 @@ from hairline.grading.findings import Findings
 from hairline.grading.schemes import Priority, Scheme
 from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
+from hairline.presentation.drawing.view import Backdrop
 from hairline.presentation.wording import Unit
 from hairline.report.document import ALARM, CAUTION, INK, Colour, Document
 from hairline.survey.summary import Summary
@@ -25,13 +26,13 @@ class Heading:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """One photo. All that is large is fetched only when its page is made."""
+    """One photo or surface. All that is large is fetched only when its page is made."""
 
     title: str
     summary: Summary
     is_checked: bool
-    load: Callable[[], tuple[Findings, Callable[[], Pyramid]]]  # with what gives a picture to draw them on
-    full_size: Callable[[], Pyramid | None]  # None if the photo is no longer there
+    load: Callable[[], tuple[Findings, Callable[[], Backdrop]]]  # with what gives a picture to draw them on
+    full_size: Callable[[], Backdrop | None]  # None if the photo is no longer there
     letters: Mapping[int, str] = field(default_factory=dict)  # in place of the cracks' numbers
     more: Callable[[Document], None] | None = None  # written after its table
     earlier_dates: tuple[str, ...] = ()

@@ -13,7 +13,6 @@ from hairline.report.subject import Subject, colour_of
 _LISTED, _CLOSE_UPS = 8, 3
 _CLOSE_UP_MM, _GAP_MM = 40, 3
 _COLUMNS = (
-    Column("Photo", 0.33),
     Column("Crack", 0.07, "R"),
     Column("Widest", 0.19, "R"),
     Column("Length", 0.11, "R"),
@@ -32,7 +31,9 @@ class _Candidate:
         return self.subject.letters.get(self.finding.crack.id, str(self.finding.crack.id))
 
 
-def write_worst(document: Document, subjects: Sequence[Subject], links: Mapping[Subject, int], unit: Unit) -> None:
+def write_worst(
+    document: Document, subjects: Sequence[Subject], links: Mapping[Subject, int], unit: Unit, noun: str
+) -> None:
     """They lie in the first few `subjects`, which has the worst first. Pixels are never ranked with millimetres."""
     scaled = [each for each in subjects if each.summary.mm_per_px]
     candidates = []
@@ -43,7 +44,7 @@ def write_worst(document: Document, subjects: Sequence[Subject], links: Mapping[
     units = Units(unit if scaled else "px")
     document.heading("The worst cracks" if scaled else "The widest cracks, in pixels")
     if len(subjects) > 1:
-        document.grid(_COLUMNS, (_row(each, units, links) for each in worst))
+        document.grid((Column(noun, 0.33), *_COLUMNS), (_row(each, units, links) for each in worst))
     document.ln(1)
     document.need(_CLOSE_UP_MM + 6)
     width_mm = (document.epw - _GAP_MM * (_CLOSE_UPS - 1)) / _CLOSE_UPS

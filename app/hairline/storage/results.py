@@ -17,7 +17,7 @@ from hairline.detection.confidence import Calibration
 from hairline.detection.description import MaskSettings
 from hairline.imaging.decoding import opened
 from hairline.imaging.encoding import as_jpeg, as_png, decoded
-from hairline.imaging.photo import Photo
+from hairline.imaging.photo import Photo, PhotoInfo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.pipeline import Detection, Inspection
 from hairline.inspection.result import Result
@@ -75,10 +75,7 @@ class StoredInspection:
         return result_of(self.measures)
 
     def pyramid(self) -> Pyramid:
-        """Of the preview, in register with the photo."""
-        with _readable():
-            preview, photo = decoded(self.preview), self.result.photo
-        return Pyramid(preview, round(math.log2(max(photo.width_px, photo.height_px) / max(preview.shape[:2]))))
+        return preview_pyramid(self.preview, self.result.photo)
 
     def inspection(self, photo: Photo) -> Inspection:
         """On its photo, which takes the name that it was stored under."""
@@ -125,12 +122,19 @@ class StoredInspection:
         if not (self.detection and self.detected and self.probability):
             return None
         values = unpacked(self.detection)
-        calibration, settings = Calibration.from_values(values["calibration"]), MaskSettings(**values["mask"])
+        calibration, settings = Calibration.from_values(values["calibration"]), MaskSettings.from_values(values["mask"])
         detection = Detection(
             decoded(self.probability), values["threshold"], decoded(self.detected), calibration, settings
         )
         _ENCODED[detection] = self.detection, self.detected, self.probability
         return detection
+
+
+def preview_pyramid(preview: bytes, photo: PhotoInfo) -> Pyramid:
+    """In register with the photo."""
+    with _readable():
+        pixels = decoded(preview)
+    return Pyramid(pixels, round(math.log2(max(photo.width_px, photo.height_px) / max(pixels.shape[:2]))))
 
 
 def result_of(measures: bytes) -> Result:

@@ -1,22 +1,25 @@
-"""Examines photos on the user's own Dask cluster. Its workers need Hairline, and no shared disk."""
+"""Works on photos here, or on the user's own Dask cluster, whose workers need Hairline and no shared disk."""
 
+import operator
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Event
+from typing import Protocol
 
 from hairline import __version__
+from hairline.core.arrays import Mask
 from hairline.core.errors import HairlineError
 from hairline.detection.model import Model, model_from
 from hairline.imaging.photo import read_original
 from hairline.inspection.corrections import Correction
 from hairline.storage.results import StoredInspection
-from hairline.survey.survey import Examiner, examine
+from hairline.survey.survey import PHOTOS_AT_ONCE, examine
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.5
@@ -29,15 +32,26 @@ _NO_WORKER = "the cluster has no worker left"
 _model_from = lru_cache(maxsize=1)(model_from)
 
 
+class Runner(Protocol):
+    def __call__[**P, T](self, work: Callable[P, T], /, *arguments: P.args, **keywords: P.kwargs) -> T: ...
+
+
 @dataclass(frozen=True)
-class Cluster:
-    examiner: Examiner
-    photos_at_once: int  # so many keep it busy
-    give_up: Callable[[], None]  # ends every wait for a worker
+class Workers:
+    """Where the work on each photo is done."""
+
+    run: Runner
+    examine: Callable[[Path, tuple[Correction, ...], bytes | None], StoredInspection]  # with the content, if at hand
+    at_once: int  # so many photos keep them busy
+    give_up: Callable[[], None] = lambda: None  # ends every wait for a worker
+
+    @classmethod
+    def here(cls, finder: Model | Mask) -> "Workers":
+        return cls(operator.call, partial(examine, finder), PHOTOS_AT_ONCE)
 
 
 @contextmanager
-def cluster(address: str, model: Model, provider: str) -> Iterator[Cluster]:
+def cluster(address: str, model: Model, provider: str) -> Iterator[Workers]:
     """Dask gives a lost worker's photo to another."""
     if not find_spec("distributed"):
         raise HairlineError('--scheduler needs the extra "cluster": in a checkout, pip install ".[cluster]"')
@@ -46,12 +60,15 @@ def cluster(address: str, model: Model, provider: str) -> Iterator[Cluster]:
 
     given_up = Event()
 
-    def examine_there(path: Path, corrections: tuple[Correction, ...]) -> StoredInspection:
+    def examine_there(path: Path, corrections: tuple[Correction, ...], content: bytes | None) -> StoredInspection:
+        given = model.file, model.name, provider, path.name, corrections, content or read_original(path)
+        return run(_examine_here, __version__, *given)
+
+    def run[**P, T](work: Callable[P, T], /, *arguments: P.args, **keywords: P.kwargs) -> T:
         if given_up.is_set():
             raise HairlineError(_NO_WORKER)
-        given = model.file, model.name, provider, path.name, corrections, read_original(path)
         try:
-            future, staffed_at = client.submit(_examine_here, __version__, *given, pure=False), time.monotonic()
+            future, staffed_at = client.submit(work, *arguments, **keywords, pure=False), time.monotonic()
             while not given_up.is_set():
                 with suppress(TimeoutError):
                     return future.result(_POLL_SECONDS)
@@ -73,7 +90,7 @@ def cluster(address: str, model: Model, provider: str) -> Iterator[Cluster]:
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}):
         if not (workers := len(client.nthreads())):
             raise HairlineError(f"the cluster at {address} has no worker")
-        yield Cluster(examine_there, _PHOTOS_A_WORKER * workers, given_up.set)
+        yield Workers(run, examine_there, _PHOTOS_A_WORKER * workers, given_up.set)
 
 
 def _examine_here(

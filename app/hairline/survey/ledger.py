@@ -17,14 +17,12 @@ from hairline.core.errors import DiskError, HairlineError, cause_of
 from hairline.core.files import atomic_write, exclusive
 from hairline.imaging.photo import Photo, read_photo
 from hairline.inspection.serialiser import can_be_unpacked
-from hairline.presentation.exports.names import MASK_SUFFIX
+from hairline.presentation.exports.names import LEDGER, MASK_SUFFIX
 from hairline.storage.database import Database, Store
 from hairline.storage.results import LARGEST_PREVIEW_PX, StoredInspection, is_readable, repair
 from hairline.storage.salvage import keep_damaged_copy, salvage
 from hairline.survey.photos import holds, sha256_of
 from hairline.survey.schema import SURVEY
-
-LEDGER = ".hairline-survey"
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,26 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hairline.core.errors import HairlineError, cause_of
 from hairline.imaging.photo import PHOTO_SUFFIXES
-from hairline.presentation.exports.names import BESIDE_SUFFIX, CHANGE_MAP, COMPARISON, MASK_SUFFIX, OVERLAY_SUFFIX
+from hairline.presentation.exports.names import (
+    BESIDE_SUFFIX,
+    CHANGE_MAP,
+    COMPARISON,
+    LEDGER,
+    MAP,
+    MASK_SUFFIX,
+    OVERLAY_SUFFIX,
+    SURFACE_PICTURE,
+)
 
 # Hidden folders, and those in which a file server or Windows keeps thumbnails and deleted files.
 _NOT_THE_USERS = (".", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+_SURFACE_PICTURE = re.compile(SURFACE_PICTURE.format(r"[\d-]+(\.changes[\d-]*)?"))
 
 
 def find_photos(inputs: Sequence[Path]) -> dict[Path, Path]:
@@ -67,5 +78,6 @@ def _photos_in(root: Path) -> Iterator[Path]:
             path for name in files if (path := Path(folder, name)).is_symlink() and not (path.suffix or path.exists())
         )
         ours = {CHANGE_MAP} if COMPARISON in files else set()
+        ours.update(filter(_SURFACE_PICTURE.fullmatch, files) if LEDGER in files or MAP in files else ())
         yield from (Path(folder, name) for name in files if is_taken(Path(name)) and name not in ours)
     yield from (Path(error.filename) for error in closed)

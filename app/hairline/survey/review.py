@@ -11,7 +11,7 @@ from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import answer_on
 from hairline.inspection.pipeline import Inspection
-from hairline.measurement.defects import CRACK
+from hairline.measurement.defects import CRACK, Crack
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
@@ -52,8 +52,8 @@ def open_questions(photos: Sequence[Done]) -> list[OpenQuestion]:
     return sorted(questions, key=lambda each: (bool(each.done.summary.mm_per_px), each.question.urgency), reverse=True)
 
 
-def answered(inspection: Inspection, finding: Finding, *, is_crack: bool) -> Inspection:
-    return inspection.corrected_by(answer_on(finding.crack, inspection.mask, is_crack=is_crack))
+def answered(inspection: Inspection, crack: Crack, *, is_crack: bool) -> Inspection:
+    return inspection.corrected_by(answer_on(crack, inspection.mask, is_crack=is_crack))
 
 
 def close_ups(photo: Photo, findings: Findings, finding: Finding, units: Units, frame: View) -> tuple[Pixels, Pixels]:

@@ -21,6 +21,7 @@ class SurveySettings:
     scheme: Scheme | None = None
     model: str | None = None
     left_out: list[str] = field(default_factory=list)  # the real paths of photos that the inspector took out
+    joins: bool = True  # photos that overlap are joined into surfaces
 
     def jobs(self, ledger: Ledger) -> list[Job]:
         return plan(list(map(Path, self.inputs)), ledger, set(self.left_out))
@@ -34,6 +35,7 @@ class SurveySettings:
             "scheme": self.scheme and scheme_values(self.scheme),
             "model": self.model,
             "left_out": self.left_out,
+            "joins": self.joins,
         }
         ledger.keep_note(_NOTE, values)
 
@@ -50,4 +52,5 @@ class SurveySettings:
             scheme=values["scheme"] and scheme_from(values["scheme"]),
             model=values["model"],
             left_out=values.get("left_out", []),
+            joins=values.get("joins", True),
         )

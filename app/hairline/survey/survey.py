@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,7 +25,8 @@ from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import Correction
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.inspection.result import METHOD, Result
-from hairline.measurement.scale import GivenScale
+from hairline.inspection.serialiser import packed, scale_from, scale_values, unpacked
+from hairline.measurement.scale import GivenScale, Scale
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from hairline.presentation.exports.records import inspection_json
@@ -39,11 +41,11 @@ from hairline.survey.settings import SurveySettings
 from hairline.survey.summary import Summary
 
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
-_PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
+PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
 MISSING = "the photo is no longer there, and this is its stored result"
 
 
-Examiner = Callable[[Path, tuple[Correction, ...]], StoredInspection]
+Examiner = Callable[[Path, tuple[Correction, ...], bytes | None], StoredInspection]
 
 
 def examine(
@@ -82,12 +84,12 @@ class Survey:
         self,
         jobs: Sequence[Job],
         examiner: Examiner | None = None,
-        at_once: int = _PHOTOS_AT_ONCE,
-        on_end: Callable[[], None] = lambda: None,
+        at_once: int = PHOTOS_AT_ONCE,
+        on_close: Callable[[], None] = lambda: None,
     ) -> Generator[Done | Failed]:
         """In the jobs' order. Memory does not grow with their number. Closing it cancels the rest.
 
-        It waits for the photos in hand, and `on_end` is called before that, to tell the examiner to give them up.
+        It waits for the photos in hand, and `on_close` is called before that, to tell the examiner to give them up.
         """
         pool = ThreadPoolExecutor(at_once)
         running: deque[Future[Done | Failed]] = deque()
@@ -98,8 +100,10 @@ class Survey:
                 if len(running) == 2 * at_once:
                     yield running.popleft().result()
             yield from (each.result() for each in running)
+        except BaseException:
+            on_close()
+            raise
         finally:
-            on_end()
             pool.shutdown(cancel_futures=True)
 
     def update(self, job: Job, examiner: Examiner | None = None) -> Done | Failed:
@@ -128,6 +132,32 @@ class Survey:
             is_checked=entry.is_checked if is_checked is None else is_checked,
         )
 
+    def stored(self, done: Done) -> StoredInspection:
+        return self.ledger.stored(self._entry(done))
+
+    def result(self, done: Done) -> Result:
+        return self._as_surveyed(self.stored(done).result, done.job, self._entry(done))
+
+    def original(self, done: Done) -> Pyramid | None:
+        """None if the photo is no longer there."""
+        try:
+            return Pyramid(read_photo(done.job.photo).pixels)
+        except HairlineError:
+            return None
+
+    def version_of(self, done: Done) -> tuple[object, ...]:
+        """Changes whenever its own result or scale does."""
+        entry = self._entry(done)
+        return done.job, entry.result_id, entry.edits
+
+    def lend_scale(self, done: Done, scale: Scale | None) -> Done:
+        """That of its surface, which holds where it has none of its own."""
+        lent = {"sha256": done.sha256, "scale": b64encode(packed(scale_values(scale))).decode()} if scale else None
+        if self.ledger.note(_lent_note(done.job)) == lent:
+            return done
+        self.ledger.keep_note(_lent_note(done.job), lent)
+        return replace(outcome, is_new=done.is_new) if isinstance(outcome := self.update(done.job), Done) else done
+
     def findings(self, done: Done) -> Findings:
         return self.with_preview(done)[0]
 
@@ -138,13 +168,17 @@ class Survey:
 
     def inspection(self, done: Done) -> Inspection:
         """On the photo's own pixels, ready to be corrected. No model runs."""
+        photo, stored = read_photo(done.job.photo, self.file(done)), self.stored(done)
+        return self._as_surveyed(stored.inspection(photo), done.job, self._entry(done))
+
+    def file(self, done: Done) -> bytes:
+        """The very one that was inspected."""
         if not lexists(done.job.photo):
             raise HairlineError(f"the photo is no longer at {done.job.photo}; put it back to see or correct it")
         content = read_original(done.job.photo)
         if hashlib.sha256(content).hexdigest() != done.sha256:
             raise HairlineError("the photo has changed since it was inspected; open the survey again")
-        stored = self.ledger.stored(entry := self._entry(done))
-        return self._as_surveyed(stored.inspection(read_photo(done.job.photo, content)), done.job, entry)
+        return content
 
     def crack_rows(self, done: Done) -> list[Row]:
         return json.loads(self._entry(done).rows or "[]")
@@ -167,7 +201,7 @@ class Survey:
         return settings
 
     @cached_property
-    def _found_by(self) -> str:
+    def found_by(self) -> str:
         """Tells this model or mask, and the method of measuring, from any other."""
         if isinstance(self.finder, Model):
             model = hashlib.sha256(self.finder.file).hexdigest(), self.finder.name, self.finder.processor
@@ -186,8 +220,8 @@ class Survey:
             # A new mask is the inspector's last word. Corrections of other cracks must not eat into it.
             edits = _edits_of(entry)
             edits = edits if isinstance(self.finder, Model) else replace(edits, corrections=())
-            stored = examiner(job.photo, edits.corrections)
-            entry = replace(entry, edits=_stored_edits(edits), is_checked=False, found_by=self._found_by)
+            stored = examiner(job.photo, edits.corrections, None)
+            entry = replace(entry, edits=_stored_edits(edits), is_checked=False, found_by=self.found_by)
         elif not (entry.is_applied or is_missing):
             inspection = self.ledger.stored(entry).inspection(read_photo(job.photo))
             stored = StoredInspection.of(inspection.with_corrections(_edits_of(entry).corrections), LARGEST_PREVIEW_PX)
@@ -200,7 +234,7 @@ class Survey:
         """What was checked, corrected or given keeps its cracks under any model, until the inspector asks."""
         if entry.result_id is None:
             return True
-        if is_missing or entry.found_by == self._found_by:
+        if is_missing or entry.found_by == self.found_by:
             return False
         if entry.found_by is None or not isinstance(self.finder, Model):
             return True
@@ -208,9 +242,8 @@ class Survey:
 
     def _graded_by(self, job: Job, entry: Entry) -> str:
         terms = scheme_values(self.scheme), self.given_scale.mm_per_px, self.given_scale.distance_m
-        return _digest(
-            __version__, (entry.edits or b"").hex(), bool(entry.is_checked), *terms, job.title, job.photo.name
-        )
+        own = (entry.edits or b"").hex(), bool(entry.is_checked), self.ledger.note(_lent_note(job))
+        return _digest(__version__, *own, *terms, job.title, job.photo.name)
 
     def _is_published(self, job: Job, entry: Entry, owner: Owner) -> bool:
         """Whether its files are there and still hold."""
@@ -264,8 +297,21 @@ class Survey:
     def _as_surveyed[R: Result](self, result: R, job: Job, entry: Entry) -> R:
         """Under the photo's present name, and the scale that holds for it."""
         choices = _edits_of(entry).scale_choices
-        scale = choices[-1] if choices else self.given_scale.of(result.photo) or result.own_scale
+        scale = (
+            choices[-1] if choices else self.given_scale.of(result.photo) or result.own_scale or self._lent(job, entry)
+        )
         return replace(result, photo=replace(result.photo, name=job.photo.name), scale=scale)
+
+    def _lent(self, job: Job, entry: Entry) -> Scale | None:
+        lent = self.ledger.note(_lent_note(job))
+        is_its_own = (
+            lent and entry.result_id and self.ledger.entry(job.stem, lent["sha256"]).result_id == entry.result_id
+        )
+        return scale_from(unpacked(b64decode(lent["scale"]))) if is_its_own else None
+
+
+def _lent_note(job: Job) -> str:
+    return f"scale lent to {job.stem.as_posix()}"
 
 
 def _edits_of(entry: Entry) -> Edits:

@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from hairline.core.errors import HairlineError
@@ -12,7 +13,8 @@ from hairline.core.text import storable
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX
 from hairline.presentation.exports.records import figure
-from hairline.presentation.exports.table import as_csv, cracks_csv
+from hairline.presentation.exports.table import as_csv, cracks_csv, surface_rows
+from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import MISSING, Done, Failed, Survey
 
 CRACKS, PHOTOS, PLACES = "cracks.csv", "photos.csv", "photos.geojson"
@@ -20,31 +22,40 @@ _COLUMNS = (
     *("photo", "standing", "borderline", "cracks", "length_mm", "max_width_mm", "width_uncertainty_mm", "length_px"),
     *("max_width_px", "width_in_doubt", "scale_source", "mm_per_px", "checked", "corrected", "taken_at"),
     *("latitude_deg", "longitude_deg", "fault", "suspected", "suspected_max_width_mm", "suspected_max_width_px"),
+    "surface",
 )
 
 
-def tables_of(survey: Survey, done: Sequence[Done], failed: Sequence[Failed]) -> dict[str, Callable[[], bytes] | None]:
-    """What makes each, by its file's name. There is no map where no photo has a place."""
+def tables_of(survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed]) -> dict[str, Callable[[], bytes] | None]:
+    """What makes each, by its file's name. There are no places where no photo has one."""
+    done = sorted(surfaces.done, key=lambda each: each.job.stem)
     return {
-        CRACKS: lambda: cracks_csv(row for each in done for row in survey.crack_rows(each)),
-        PHOTOS: partial(_photos_csv, done, failed),
+        CRACKS: partial(_cracks_csv, survey, surfaces),
+        PHOTOS: partial(_photos_csv, surfaces, failed),
         PLACES: partial(_photos_geojson, done) if any(each.summary.place for each in done) else None,
     }
 
 
 def write_tables(
-    survey: Survey, done: Sequence[Done], failed: Sequence[Failed], write: Callable[[str, bytes], object]
+    survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed], write: Callable[[str, bytes], object]
 ) -> None:
-    for name, make in tables_of(survey, done, failed).items():
+    for name, make in tables_of(survey, surfaces, failed).items():
         if make:
             write(name, make())
         else:
             survey.ledger.withdraw(name)
 
 
-def _photos_csv(done: Sequence[Done], failed: Sequence[Failed]) -> bytes:
+def _cracks_csv(survey: Survey, surfaces: SurveyMap) -> bytes:
+    joined = (row for sheet in surfaces.sheets for row in surface_rows(sheet))
+    return cracks_csv(chain(joined, (row for each in surfaces.alone for row in survey.crack_rows(each))))
+
+
+def _photos_csv(surfaces: SurveyMap, failed: Sequence[Failed]) -> bytes:
     """The worst first. Unlike the table of cracks, it shows that a photo had none."""
-    photos = [_values(each) for each in sorted(done, key=lambda each: each.summary.order)]
+    names = {photo.job: each.sheet.name for each in surfaces.joined for photo in each.photos}
+    done = sorted(surfaces.done, key=lambda each: (each.summary.order, each.job.stem))
+    photos = [_values(each) | {"surface": names.get(each.job)} for each in done]
     photos += [{"photo": each.job.title, "standing": "Not inspected", "fault": each.cause} for each in failed]
     cells = ([photo.get(column) for column in _COLUMNS] for photo in photos)
     return as_csv(

@@ -11,7 +11,7 @@ import flet as ft
 import numpy as np
 
 from hairline.core.arrays import Pixels, Points
-from hairline.imaging.photo import Photo
+from hairline.imaging.photo import PhotoInfo
 from hairline.presentation.drawing.view import BACKDROP, View
 from hairline.ui.layout import in_line
 from hairline.ui.messages import in_background
@@ -49,7 +49,7 @@ class Subject(Protocol):
     """What the panes show, and what one finger does in them. Points are the photo's."""
 
     @property
-    def photo(self) -> Photo | None:
+    def photo(self) -> PhotoInfo | None:
         """The one whose pixels the view is in."""
 
     def drags(self, start: Points, pt_px: float) -> bool:
@@ -72,7 +72,7 @@ class Panes:
     def __init__(self, page: ft.Page, subject: Subject, *names: str) -> None:
         self._page, self._subject = page, subject
         self._view = View((1, 1), (0, 0), 1e-9)
-        self._photo: Photo | None = None
+        self._photo: PhotoInfo | None = None
         self._is_fitted = True
         self._path: list[Points] | None = None  # of one finger, in the picture's pixels
         self._finger, self._spread, self._pinched_at = np.zeros(2), 1.0, 0.0

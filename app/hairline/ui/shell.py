@@ -212,3 +212,4 @@ class Shell:
             self._rail.leading.visible = height > 480
         self._inspect.lay_out(width, height)
         self._comparison.lay_out(width, height)
+        self._survey.lay_out(width, height)

@@ -1,5 +1,7 @@
 """Any view of a comparison, in the current photo's frame: the past photo aligned, and what has changed."""
 
+from collections.abc import Mapping, Sequence
+
 import cv2
 import numpy as np
 
@@ -28,8 +30,9 @@ _LEGENDS = {
     "narrower": "Narrower or gone",
     "no longer seen": "Narrower or gone",
 }
+_OF_CONCERN = ("New length", "Wider or slid", "Look at this")
 _GRID_PX, _STRIP_PX = 16, 64
-_LABELLED = 20
+LABELLED = 20
 _ARROW_PT, _ARROW_CLEAR_PT = 30, 7
 
 
@@ -57,26 +60,21 @@ class ChangeMap:
         pair, picture = self._pair, self.current(view)
         if pair.alignment:
             self._dim_beyond_past(picture, view)
-        drawn: dict[str, list[Points]] = {name: [] for name in reversed(_COLOURS)}
+        drawn: dict[str, list[Points]] = {name: [] for name in _COLOURS}
         for change in pair.changes:
             drawn["Not compared"] += change.lines
             drawn[self._legend(change)] += change.compared_lines if change.compared_px else change.lines
             drawn["Look at this"] += [run.points for run in change.unsure_runs]
             drawn["New length"] += [run.points for run in change.new_runs if pair.verdict == "active"]
         drawn["Narrower or gone"] += pair.found.lost_lines
-        for name, lines in drawn.items():
-            thickness_pt = 3.5 if name in ("New length", "Wider or slid", "Look at this") else 1.5
-            marks.lines(picture, [view.to_picture(each) for each in lines], _COLOURS[name], thickness_pt * view.density)
+        draw_lines(picture, view, drawn)
         if pair.verdict == "active":
             self._draw_arrows(picture, view)
-        for change in pair.grown[:_LABELLED] if pair.verdict == "active" else ():
+        for change in pair.grown[:LABELLED] if pair.verdict == "active" else ():
             points = max([run.points for run in change.new_runs] or change.compared_lines or change.lines, key=len)
             words = f"{crack_title(change.id, self._names)}: {change.kind}"
             marks.marker(picture, view, points[len(points) // 2], words)
-        growth = np.concatenate(
-            [np.empty((0, 2)), *drawn["New length"], *drawn["Wider or slid"], *drawn["Look at this"]]
-        )
-        marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, growth)
+        draw_legend(picture, view, drawn)
         self.add_scale_bar(picture, view)
         return picture
 
@@ -88,8 +86,7 @@ class ChangeMap:
             return "Not compared"
         if change.kind == "unchanged" and (change.is_missed or change.is_darker or change.may_have_moved):
             return "Look at this"
-        has_moved = change.movement.is_active if change.movement else change.widening and change.widening.is_wider
-        return "Wider or slid" if has_moved else _LEGENDS.get(change.kind, "Unchanged")
+        return "Wider or slid" if change.has_moved else _LEGENDS.get(change.kind, "Unchanged")
 
     def _draw_arrows(self, picture: Pixels, view: View) -> None:
         """On each face, the way that it has moved against the other. The longest arrow has a fixed length."""
@@ -126,6 +123,18 @@ class ChangeMap:
         levels = np.clip(128.5 + 4 * inside_px * view.zoom * self._pair.alignment.zoom, 0, 255).astype(np.uint8)
         full = _at_each_pixel(levels, view)
         return cv2.threshold(full, 127, 255, cv2.THRESH_BINARY_INV, dst=full)[1]
+
+
+def draw_lines(picture: Pixels, view: View, drawn: Mapping[str, Sequence[Points]]) -> None:
+    """By their words in the legend."""
+    for name, colour in reversed(_COLOURS.items()):
+        thickness_pt = 3.5 if name in _OF_CONCERN else 1.5
+        marks.lines(picture, [view.to_picture(each) for each in drawn[name]], colour, thickness_pt * view.density)
+
+
+def draw_legend(picture: Pixels, view: View, drawn: Mapping[str, Sequence[Points]]) -> None:
+    spared = np.concatenate([np.empty((0, 2)), *(line for name in _OF_CONCERN for line in drawn[name])])
+    marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, spared)
 
 
 def _at_each_pixel(grid: Floats, view: View) -> Floats:

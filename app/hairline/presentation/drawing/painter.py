@@ -8,11 +8,10 @@ import numpy as np
 
 from hairline.core.arrays import Mask, Pixels
 from hairline.grading.findings import Findings
-from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import Region
 from hairline.measurement.defects import CRACK
 from hairline.presentation.drawing import marks
-from hairline.presentation.drawing.view import View
+from hairline.presentation.drawing.view import Backdrop, View
 from hairline.presentation.wording import Units
 
 _SHADES = 16
@@ -21,8 +20,9 @@ _LEVELS = np.linspace(50, 255, _SHADES).astype(np.uint8)
 _COLOURS = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_PLASMA).reshape(-1, 3)[:, ::-1]
 
 
-# The longest cracks; more numbers would hide the photo.
-_NUMBERED = 30
+# More numbers would hide the photo.
+_NUMBERED = 60
+_LABEL_PT = (32, 21)
 
 
 class Overlay:
@@ -75,7 +75,7 @@ class Overlay:
 
 
 class Painter:
-    def __init__(self, photo: Pyramid, findings: Findings, units: Units) -> None:
+    def __init__(self, photo: Backdrop, findings: Findings, units: Units) -> None:
         self._photo, self._findings, self._units = photo, findings, units
 
     def mask(self, view: View, mask: Mask) -> Pixels:
@@ -93,6 +93,11 @@ class Painter:
         self.dim_outside_region(picture, view)
         return picture
 
+    def labelled(self, view: View, letters: Mapping[int, str] | None = None) -> Pixels:
+        picture = self.overlay(view)
+        self.label_overlay(picture, view, letters)
+        return picture
+
     def dim_outside_region(self, picture: Pixels, view: View) -> None:
         if any(isinstance(each, Region) for each in self._findings.result.corrections):
             corners = view.to_picture(self._findings.result.region[[0, 2]])
@@ -105,12 +110,24 @@ class Painter:
         if widest := self._findings.widest:
             words = f"Widest {self._units.width(widest.size.max_width)}"
             marks.marker(picture, view, np.array(widest.size.widest_at), words)
-        for finding in (self._findings.cracks + self._findings.suspected)[:_NUMBERED]:
-            points = max(finding.crack.branches, key=lambda branch: len(branch.points)).points
-            name = (letters or {}).get(finding.crack.id, str(finding.crack.id)) + "?" * finding.is_suspected
-            marks.label(picture, view, view.to_picture(points[len(points) // 2]) + 6 * view.density, name)
+        self._number(picture, view, letters or {})
         self._overlay.draw_legend(picture, view)
         self.add_scale_bar(picture, view)
+
+    def _number(self, picture: Pixels, view: View, letters: Mapping[int, str]) -> None:
+        """The longest cracks in view, each at a place where its label lies on no other."""
+        taken, size = np.empty((0, 2)), np.multiply(_LABEL_PT, view.density)
+        for finding in self._findings.cracks + self._findings.suspected:
+            points = view.to_picture(max(finding.crack.branches, key=lambda branch: len(branch.points)).points)
+            points = points[((points > 0) & (points < view.size - size)).all(axis=1)] + 4 * view.density
+            corners = (points[int(share * len(points))] for share in (0.5, 0.25, 0.75, 0) if len(points))
+            if (
+                corner := next((each for each in corners if (np.abs(taken - each) > size).any(axis=1).all()), None)
+            ) is not None:
+                name = letters.get(finding.crack.id, str(finding.crack.id)) + "?" * finding.is_suspected
+                marks.label(picture, view, corner, name)
+                if len(taken := np.vstack([taken, corner])) == _NUMBERED:
+                    return
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
         marks.scale_bar(picture, view, self._findings.result, self._units)

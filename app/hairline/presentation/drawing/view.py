@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -56,8 +57,8 @@ class View:
         """How often the photo can be halved and still have a pixel for each of the picture's."""
         return max(0, math.floor(-math.log2(self.zoom)))
 
-    def on(self, pyramid: Pyramid) -> Pixels:
-        return self.of(pyramid.level(self.halvings))
+    def on(self, backdrop: "Backdrop") -> Pixels:
+        return self.of(backdrop.level(self.halvings)) if isinstance(backdrop, Pyramid) else backdrop.draw(self)
 
     def on_mask(self, mask: Mask) -> Mask:
         """A mask changes with each correction, so only what is in view is shrunk."""
@@ -83,3 +84,15 @@ class View:
         # Close up, the inspector should see the very pixels that were measured.
         method = cv2.INTER_NEAREST if self.zoom > 5 * self.density else cv2.INTER_LINEAR
         return cv2.warpAffine(part, placing, self.size, flags=method, borderValue=backdrop)
+
+
+class Drawable(Protocol):
+    """A picture that is too large to hold, and so draws each view of itself."""
+
+    @property
+    def most_zoom(self) -> float: ...
+
+    def draw(self, view: View) -> Pixels: ...
+
+
+type Backdrop = Pyramid | Drawable

@@ -1,37 +1,58 @@
 """Centre lines as DXF, for CAD."""
 
 import io
+from dataclasses import dataclass
 
 import numpy as np
 
 from hairline.core.errors import HairlineError
 from hairline.grading.findings import Findings
 from hairline.grading.schemes import SUSPECTED
+from hairline.measurement.scale import typed_scale
 from hairline.presentation.wording import Units
 
-_OUTLINE, _LABELS = "Photo", "Labels"
+_OUTLINE, _LABELS, _PICTURE = "Photo", "Labels", "Picture"
 # AutoCAD's numbers for green, red, grey and orange.
 _LOWEST_GRADE, _HIGHER_GRADE, _GREY, _ORANGE = 3, 1, 8, 30
 # Else a dash pattern starts anew at each of a polyline's points, and the line looks solid.
 _DASHES_RUN_ON = 128
+_UNITLESS = 0
 
 
-def cracks_dxf(findings: Findings) -> bytes:
-    """In millimetres, upright as in the photo, with a layer for each grade and one for suspected cracks."""
+@dataclass(frozen=True)
+class Underlay:
+    """A picture of the whole photo or surface, in a file beside the drawing."""
+
+    file: str
+    size_px: tuple[int, int]
+
+
+def cracks_dxf(findings: Findings, underlay: Underlay | None = None) -> bytes:
+    """In millimetres, upright as in the photo, with a layer for each grade and one for suspected cracks.
+
+    On an underlay, a drawing without a scale is still of use. It is then in pixels, and says so.
+    """
     # It takes longer to import than a photo takes to inspect.
     from ezdxf import units
     from ezdxf.filemanagement import new
 
-    scale = findings.result.scale
-    if scale is None:
+    if not (findings.result.scale or underlay):
         raise HairlineError("a drawing to scale needs a scale; set one first")
-    drawing = new("R2010", units=units.MM)
+    scale, in_words = findings.result.scale or typed_scale(1), Units.of(findings, "mm")
+    drawing = new("R2010", units=units.MM if findings.result.scale else _UNITLESS)
     space, corners = drawing.modelspace(), findings.result.region
     flip = np.array([1, -1])
     outline = scale.place(corners) * flip
     origin, extent = outline.min(axis=0), np.ptp(outline, axis=0)
     for name in (_OUTLINE, _LABELS):
         drawing.layers.add(name, color=_GREY)
+    if underlay and scale.reaches(corners).all():
+        drawing.layers.add(_PICTURE)
+        definition = drawing.add_image_def(underlay.file, underlay.size_px)
+        space.add_image(definition, (0, 0), tuple(extent), dxfattribs={"layer": _PICTURE})
+    if not findings.result.scale:
+        style = {"layer": _LABELS, "insert": (0, 1.01 * extent[1])}
+        space.add_text("No scale: one unit is a pixel", height=extent.min() / 40, dxfattribs=style)
     if scale.reaches(corners).all():
         space.add_lwpolyline(outline - origin, close=True, dxfattribs={"layer": _OUTLINE})
     if findings.suspected:
@@ -46,7 +67,7 @@ def cracks_dxf(findings: Findings) -> bytes:
             if len(points := branch.points[scale.reaches(branch.points)]) > 1:
                 line = (scale.place(points) * flip - origin).round(3)
                 space.add_lwpolyline(line, dxfattribs={"layer": grade.name, "flags": _DASHES_RUN_ON})
-        words = f"{finding.crack.id}: {Units('mm').width(finding.size.max_width, finding.size.uncertainty)}"
+        words = f"{finding.crack.id}: {in_words.width(finding.size.max_width, finding.size.uncertainty)}"
         at = scale.place(np.array([finding.size.widest_at]))[0] * flip - origin
         style = {"layer": _LABELS, "insert": tuple(at)}
         note = ", suspected" if finding.is_suspected else ", in doubt" if finding.crack.doubt else ""

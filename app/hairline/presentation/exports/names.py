@@ -3,3 +3,8 @@
 MASK_SUFFIX, OVERLAY_SUFFIX, BESIDE_SUFFIX = ".mask.png", ".overlay.png", ".side-by-side.png"
 RECORD_SUFFIX, DRAWING_SUFFIX = ".json", ".dxf"
 CHANGE_MAP, COMPARISON, REPORT = "change.png", "comparison.json", "report.pdf"
+MAP, CRACK_LINES = "map.json", "cracks.geojson"
+SURFACE_PICTURE, SURFACE_DRAWING = "surface-{}.jpg", "surface-{}.dxf"
+LEDGER = ".hairline-survey"
+SURFACE_CHANGES = "surface-{}.changes.jpg"
+SURFACE_COMPARISON = "surface-{}.comparison.json"

@@ -38,10 +38,7 @@ def mask_png(inspection: Inspection) -> bytes:
 def overlay_picture(photo: Photo, findings: Findings, units: Units, view: View | None = None) -> Pixels:
     """The photo with its defects and their labels, at full size unless a view is given."""
     view = view or View.whole(photo.width_px, photo.height_px)
-    painter = Painter(Pyramid(photo.pixels), findings, units)
-    picture = painter.overlay(view)
-    painter.label_overlay(picture, view)
-    return picture
+    return Painter(Pyramid(photo.pixels), findings, units).labelled(view)
 
 
 def overlay_png(photo: Photo, findings: Findings, units: Units) -> bytes:

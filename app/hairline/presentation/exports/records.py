@@ -13,6 +13,7 @@ import numpy as np
 from hairline.change.comparison import Amount, ChangeKind, Comparison, Verdict
 from hairline.change.pair import Pair
 from hairline.grading.findings import Finding, Findings
+from hairline.grading.quantities import Band, bands_of
 from hairline.measurement.defects import CRACK, Area
 from hairline.measurement.scale import Scale
 from hairline.measurement.size import Size, area_of
@@ -100,6 +101,7 @@ class InspectionRecord:
     length_m_per_m2: float | None
     finest_width_mm: float | None
     advice: str | None
+    bands: list[Band]
     cracks: list[CrackRecord]
     suspected: list[CrackRecord]
     defects: list[AreaRecord]
@@ -178,11 +180,17 @@ def inspection_record(findings: Findings, sha256: str | None = None, *, is_check
         length_m_per_m2=figure(findings.length_per_area),
         finest_width_mm=figure(findings.finest_width) if scale else None,
         advice=findings.advice,
-        cracks=list(map(_crack, findings.cracks)),
-        suspected=list(map(_crack, findings.suspected)),
-        defects=[_area(area, scale) for area in result.areas if not area.is_suspected],
-        suspected_defects=[_area(area, scale) for area in result.areas if area.is_suspected],
+        bands=band_records(findings),
+        cracks=list(map(crack_record, findings.cracks)),
+        suspected=list(map(crack_record, findings.suspected)),
+        defects=[area_record(area, scale) for area in result.areas if not area.is_suspected],
+        suspected_defects=[area_record(area, scale) for area in result.areas if area.is_suspected],
     )
+
+
+def band_records(findings: Findings) -> list[Band]:
+    bands = bands_of(findings, findings.scheme.limits)
+    return [Band(figure(each.from_mm), figure(each.to_mm), figure(each.length_mm)) for each in bands]
 
 
 def pair_record(pair: Pair) -> ComparisonRecord:
@@ -234,7 +242,7 @@ def figure(value: float | None, digits: int = 5) -> float | None:
     return None if value is None else float(f"{value:.{digits}g}")
 
 
-def _crack(finding: Finding) -> CrackRecord:
+def crack_record(finding: Finding) -> CrackRecord:
     crack, px, mm = finding.crack, finding.px, finding.mm
     return CrackRecord(
         id=crack.id,
@@ -259,7 +267,7 @@ def _width(size: Size) -> WidthRecord:
     return WidthRecord(figure(size.mean_width, 4), figure(size.max_width, 4), figure(size.uncertainty, 2))
 
 
-def _area(area: Area, scale: Scale | None) -> AreaRecord:
+def area_record(area: Area, scale: Scale | None) -> AreaRecord:
     return AreaRecord(
         id=area.id,
         kind=area.kind.key,

@@ -2,13 +2,22 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from hairline.grading.findings import Findings
+import numpy as np
+
+from hairline.geometry.homography import mapped
+from hairline.grading.findings import Finding, Findings
+from hairline.inspection.result import Result
 from hairline.measurement.defects import CRACK
 from hairline.measurement.size import Size
 from hairline.presentation.exports.records import figure
 from hairline.presentation.wording import doubt_words
+
+if TYPE_CHECKING:
+    from hairline.presentation.sheet import Sheet
 
 Row = list[str | float | None]
 
@@ -18,28 +27,46 @@ _HEADER = (
     CRACK.key,
     *(f"{name}_{unit}" for unit in ("px", "mm") for name in _SIZES),
     *("scale_source", "grade", "borderline", "doubt", "widest_x_px", "widest_y_px", "direction_deg", "corrected"),
-    "confidence",
+    *("confidence", "surface", "surface_crack", "photos"),
 )
 
 
 def crack_rows(photo_name: str, findings: Findings) -> list[Row]:
-    result = findings.result
     return [
-        [
-            photo_name,
-            finding.crack.id,
-            *_sizes(finding.px),
-            *_sizes(finding.mm),
-            result.scale.source if result.scale else None,
-            finding.grade.name,
-            "yes" if finding.grade.borderline else "no",
-            doubt_words(finding),
-            *(round(each, 1) for each in finding.size.widest_at),
-            round(finding.px.direction_deg) % 180,
-            "yes" if result.correction_count else "no",
-            figure(finding.crack.confidence, 3),
-        ]
+        [photo_name, finding.crack.id, *_figures(finding, findings.result, finding.size.widest_at), None, None, 1]
         for finding in findings.cracks
+    ]
+
+
+def surface_rows(sheet: "Sheet") -> list[Row]:
+    """Each crack is named by the photo in which its widest place was measured, and by its number on the surface."""
+    rows: list[Row] = []
+    surface = sheet.surface
+    for finding in sheet.findings.cracks:
+        number, widest_at = finding.crack.id, np.array(finding.size.widest_at)
+        photo, own_number, at = surface.measured_in(number, widest_at)
+        photos = {sheet.titles[source.photo] for source in surface.joined[number].sources}
+        if sheet.georeference:
+            own_number, at = number, mapped(np.linalg.inv(sheet.georeference.to_surface), widest_at)
+        result = replace(surface.photos[photo].result, scale=surface.result.scale)
+        rows.append(
+            [sheet.titles[photo], own_number, *_figures(finding, result, at.tolist()), sheet.name, number, len(photos)]
+        )
+    return rows
+
+
+def _figures(finding: Finding, result: Result, widest_at: Sequence[float]) -> Row:
+    return [
+        *_sizes(finding.px),
+        *_sizes(finding.mm),
+        result.scale.source if result.scale else None,
+        finding.grade.name,
+        "yes" if finding.grade.borderline else "no",
+        doubt_words(finding),
+        *(round(each, 1) for each in widest_at),
+        round(finding.px.direction_deg) % 180,
+        "yes" if result.correction_count else "no",
+        figure(finding.crack.confidence, 3),
     ]
 
 

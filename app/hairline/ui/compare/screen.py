@@ -13,6 +13,7 @@ from hairline.change.pair import Caption, Pair, compare, in_order
 from hairline.core.arrays import Points
 from hairline.core.errors import HairlineError
 from hairline.imaging.photo import read_photo
+from hairline.imaging.resampling import Pyramid
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.library import lists
 from hairline.library.entries import Visit
@@ -24,13 +25,13 @@ from hairline.presentation.drawing.change_map import ChangeMap
 from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON
 from hairline.presentation.exports.pictures import change_png
 from hairline.presentation.exports.records import as_json, pair_record
-from hairline.ui.compare.tie_points import Tapping
 from hairline.ui.compare.views import Mode, Views, change_rows
 from hairline.ui.context import AppContext
 from hairline.ui.layout import Shape
 from hairline.ui.messages import errors_shown
 from hairline.ui.reporting import save_comparison_report
 from hairline.ui.theme import GAP, TOUCH_PX, heading, icon_button, menu, panel, quiet, reading_column
+from hairline.ui.tie_points import Side, Tapping
 from hairline.ui.transfer import save_file
 
 Choose = Callable[[int], Awaitable[None]]
@@ -181,7 +182,9 @@ class CompareScreen:
 
     async def _start_tapping(self, pair: Pair) -> None:
         on_done = partial(self._use_tie_points, pair)
-        self._tapping = Tapping(self._context.page, pair.past.photo, pair.current.photo, on_done)
+        past, current = pair.past.photo, pair.current.photo
+        sides = Side(past, Pyramid(past.pixels), "Past"), Side(current, Pyramid(current.pixels), "Current")
+        self._tapping = Tapping(self._context.page, sides, "photo", on_done)
         self._show()
 
     async def _use_tie_points(self, pair: Pair, tie_points: tuple[Points, Points] | None) -> None:

@@ -29,6 +29,7 @@ class Routes:
     structure: Callable[[int], Awaitable[None]]
     spot: Callable[[int], Awaitable[None]]
     gauges: Callable[[int], Awaitable[None]]
+    surface: Callable[[int], Awaitable[None]]
     refresh: Action
 
 

@@ -20,7 +20,13 @@ class LibraryScreen:
     def __init__(self, context: AppContext) -> None:
         self._context = context
         self._routes = Routes(
-            self.open_home, self._open_bin, self._open_structure, self.open_spot, self._open_gauges, self.refresh
+            self.open_home,
+            self._open_bin,
+            self._open_structure,
+            self.open_spot,
+            self._open_gauges,
+            self._open_surface,
+            self.refresh,
         )
         self._home = HomePage(context, self._routes)
         self._page: Page = self._home
@@ -44,6 +50,12 @@ class LibraryScreen:
 
     async def _open_gauges(self, spot_id: int) -> None:
         await self._open(GaugePage(self._context, self._routes, spot_id))
+
+    async def _open_surface(self, surface_id: int) -> None:
+        # It needs SciPy, which would slow the app's start.
+        from hairline.ui.library.surface_page import SurfacePage
+
+        await self._open(SurfacePage(self._context, self._routes, surface_id))
 
     async def _open_bin(self) -> None:
         await self._open(BinPage(self._context, self._routes))

@@ -14,15 +14,16 @@ from hairline.imaging.resampling import Pyramid
 from hairline.library import lists, places
 from hairline.library.entries import Spot, Structure
 from hairline.library.pins import with_pins
+from hairline.library.surface_rows import SavedSurface, surfaces_of
 from hairline.presentation.drawing.view import View
 from hairline.ui.context import Action, AppContext
 from hairline.ui.forms import ask
 from hairline.ui.library import archives
-from hairline.ui.library.page import Page, Routes
+from hairline.ui.library.page import Page, Routes, verdict_badge
 from hairline.ui.messages import confirmed, errors_shown, sentence
 from hairline.ui.panes import Panes
 from hairline.ui.reporting import save_structure_report
-from hairline.ui.theme import TOUCH_PX, caution, quiet
+from hairline.ui.theme import TOUCH_PX, card, caution, heading, quiet
 
 _REACH_PT = 24
 
@@ -70,7 +71,13 @@ class StructurePage(Page):
         }
         rows = [self._row(spot, can_pin=bool(structure.overview)) for spot in spots]
         head = self._head(structure.name, "", self._routes.home, actions)
-        return [head, *await self._picture(structure), *rows, *self._more(len(spots))]
+        surfaces = map(self._surface_row, await self._context.read(lambda store: surfaces_of(store, self._id)))
+        return [head, *await self._picture(structure), *surfaces, *rows, *self._more(len(spots))]
+
+    def _surface_row(self, surface: SavedSurface) -> ft.Control:
+        lines = [heading(surface.name, 16), quiet(f"A surface, surveyed on {surface.taken_at.date()}")]
+        verdict = [verdict_badge(surface.comparison.verdict)] if surface.comparison else []
+        return card(*lines, *verdict, on_click=partial(self._routes.surface, surface.id))
 
     async def _picture(self, structure: Structure) -> list[ft.Control]:
         if (name := structure.overview) is None:

@@ -19,6 +19,7 @@ from hairline.library.saving import move_visit, save_visit, visit_with_photo, wi
 from hairline.measurement.scale import GivenScale
 from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
+from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done
 from hairline.survey.tables import CRACKS, PHOTOS, PLACES, drawings_zip, tables_of
 from hairline.ui.context import AppContext
@@ -122,22 +123,25 @@ async def take_out(_: AppContext, survey: OpenSurvey, photos: Sequence[Done]) ->
 async def save_survey_report(context: AppContext, now: OpenSurvey) -> None:
     from hairline.report.of_photos import survey_report
 
-    make = partial(survey_report, survey=now.survey, done=now.done, failed=now.failed + now.waiting)
+    make = partial(survey_report, survey=now.survey, surfaces=await now.mapped(), failed=now.failed + now.waiting)
     await save_report(
         context.page, context.workspace, context.transfer, now.settings.title, make, scheme=now.survey.scheme
     )
 
 
 def data_exports(context: AppContext, now: OpenSurvey) -> dict[str, Callable[[], Awaitable[bool]]]:
-    def table(name: str) -> bytes:
-        if make := tables_of(now.survey, now.done, now.failed + now.waiting)[name]:
+    def table(name: str, surfaces: SurveyMap) -> bytes:
+        if make := tables_of(now.survey, surfaces, now.failed + now.waiting)[name]:
             return make()
         raise HairlineError("no photo holds a GPS position")
 
-    files: dict[str, tuple[str, Callable[[], bytes]]] = {
+    async def save(name: str, make: Callable[[SurveyMap], bytes]) -> bool:
+        return await save_file(context.page, context.transfer, name, partial(make, await now.mapped()))
+
+    files: dict[str, tuple[str, Callable[[SurveyMap], bytes]]] = {
         "Crack table (CSV)": (CRACKS, partial(table, CRACKS)),
         "Photo table (CSV)": (PHOTOS, partial(table, PHOTOS)),
         "Places for a map (GeoJSON)": (PLACES, partial(table, PLACES)),
-        "Centre lines for CAD (DXF)": ("centre-lines.zip", lambda: drawings_zip(now.survey, now.done)),
+        "Centre lines for CAD (DXF)": ("centre-lines.zip", lambda surfaces: drawings_zip(now.survey, surfaces.done)),
     }
-    return {words: partial(save_file, context.page, context.transfer, *file) for words, file in files.items()}
+    return {words: partial(save, *file) for words, file in files.items()}

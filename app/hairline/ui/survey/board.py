@@ -13,6 +13,7 @@ from hairline.presentation.wording import scheme_words
 from hairline.survey.jobs import Job
 from hairline.survey.review import open_questions
 from hairline.survey.summary import NO_SCALE, statuses
+from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done, Failed
 from hairline.ui.context import Action, AppContext
 from hairline.ui.messages import errors_shown, in_background
@@ -37,6 +38,7 @@ class BoardActions:
 
     open_photo: Opener
     review: Action
+    show_map: Action
     replace_photo: Callable[[Job], Awaitable[None]] | None  # None where the photos are the user's own files
     back: Action
 
@@ -71,11 +73,17 @@ class Board:
         self._running = ft.Row([ft.Column([self._doing, self._bar], spacing=4, expand=True), self._switch])
         self._review = ft.FilledTonalButton(icon=ft.Icons.FACT_CHECK_OUTLINED, height=TOUCH_PX, on_click=actions.review)
         self._review.content, self._review.visible = "Review", False
+        self._map = ft.FilledTonalButton("Map", ft.Icons.MAP_OUTLINED, height=TOUCH_PX, on_click=actions.show_map)
         self._filters = ft.Row(wrap=True, spacing=6, run_spacing=6)
         self._grids = {is_apart: ft.ResponsiveRow(spacing=8, run_spacing=8) for is_apart in self._counts}
         self._body = ft.Column(spacing=8, horizontal_alignment=_STRETCH)
         self._choice = ft.Container(bgcolor=ft.Colors.SECONDARY_CONTAINER, border_radius=GAP, visible=False)
-        parts: list[ft.Control] = [self._totals, ft.Row([self._review]), self._filters, self._body]
+        parts: list[ft.Control] = [
+            self._totals,
+            ft.Row([self._map, self._review], wrap=True),
+            self._filters,
+            self._body,
+        ]
         self._scrolling = ft.ListView([ft.Column(parts, spacing=8, horizontal_alignment=_STRETCH)], expand=True)
         self._scrolling.on_scroll, self._scrolling.scroll_interval = self._note_scroll, _SCROLL_MS
         self.control = ft.Container(
@@ -113,20 +121,27 @@ class Board:
         shown = [each for is_apart, group in groups.items() for each in group[: self._counts[is_apart]]]
         tiles = await self._tiles.of(now.survey, shown, self._context.unit)
         done, waiting = now.done, len(now.waiting)
-        cracked, cracks = sum(bool(each.summary.cracks) for each in done), sum(each.summary.cracks for each in done)
+        cracked, surfaces = sum(bool(each.summary.cracks) for each in done), now.surfaces
         self._title.value = storable(now.settings.title)
-        found = f"{CRACK.counted(cracks)} in {cracked} of {counted(len(done), 'photo')}"
+        cracks = CRACK.counted(surfaces.crack_count) if surfaces else "Cracks" if cracked else "No cracks yet"
+        found = f"{cracks} in {cracked} of {counted(len(done), 'photo')}"
         found += f" ({len(now.failed)} more not inspected)" if now.failed else ""
         graded = f"graded by {scheme_words(now.survey.scheme, self._context.unit)}"
-        suspected, questions = sum(each.summary.suspected for each in done), len(open_questions(done))
+        suspected, questions = surfaces.suspected_count if surfaces else 0, len(open_questions(done))
         to_check = f" {CRACK.counted(suspected, 'suspected')} to check." if suspected else ""
-        self._totals.value = f"{found}, {graded}.{to_check} Tap a photo to check it." if done else ""
+        self._totals.value = (
+            f"{found}, {graded}.{to_check}{_joined_words(surfaces)} Tap a photo to check it." if done else ""
+        )
         self._review.content, self._review.visible = f"Review {CRACK.counted(questions)}", bool(questions)
-        self._report.disabled = bool(now.progress) or not done
-        self._running.visible = bool(now.progress or waiting)
+        self._report.disabled = self._map.disabled = bool(now.progress) or not done
+        self._map.visible = bool(done) and now.settings.joins
+        self._running.visible = now.is_busy or now.is_unfinished
         self._bar.value = 1 - waiting / max(1, len(now.jobs))
-        self._doing.value = now.progress.words if now.progress else f"Stopped with {counted(waiting, 'photo')} to go"
-        self._switch.content = "Cancel" if now.progress else "Go on"
+        stopped = (
+            f"Stopped with {counted(waiting, 'photo')} to go" if waiting else "Stopped before the photos were joined"
+        )
+        self._doing.value = now.progress.words if now.progress else now.mapping or stopped
+        self._switch.content = "Cancel" if now.is_busy else "Go on"
         self._filters.controls = self._chips(done)
         self._body.controls = [
             control for is_apart, group in groups.items() for control in self._section(is_apart, group, tiles)
@@ -248,4 +263,12 @@ class Board:
 
     async def _stop_or_go_on(self) -> None:
         with errors_shown(self._context.page, "The survey cannot go on"):
-            await (self.now.stop() if self.now.progress else self.now.run())
+            await (self.now.stop() if self.now.is_busy else self.now.run())
+
+
+def _joined_words(surfaces: SurveyMap | None) -> str:
+    joined = [each.photos for each in surfaces.joined if len(each.photos) > 1] if surfaces else []
+    if not joined:
+        return ""
+    surface_words = counted(len(joined), "surface")
+    return f" {sum(map(len, joined))} photos overlap, on {surface_words}, and each crack is counted once."

@@ -39,7 +39,8 @@ class Checking:
         self._is_opening = False
         context.workspace.listeners.append(self._follow)
 
-    async def open(self, survey: OpenSurvey, order: list[Job], job: Job) -> None:
+    async def open(self, survey: OpenSurvey, order: list[Job], job: Job, crack: int | None = None) -> None:
+        """With the crack of this number selected."""
         if self._is_opening or (done := survey.latest(job)) is None:
             return
         self._is_opening = True
@@ -52,6 +53,9 @@ class Checking:
                 ):
                     self._round = _Round(survey, order, done, inspection)
                     self._screen.above.content = self._bar(self._round)
+                    if crack and (findings := self._context.workspace.findings):
+                        listed = findings.cracks + findings.suspected
+                        self._context.workspace.select(next((each for each in listed if each.crack.id == crack), None))
                     self._to_inspect()
         finally:
             self._is_opening = False

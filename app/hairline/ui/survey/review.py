@@ -158,7 +158,7 @@ class Review:
         async with self._turn:
             before = await self._opened(asked.done)
             if finding := asked.finding_in(before.findings):
-                inspection = await asyncio.to_thread(answered, before.inspection, finding, is_crack=is_crack)
+                inspection = await asyncio.to_thread(answered, before.inspection, finding.crack, is_crack=is_crack)
                 await self._store(asked.done, inspection, before.findings)
                 self._last = asked, before
 

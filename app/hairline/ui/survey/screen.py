@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import flet as ft
 
@@ -20,6 +21,7 @@ from hairline.survey.settings import SurveySettings
 from hairline.survey.survey import Survey
 from hairline.ui.context import Action, AppContext
 from hairline.ui.forms import ask
+from hairline.ui.layout import Shape
 from hairline.ui.messages import confirmed, errors_shown, inform, tell
 from hairline.ui.survey.board import Board, BoardActions
 from hairline.ui.survey.checking import Checking
@@ -27,6 +29,9 @@ from hairline.ui.survey.review import Review
 from hairline.ui.survey.state import OpenSurvey
 from hairline.ui.theme import TOUCH_PX, heading, quiet, reading_column
 from hairline.ui.transfer import BrokenOffError
+
+if TYPE_CHECKING:
+    from hairline.ui.survey.map_view import MapView
 
 Chooser = Callable[[], Awaitable[Path | list[ft.FilePickerFile]]]
 
@@ -36,6 +41,8 @@ class SurveyScreen:
         self._context, self._checking = context, checking
         self._board: Board | None = None
         self._review: Review | None = None
+        self._map: MapView | None = None
+        self._shape = Shape()
         self._outside: dict[Path, SurveySettings] = {}  # opened from the command line
         self._is_copying = False
         self._choose_photos: Chooser = partial(context.transfer.choose_many, "Select Photos")
@@ -61,6 +68,7 @@ class SurveyScreen:
                 return
             if wanted.finder is now.survey.finder and wanted.scheme == now.survey.scheme:
                 board.come_back()
+                self._redraw()
             else:
                 await self.open(now.folder)
 
@@ -97,8 +105,10 @@ class SurveyScreen:
             now = OpenSurvey(settings, await self._survey_for(folder, settings), self._redraw, lost)
             self._checking.end()
             replace_photo = self._replace if folders.is_the_apps_own(folder) else None
-            board_actions = BoardActions(self._checking.open, self._begin_review, replace_photo, self.close)
-            self._board, self._review = Board(context, now, board_actions, actions), None
+            board_actions = BoardActions(
+                self._checking.open, self._begin_review, self._show_map, replace_photo, self.close
+            )
+            self._board, self._review, self._map = Board(context, now, board_actions, actions), None, None
             self.control.content = self._board.control
             await now.run()
 
@@ -112,7 +122,7 @@ class SurveyScreen:
                 await self.open(folder)
 
     async def close(self) -> None:
-        board, self._board = self._board, None
+        board, self._board, self._map = self._board, None, None
         if board:
             await board.now.stop()
         await self.refresh()
@@ -122,9 +132,12 @@ class SurveyScreen:
         if self._review:
             await self.refresh()
             return True
+        if self._map:
+            await self._map.back()
+            return True
         if self._board and self._board.choose_none():
             return True
-        if is_idle := bool(self._board and not self._board.now.progress):
+        if is_idle := bool(self._board and not self._board.now.is_busy):
             await self.close()
         return is_idle
 
@@ -145,8 +158,31 @@ class SurveyScreen:
             self.control.content = self._board.control
         self._review = None
 
+    async def _show_map(self) -> None:
+        # It needs SciPy, which would slow the app's start.
+        from hairline.ui.survey.map_view import MapView
+
+        if self._board and not self._map:
+            now = self._board.now
+            self._map = MapView(self._context, now, self._checking, self._leave_map, self._shape)
+            self.control.content = self._map.control
+            self._redraw()
+            await now.mapped()
+
+    async def _leave_map(self) -> None:
+        if self._board:
+            self._map, self.control.content = None, self._board.control
+            self._board.come_back()
+
+    def lay_out(self, width: float, height: float) -> None:
+        self._shape = Shape.of(width, height)
+        if self._map:
+            self._map.lay_out(self._shape)
+
     def _redraw(self) -> None:
-        if self._board and not self._review:
+        if self._map:
+            self._map.redraw()
+        elif self._board and not self._review:
             self._board.redraw()
 
     async def _take(self, choose: Chooser) -> None:

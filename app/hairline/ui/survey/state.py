@@ -2,27 +2,38 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import filterfalse
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from hairline.core.errors import HairlineError
 from hairline.core.text import counted
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.scale import GivenScale
+from hairline.survey.cluster import Workers
 from hairline.survey.edits import Edits
 from hairline.survey.folders import is_the_apps_own
 from hairline.survey.jobs import Job
+from hairline.survey.map_edits import MapEdits
 from hairline.survey.progress import Progress
 from hairline.survey.settings import SurveySettings
+from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done, Failed, Survey
 from hairline.survey.tables import write_tables
 
+if TYPE_CHECKING:
+    from hairline.survey.mapping import Mapper
+
 # One window at a time has a survey open, or each would report and correct from what it last saw.
 _OPEN: WeakValueDictionary[Path, "OpenSurvey"] = WeakValueDictionary()
+
+
+class _StoppedError(HairlineError):
+    pass
 
 
 class OpenSurvey:
@@ -37,6 +48,9 @@ class OpenSurvey:
         self._on_change, self._on_lost = on_change, on_lost
         self.jobs: list[Job] = []
         self.progress: Progress | None = None  # while it runs
+        self.surfaces: SurveyMap | None = None  # None while an edit or a run has outdated them
+        self.mapping: str | None = None  # what is being done for them
+        self._stops = 0
         self._outcomes: dict[Job, Done | Failed] = {}
         self._is_cancelled = False
         self._run_turn, self._edit_turn = asyncio.Lock(), asyncio.Lock()
@@ -58,6 +72,15 @@ class OpenSurvey:
         """What a cancelled run has left."""
         return [Failed(job, "the survey was stopped before it") for job in self.jobs if job not in self._outcomes]
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.progress or self.mapping)
+
+    @property
+    def is_unfinished(self) -> bool:
+        """It was stopped before its photos were all inspected and joined."""
+        return self._is_cancelled and not self.is_busy and (self.surfaces is None or bool(self.waiting))
+
     def latest(self, job: Job) -> Done | None:
         outcome = self._outcomes.get(job)
         return outcome if isinstance(outcome, Done) else None
@@ -73,7 +96,7 @@ class OpenSurvey:
         async with self._run_turn, self._reserved():
             _OPEN[self.folder], self._is_cancelled = self, False
             self.jobs = await asyncio.to_thread(self.settings.jobs, self.survey.ledger)
-            self.progress, self._outcomes = Progress(len(self.jobs)), {}
+            self.progress, self._outcomes, self.surfaces = Progress(len(self.jobs)), {}, None
             self._on_change()
             outcomes = self.survey.run(self.jobs)
             try:
@@ -83,11 +106,56 @@ class OpenSurvey:
                     self._on_change()
             finally:
                 await asyncio.to_thread(outcomes.close)
-                self.progress = None
+                self.progress, self.surfaces = None, None
                 self._on_change()
+        if not self._is_cancelled:
+            with suppress(_StoppedError):
+                await self.mapped()
+
+    async def mapped(self) -> SurveyMap:
+        """Of the photos that are done."""
+        async with self._edit_turn, self._reserved():
+            if self.surfaces is None:
+                self.mapping = "Joining the photos"
+                try:
+                    surfaces = await asyncio.to_thread(self._map, self._reporter())
+                    self._outcomes |= {each.job: each for each in surfaces.done}
+                    self.surfaces = surfaces
+                finally:
+                    self.mapping = None
+                    self._on_change()
+            return self.surfaces
+
+    @cached_property
+    def mapper(self) -> "Mapper":
+        # It needs SciPy, which would slow the app's start.
+        from hairline.survey.mapping import Mapper
+
+        return Mapper(self.survey)
+
+    async def edit_map(self, change: Callable[[MapEdits], MapEdits]) -> None:
+        async with self._edit_turn, self._reserved():
+            change(MapEdits.of(self.survey.ledger)).keep_in(self.survey.ledger)
+        await self._edited()
+
+    def _map(self, report: Callable[[str, float], None]) -> SurveyMap:
+        if not (self.settings.joins and self.done):
+            return SurveyMap((), self.done)
+        return self.mapper.map(self.done, Workers.here(self.survey.finder), report)
+
+    def _reporter(self) -> Callable[[str, float], None]:
+        loop, stops = asyncio.get_running_loop(), self._stops
+
+        def report(doing: str, share: float) -> None:
+            if self._stops != stops:
+                raise _StoppedError("joining the photos was stopped")
+            self.mapping = f"{doing}: {share:.0%}"
+            loop.call_soon_threadsafe(self._on_change)
+
+        return report
 
     async def stop(self) -> None:
-        self._is_cancelled = True
+        self._is_cancelled, self._stops = True, self._stops + 1
         async with self._run_turn, self._edit_turn:
             return
 
@@ -158,11 +226,16 @@ class OpenSurvey:
                 self._reservation.close()
 
     async def _edited(self) -> None:
-        """The tables that the command line wrote follow too."""
+        """The surfaces follow, and so do the tables that the command line wrote."""
+        self.surfaces = None
         self._on_change()
-        if not (is_the_apps_own(self.folder) or self.waiting):
-            async with self._edit_turn, self._reserved():
-                await asyncio.to_thread(write_tables, self.survey, self.done, self.failed, self.survey.ledger.write)
+        if self.waiting:
+            return
+        with suppress(_StoppedError):
+            surfaces = await self.mapped()
+            if not is_the_apps_own(self.folder):
+                async with self._edit_turn, self._reserved():
+                    await asyncio.to_thread(write_tables, self.survey, surfaces, self.failed, self.survey.ledger.write)
 
     async def _edit(
         self,
@@ -176,4 +249,4 @@ class OpenSurvey:
             return self.survey.update(done.job)
 
         async with self._edit_turn, self._reserved():
-            self._outcomes[done.job] = await asyncio.to_thread(work)
+            self._outcomes[done.job], self.surfaces = await asyncio.to_thread(work), None

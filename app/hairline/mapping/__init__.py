@@ -1,0 +1,1 @@
+"""Surfaces: many photos placed in one plane, with each crack counted once."""

@@ -1,0 +1,87 @@
+"""Groups linked photos, and places each group in one plane."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from hairline.core.arrays import Floats
+from hairline.geometry.homography import weights
+from hairline.imaging.photo import PhotoInfo
+from hairline.registration.adjustment import Links, adjusted
+from hairline.registration.parallax import camera_matrix
+
+# A photo shows depth if one plane fails to explain this share of its links, and a group by the second.
+_MOST_UNEVEN, _MOST_UNEVEN_IN_ALL = 1 / 3, 0.06
+# A link whose ties lie so far apart after the adjustment, in focal lengths, is false or shows another face.
+_MOST_MISFIT = 0.015
+# A photo's farthest corner may be this many times as far from the camera as its nearest.
+_MOST_DEPTH = 4
+_SEAM_QUANTILE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    photos: tuple[int, ...]
+    to_plane: Floats  # a homography for each
+    seams_px: Floats  # for each, how far most of its tie points lie from their partners
+    has_depth: bool = False  # its photos join in one plane, from which much else stands out
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    groups: tuple[Group, ...]  # of two photos or more
+    uneven: frozenset[int]  # the photos that overlap another, with which they share no one plane
+
+
+def layout_of(photos: Sequence[PhotoInfo], links: Links) -> Layout:
+    counts, uneven = Counter(photo for pair in links for photo in pair), Counter[int]()
+    uneven.update(photo for pair, link in links.items() if not link.is_flat for photo in pair)
+    deep = {photo for photo, count in uneven.items() if count > _MOST_UNEVEN * counts[photo]}
+    flat = {pair: link for pair, link in links.items() if link.is_given or (link.is_flat and deep.isdisjoint(pair))}
+    groups = []
+    for group in sorted(_placed(photos, flat), key=lambda group: group.photos):
+        share = sum(uneven[photo] for photo in group.photos) / sum(counts[photo] for photo in group.photos)
+        groups.append(replace(group, has_depth=share > _MOST_UNEVEN_IN_ALL))
+    group_of = {photo: group for group in groups for photo in group.photos}
+    apart = (pair for pair in links if group_of.get(pair[0], 0) is not group_of.get(pair[1], 1))
+    return Layout(tuple(groups), frozenset(photo for pair in apart for photo in pair))
+
+
+def _placed(photos: Sequence[PhotoInfo], links: Links) -> Iterator[Group]:
+    """Where some links do not fit, the worst are dropped, and what still hangs together is placed anew."""
+    sets = DisjointSet(photo for pair in links for photo in pair)
+    for pair in links:
+        sets.merge(*pair)
+    by_set = defaultdict(list)
+    for pair in links:
+        by_set[sets[pair[0]]].append(pair)
+    for root, pairs in by_set.items():
+        members = sorted(sets.subset(root))
+        places = {photo: place for place, photo in enumerate(members)}
+        cameras = np.array([camera_matrix(photos[each]) for each in members])
+        to_plane, errors = adjusted(cameras, {(places[pair[0]], places[pair[1]]): links[pair] for pair in pairs})
+        misfits = {
+            pair: float(np.median(each))
+            for pair, each in zip(pairs, errors.values(), strict=True)
+            if not links[pair].is_given
+        }
+        worst = max(misfits.values(), default=0)
+        faulty = {pair for pair, misfit in misfits.items() if not misfit <= max(_MOST_MISFIT, worst / 2)}
+        slanted = {photo for photo, place in places.items() if not _lies_in_front(photos[photo], to_plane[place])}
+        if faulty := faulty or {pair for pair in pairs if slanted.intersection(pair)}:
+            yield from _placed(photos, {pair: links[pair] for pair in pairs if pair not in faulty})
+            continue
+        own = defaultdict(list)
+        for pair, each in errors.items():
+            for place in pair:
+                own[place].append(each)
+        seams = [np.quantile(np.concatenate(own[place]), _SEAM_QUANTILE) for place in places.values()]
+        yield Group(tuple(members), to_plane, cameras[:, 0, 0] * seams)
+
+
+def _lies_in_front(photo: PhotoInfo, to_plane: Floats) -> bool:
+    nearness = weights(to_plane, photo.corners)
+    return bool(nearness.min() * _MOST_DEPTH > nearness.max() > 0)

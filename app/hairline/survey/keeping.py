@@ -1,0 +1,26 @@
+"""Keeps a survey's surface in the library."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from hairline.library.library import Library
+from hairline.library.surfaces import OpenedSurface, save_surface
+from hairline.survey.surfaces import Mapped
+from hairline.survey.survey import Survey
+
+
+def keep_surface(
+    library: Library,
+    survey: Survey,
+    mapped: Mapped,
+    names: tuple[str, str],
+    taken_at: datetime | None,
+    progress: Callable[[float], None],
+) -> OpenedSurface:
+    """Under the names of a structure and a surface. It is compared with the last survey that has them."""
+    photos = ((survey.file(done), survey.stored(done)) for done in mapped.photos)
+    with library.writing() as store:
+        saved = save_surface(store, *names, mapped.sheet, photos, taken_at)
+    opened = OpenedSurface(library, saved.id)
+    opened.compare(progress)
+    return opened

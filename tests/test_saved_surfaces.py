@@ -1,0 +1,130 @@
+"""A surface in the library, and what has changed on it by the next survey."""
+
+import json
+import shutil
+import sqlite3
+
+import pytest
+
+from hairline.library import bin, lists
+from hairline.library.archive import export_archive, import_archive
+from hairline.library.library import DATABASE, Library
+from hairline.library.mending import mend
+from hairline.library.surface_rows import surfaces_of
+from hairline.library.surfaces import OpenedSurface
+from hairline_training.data.scenes import parted
+from tests.browser import App, served
+from tests.sweeps import LONG, SHORT, bare, cracked, photograph_all, surfaces_in
+from tests.visits import part
+from tests.walls import jagged
+
+pytestmark = pytest.mark.slow
+NEW = jagged((1100, 650), (1300, 850), 2.5, seed=8)
+
+
+def survey(folder, year, wall):
+    photograph_all(folder / f"{year}", wall, 2, 2, seed=year, most_tilt=3)
+    options = "--mm-per-px", 0.1, "--surface", "Mill bridge/North face", "--date", f"{year}-06-01"
+    surfaces_in(folder / f"{year}-out", folder / f"{year}", *options, "--library", folder / "library")
+
+
+def comparison(folder, year):
+    return json.loads((folder / f"{year}-out/surface-1.comparison.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def surveyed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("surfaces")
+    for year in (2020, 2021):
+        survey(folder, year, cracked([LONG, part(SHORT, 0, 0.6)]))
+    survey(folder, 2022, cracked([part(LONG, 0, 1, 2), SHORT, NEW], parted(bare(), LONG.points, 2)))
+    return folder
+
+
+@pytest.fixture
+def library(surveyed, tmp_path):
+    return Library(shutil.copytree(surveyed / "library", tmp_path / "library"))
+
+
+def listed(library):
+    with library.reading() as store:
+        return surfaces_of(store, lists.structure_called(store, "Mill bridge").id)
+
+
+def test_a_surface_that_has_not_changed_is_dormant(surveyed):
+    assert (comparison(surveyed, 2021)["verdict"], comparison(surveyed, 2021)["compared_share"] > 0.9) == (
+        "dormant",
+        True,
+    )
+
+
+def test_new_longer_and_moved_cracks_are_each_found_once(surveyed):
+    moved, longer, new = comparison(surveyed, 2022)["cracks"]
+    assert [each["change"] for each in (moved, longer, new)] == ["wider", "longer", "new"]
+    assert moved["opening_px"] == pytest.approx(2, abs=0.3)
+    assert longer["length_change_px"] == pytest.approx(0.4 * SHORT.length_px, abs=longer["length_uncertainty_px"])
+    assert new["length_change_px"] == pytest.approx(NEW.length_px, abs=new["length_uncertainty_px"])
+    assert (surveyed / "2022-out/surface-1.changes.jpg").stat().st_size > 10_000
+
+
+def test_surfaces_travel_in_an_export_once(library, tmp_path):
+    export_archive(library, tmp_path / "all.hairline")
+    other = Library(tmp_path / "other")
+    assert [import_archive(other, tmp_path / "all.hairline")[0].surfaces for _ in range(2)] == [3, 0]
+    assert [each.comparison for each in listed(other)] == [each.comparison for each in listed(library)]
+    assert len(OpenedSurface(other, listed(other)[0].id).sheet.findings.cracks) == 3
+
+
+def test_a_deleted_survey_leaves_no_stale_verdict_and_its_photos_stay_until_the_bin_is_emptied(library):
+    last, middle, first = listed(library)
+    with library.writing() as store:
+        bin.delete(store, "surfaces", middle.id)
+    assert (listed(library)[0].past_id, listed(library)[0].comparison) == (first.id, None)
+    with library.writing() as store:
+        bin.restore(store, "surfaces", middle.id)
+        bin.empty(store)
+    assert (listed(library)[0], len(list(library.folder.glob("photos/*.jpg")))) == (last, 12)
+    with library.writing() as store:
+        bin.delete(store, "structures", last.structure_id)
+        bin.empty(store)
+        assert not store.rows("SELECT 1 FROM results")
+    assert not list(library.folder.glob("photos/*.jpg"))
+
+
+def test_mending_keeps_sound_surfaces_and_a_backup_brings_a_damaged_one_back(library, tmp_path):
+    export_archive(library, tmp_path / "backup.hairline")
+    assert (mend(library).recovered, len(listed(library))) == (0, 3)
+    with sqlite3.connect(library.folder / DATABASE) as database:
+        database.execute("UPDATE results SET measures = x'00' WHERE id = 1")
+    database.close()
+    assert (mend(library).dropped_surfaces, len(listed(library))) == (["North face"], 2)
+    import_archive(library, tmp_path / "backup.hairline")
+    assert len(listed(library)) == 3
+
+
+def test_an_inspector_scales_names_and_saves_a_map_and_sees_what_has_changed(browser, surveyed, library, tmp_path):
+    out = shutil.copytree(surveyed / "2022-out", tmp_path / "out")
+    surface = json.loads((out / "map.json").read_text())["surfaces"][0]
+    size = surface["width_px"], surface["height_px"]
+    with served(tmp_path, "app", "--web", "--survey", str(out)) as url:
+        app = App(browser, url, first_words="each crack is counted once")
+        app.click("Map")
+        app.sees("3 cracks, ")
+        app.click("Actions for this surface")
+        app.click("Set the scale by a known length")
+        for x in (300, 1300):
+            app.drag(size, (x, 550), on="Map")
+        app.type("Length between the points", "0,2 m")
+        app.click("Set scale")
+        app.sees("Scale from two points: 0.2 mm/px")
+        assert app.misfits() == []
+        app.drag(size, surface["cracks"][2]["widest_at"], on="Map")
+        app.sees("Checked")
+        app.click("Back to the survey")
+        app.click("Actions for this surface")
+        assert app.download("Drawing for CAD").suggested_filename == "surface-1.zip"
+        app.click("Library")
+        app.click("Mill bridge")
+        app.page.get_by_text("surveyed on 2022").click()
+        app.sees("Crack 3: new")
+        app.page.close()
