@@ -106,7 +106,7 @@ def test_the_tables_and_the_report_count_each_crack_once(first_run):
     assert int(rows[0]["crack"]) in [crack["id"] for crack in own]
     first, second, *_ = pages_of((folder / "out/report.pdf").read_bytes())
     assert "2 cracks found on the surface" in first
-    assert "Surface 1" in second and "Drawn at 1:1 on A4" in second
+    assert "Surface 1" in second and "on A4" in second
 
 
 def test_inspect_counts_each_crack_once_too_unless_it_is_told_not_to(first_run, tmp_path):
@@ -255,8 +255,11 @@ def test_a_false_link_is_dropped_and_photos_with_depth_stand_alone():
     photos, _, links = grid_of_links(np.random.default_rng(1), 5, 4)
     (group,) = layout_of(photos, links | {(0, 19): links[0, 1]}).groups
     assert (len(group.photos), group.seams_px.max() < 1.5) == (20, True)
-    layout = layout_of(photos, {pair: replace(link, is_flat=0 not in pair) for pair, link in links.items()})
+    layout = layout_of(
+        photos, {pair: replace(link, flatness=0.3 if 0 in pair else 0.8) for pair, link in links.items()}
+    )
     assert (layout.groups[0].photos, 0 in layout.uneven) == (tuple(range(1, 20)), True)
+    assert (layout.groups[0].has_depth, group.has_depth) == (True, False)
 
 
 def test_the_pairs_that_are_matched_grow_with_the_photos_and_not_with_their_square():

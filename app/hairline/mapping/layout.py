@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -13,8 +13,10 @@ from hairline.imaging.photo import PhotoInfo
 from hairline.registration.adjustment import Links, adjusted
 from hairline.registration.parallax import camera_matrix
 
-# A photo shows depth if one plane fails to explain this share of its links, and a group by the second.
-_MOST_UNEVEN, _MOST_UNEVEN_IN_ALL = 1 / 3, 0.06
+# A photo shows depth if one plane fails to explain this share of its links.
+_MOST_UNEVEN = 1 / 3
+# A group has depth if its links are less flat than this. Chosen on a church front and on plain walls.
+_USUAL_FLATNESS = 0.86
 # A link whose ties lie so far apart after the adjustment, in focal lengths, is false or shows another face.
 _MOST_MISFIT = 0.015
 # A photo's farthest corner may be this many times as far from the camera as its nearest.
@@ -41,10 +43,7 @@ def layout_of(photos: Sequence[PhotoInfo], links: Links) -> Layout:
     uneven.update(photo for pair, link in links.items() if not link.is_flat for photo in pair)
     deep = {photo for photo, count in uneven.items() if count > _MOST_UNEVEN * counts[photo]}
     flat = {pair: link for pair, link in links.items() if link.is_given or (link.is_flat and deep.isdisjoint(pair))}
-    groups = []
-    for group in sorted(_placed(photos, flat), key=lambda group: group.photos):
-        share = sum(uneven[photo] for photo in group.photos) / sum(counts[photo] for photo in group.photos)
-        groups.append(replace(group, has_depth=share > _MOST_UNEVEN_IN_ALL))
+    groups = sorted(_placed(photos, flat), key=lambda group: group.photos)
     group_of = {photo: group for group in groups for photo in group.photos}
     apart = (pair for pair in links if group_of.get(pair[0], 0) is not group_of.get(pair[1], 1))
     return Layout(tuple(groups), frozenset(photo for pair in apart for photo in pair))
@@ -79,7 +78,8 @@ def _placed(photos: Sequence[PhotoInfo], links: Links) -> Iterator[Group]:
             for place in pair:
                 own[place].append(each)
         seams = [np.quantile(np.concatenate(own[place]), _SEAM_QUANTILE) for place in places.values()]
-        yield Group(tuple(members), to_plane, cameras[:, 0, 0] * seams)
+        has_depth = bool(np.median([links[pair].flatness for pair in pairs]) < _USUAL_FLATNESS)
+        yield Group(tuple(members), to_plane, cameras[:, 0, 0] * seams, has_depth)
 
 
 def _lies_in_front(photo: PhotoInfo, to_plane: Floats) -> bool:

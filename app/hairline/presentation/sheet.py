@@ -12,7 +12,8 @@ from hairline.presentation.surface_wording import scale_note
 from hairline.presentation.wording import Unit, Units, answer
 
 
-@dataclass(frozen=True, eq=False)
+# Flet writes out the handlers that it compares, and the text of a whole surface would take minutes.
+@dataclass(frozen=True, eq=False, repr=False)
 class Sheet:
     number: int
     name: str

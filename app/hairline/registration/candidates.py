@@ -8,7 +8,7 @@ import numpy as np
 
 from hairline.core.arrays import Pixels
 
-INDEXED = 900  # of each photo's descriptors
+INDEXED = 500  # of each photo's descriptors
 
 _DIMENSIONS, _SAMPLED = 40, 5000
 _NEIGHBOURS, _CHECKS = 6, 32

@@ -35,8 +35,7 @@ _PLAIN = 4.0  # in grey levels of an evened picture; a weaker grain is mostly a 
 _FEWEST_TIES, _LEAST_AGREEING = 8, 0.4
 # Of the small blocks in the patches that agree, all but this share must agree this well too.
 _BLOCK_PX, _BETWEEN_JOINTS, _AGREES_BETWEEN = 6, 0.1, 0.17
-# Of the matches that one scene explains, one plane must explain this share, to within this many pixels.
-_LEAST_IN_PLANE, _IN_PLANE_PX = 0.62, 5.0
+_LEAST_FLATNESS, _IN_PLANE_PX = 0.62, 5.0
 
 _OFFSETS = np.argwhere(np.ones((_PATCH_PX, _PATCH_PX))) - _PATCH_PX // 2
 
@@ -56,8 +55,12 @@ class Link:
 
     first: Points
     second: Points
-    is_flat: bool = True  # one plane explains what both show
+    flatness: float = 1.0  # of the matches that one scene explains, the share that one plane does
     is_given: bool = False  # the inspector tapped them
+
+    @property
+    def is_flat(self) -> bool:
+        return self.flatness > _LEAST_FLATNESS
 
 
 def signature_of(preview: bytes, size_px: tuple[int, int], cards: Sequence[Points]) -> Signature:
@@ -81,7 +84,7 @@ def link_between(first: Signature, second: Signature) -> Link | None:
             return None
         homography, agreed = found
         if ties := _ties(first, second, homography, own[agreed].mean(axis=0)):
-            return Link(*ties, is_flat=_is_flat(own, other, homography))
+            return Link(*ties, flatness=_flatness(own, other, homography))
         own, other = own[~agreed], other[~agreed]
     return None
 
@@ -171,11 +174,9 @@ def _correlation(one: Floats, other: Floats) -> Floats:
     return (one * other).sum(axis=-1) / np.sqrt((one**2).sum(axis=-1) * (other**2).sum(axis=-1) + 1e-6)
 
 
-def _is_flat(first: Points, second: Points, homography: Floats) -> bool:
+def _flatness(first: Points, second: Points, homography: Floats) -> float:
     in_plane = np.linalg.norm(mapped(homography, first) - second, axis=1) < _IN_PLANE_PX
-    if in_plane.mean() > _LEAST_IN_PLANE:
-        return True
     in_scene = cv2.findFundamentalMat(first, second, cv2.USAC_FAST, 1.0)[1]
     # Any few false matches fit some epipolar geometry.
-    off_plane = 0 if in_scene is None else ((in_scene.ravel() > 0) & ~in_plane).sum() - _FEWEST_TIES
-    return bool(in_plane.sum() > _LEAST_IN_PLANE * (in_plane.sum() + off_plane))
+    off_plane = 0 if in_scene is None else max(0, ((in_scene.ravel() > 0) & ~in_plane).sum() - _FEWEST_TIES)
+    return float(in_plane.sum() / (in_plane.sum() + off_plane))

@@ -103,6 +103,8 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading, 
         size = Units(heading.unit).width(summary.widest or 0, summary.uncertainty).replace(" ", "\N{NO-BREAK SPACE}")
         place = f", {within} {widest.title}" if len(subjects) > 1 else ""
         which = "The widest" if len(scaled) == len(cracked) else "The widest that could be measured"
+        # A surface's name ends in a number, which must not run into the next sentence's.
+        which, place = (f"{which}{place},", "") if place and noun != "photo" else (which, place)
         sentences[0] += f" {which} is {size}{place}{'; its width is in doubt' if summary.is_in_doubt else ''}."
     if suspected := [each for each in summaries if each.suspected]:
         sentences[0] += f" {_suspected_words(suspected, heading, noun)}"

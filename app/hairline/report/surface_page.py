@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 _ROOM_MM = (174, 165)
 _MOST_CRACKS = 500
-# Each decade's drawing scales, as in ISO 5455, with the 1:25 and 1:250 that surveyors add.
-_DRAWING_SCALES = [each * 10**power for power in range(-1, 7) for each in (1, 2, 2.5, 5) if power > 0 or each != 2.5]
+# The drawing scales that a scale rule has, in each decade.
+_DRAWING_SCALES = [each * 10**power for power in range(-2, 7) for each in (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,8 @@ def write_surface(document: Document, surface: SurfaceSubject, link: int, most_b
             each for each in _DRAWING_SCALES if width_mm <= each * _ROOM_MM[0] and height_mm <= each * _ROOM_MM[1]
         )
         size_mm = pictures.fitted(canvas, width_mm / ratio, height_mm / ratio)
-        notes.append(f"Drawn at {f'1:{ratio:,.0f}' if ratio >= 1 else f'{1 / ratio:.0f}:1'} on A4.")
-    draw = Painter(sheet.mosaic, findings, units).labelled
+        notes.append(f"Drawn at 1:{ratio:,.10g} on A4.")
+    draw = Painter(sheet.mosaic.on_paper(), findings, units).labelled
     document.picture(pictures.whole(canvas, size_mm, draw, most_bytes), document.x, *size_mm)
     sheet.mosaic.release()
     document.ln(size_mm[1] + 2)

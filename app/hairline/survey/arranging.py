@@ -102,7 +102,7 @@ class Arranger:
     def _matched(self, pairs: Sequence[Pair], pool: ThreadPoolExecutor) -> list[Link | None]:
         def match(pair: Pair) -> list[object]:
             link = link_between(*map(self._signature, pair))
-            return [link.first, link.second, link.is_flat] if link else []
+            return [link.first, link.second, link.flatness] if link else []
 
         keys: dict[Pair, Key] = {
             pair: (self._done[pair[0]].sha256, self._done[pair[1]].sha256, "link") for pair in pairs

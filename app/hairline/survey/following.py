@@ -38,7 +38,7 @@ def follow_rename(ledger: Ledger, job: Job, sha256: str) -> Entry:
             if former and not lexists(former.path):
                 forget(ledger, Job(former.path, stem, stem))
             return ledger.entry(job.stem, sha256)
-    return own or Entry()
+    return own or Entry(sha256)
 
 
 def forget(ledger: Ledger, job: Job) -> None:

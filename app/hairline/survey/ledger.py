@@ -29,6 +29,7 @@ from hairline.survey.schema import SURVEY
 class Entry:
     """What is kept of one photo's content under one stem. Each field is a column."""
 
+    sha256: str
     edits: bytes | None = None
     is_checked: bool = False
     result_id: int | None = None
@@ -135,7 +136,7 @@ class Ledger:
         return {_path(row[0]): Entry(*row[1:]) for row in rows}
 
     def entry(self, stem: Path, sha256: str) -> Entry:
-        return self.entries(sha256).get(stem, Entry())
+        return self.entries(sha256).get(stem, Entry(sha256))
 
     def stored(self, entry: Entry) -> StoredInspection:
         assert entry.result_id
@@ -253,7 +254,7 @@ def _set(store: Store, key: str, sha256: str, columns: Mapping[str, object]) -> 
 
 def _drop_entries(store: Store, stem: Path, keeping: str) -> None:
     for row in store.rows("SELECT * FROM entries WHERE key = ? AND sha256 != ?", _key(stem), keeping):
-        if not Entry(row["edits"], row["is_checked"], found_by=row["found_by"]).has_work:
+        if not Entry(row["sha256"], row["edits"], row["is_checked"], found_by=row["found_by"]).has_work:
             store.rows("DELETE FROM entries WHERE key = ? AND sha256 = ?", row["key"], row["sha256"])
             store.rows("DELETE FROM results WHERE id = ?", row["result_id"])
 

@@ -25,6 +25,7 @@ from hairline.survey.survey import Done, Survey
 
 # A porch or a buttress may well be this much nearer or farther than the wall.
 _UNCERTAINTY_WITH_DEPTH = 0.3
+_EXACT = ("card", "points")
 
 
 class Mapper:
@@ -72,12 +73,10 @@ class Mapper:
         return Mapped(replace(sheet, number=number, name=of.name_of_alone(done), remarks=remarks), (done,))
 
     def _result(self, done: Done) -> Result:
-        """With no scale but its own."""
         version, known = self._survey.version_of(done), self._results.get(done.job)
         if known and known[0] == version:
             return known[1]
         result = self._survey.result(done)
-        result = result.with_scale(None) if result.scale and result.scale.source == "surface" else result
         self._results[done.job] = version, result
         return result
 
@@ -99,10 +98,13 @@ class Mapper:
         return Sheet(0, "", surface, findings, mosaic, titles, plane.is_squared)
 
     def _with_lent_scales(self, photos: Sequence[Done], sheet: Sheet, group: Group) -> Iterator[Done]:
-        for index, done in enumerate(photos):
-            takes_one = done.summary.scale_source in (None, "surface")
-            scale = None if group.has_depth else sheet.surface.scale_for(index)
-            yield self._survey.lend_scale(done, scale) if takes_one else done
+        """A card or a known length anywhere on the surface is better than a photo's own distance."""
+        surface = sheet.surface
+        is_exact = surface.result.scale is not None and surface.result.scale.source in _EXACT
+        for index, (done, placed) in enumerate(zip(photos, surface.photos, strict=True)):
+            own = placed.result.scale
+            takes_it = not group.has_depth and (own is None or (is_exact and own.source not in _EXACT))
+            yield self._survey.lend_scale(done, surface.scale_for(index) if takes_it else None)
 
 
 def _single(index: int) -> Group:

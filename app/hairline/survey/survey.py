@@ -136,7 +136,8 @@ class Survey:
         return self.ledger.stored(self._entry(done))
 
     def result(self, done: Done) -> Result:
-        return self._as_surveyed(self.stored(done).result, done.job, self._entry(done))
+        """With no scale but its own."""
+        return self._as_surveyed(self.stored(done).result, done.job, self._entry(done), may_borrow=False)
 
     def original(self, done: Done) -> Pyramid | None:
         """None if the photo is no longer there."""
@@ -151,8 +152,11 @@ class Survey:
         return done.job, entry.result_id, entry.edits
 
     def lend_scale(self, done: Done, scale: Scale | None) -> Done:
-        """That of its surface, which holds where it has none of its own."""
-        lent = {"sha256": done.sha256, "scale": b64encode(packed(scale_values(scale))).decode()} if scale else None
+        """That of its surface, which then holds unless the inspector has chosen one for it."""
+        lent = scale and {
+            "to": self._lent_to(self._entry(done)),
+            "scale": b64encode(packed(scale_values(scale))).decode(),
+        }
         if self.ledger.note(_lent_note(done.job)) == lent:
             return done
         self.ledger.keep_note(_lent_note(done.job), lent)
@@ -294,20 +298,19 @@ class Survey:
         )
         return summary, entry.is_checked
 
-    def _as_surveyed[R: Result](self, result: R, job: Job, entry: Entry) -> R:
+    def _as_surveyed[R: Result](self, result: R, job: Job, entry: Entry, *, may_borrow: bool = True) -> R:
         """Under the photo's present name, and the scale that holds for it."""
-        choices = _edits_of(entry).scale_choices
-        scale = (
-            choices[-1] if choices else self.given_scale.of(result.photo) or result.own_scale or self._lent(job, entry)
-        )
+        choices, lent = _edits_of(entry).scale_choices, self._lent(job, entry) if may_borrow else None
+        scale = choices[-1] if choices else lent or self.given_scale.of(result.photo) or result.own_scale
         return replace(result, photo=replace(result.photo, name=job.photo.name), scale=scale)
 
     def _lent(self, job: Job, entry: Entry) -> Scale | None:
         lent = self.ledger.note(_lent_note(job))
-        is_its_own = (
-            lent and entry.result_id and self.ledger.entry(job.stem, lent["sha256"]).result_id == entry.result_id
-        )
-        return scale_from(unpacked(b64decode(lent["scale"]))) if is_its_own else None
+        return scale_from(unpacked(b64decode(lent["scale"]))) if lent and lent["to"] == self._lent_to(entry) else None
+
+    def _lent_to(self, entry: Entry) -> str:
+        """A loan ends with another photo's content, and when a scale is given anew."""
+        return _digest(entry.sha256, self.given_scale.mm_per_px, self.given_scale.distance_m)
 
 
 def _lent_note(job: Job) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache, partial
 from itertools import batched
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -14,7 +15,8 @@ from hairline.geometry.homography import mapped, similarity
 from hairline.imaging.resampling import Pyramid
 from hairline.mapping.exposure import gains_of
 from hairline.mapping.surface import Surface
-from hairline.presentation.drawing.view import BACKDROP, View
+from hairline.presentation.drawing.marks import WHITE
+from hairline.presentation.drawing.view import BACKDROP, Drawable, View
 
 _OVERVIEW_PX = 2400
 _PREVIEWS_AT_HAND, _ORIGINALS_AT_HAND = 12, 3
@@ -53,6 +55,10 @@ class Mosaic:
                     cv2.copyTo(pixels, cv2.compare(quality, best[box], cv2.CMP_GT), picture[box])
                     np.maximum(best[box], quality, out=best[box])
         return picture
+
+    def on_paper(self) -> Drawable:
+        """With white round it."""
+        return SimpleNamespace(most_zoom=self.most_zoom, draw=partial(self.composed, backdrop=WHITE))
 
     def release(self) -> None:
         """Frees the photos that it holds, as when another surface is to be drawn."""

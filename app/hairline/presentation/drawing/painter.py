@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Mask, Pixels
+from hairline.core.arrays import Mask, Pixels, Points
 from hairline.grading.findings import Findings
 from hairline.inspection.corrections import Region
 from hairline.measurement.defects import CRACK
@@ -20,9 +20,10 @@ _LEVELS = np.linspace(50, 255, _SHADES).astype(np.uint8)
 _COLOURS = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_PLASMA).reshape(-1, 3)[:, ::-1]
 
 
-# More numbers would hide the photo.
-_NUMBERED = 60
+# Numbers may hide this share of the picture.
+_MOST_HIDDEN, _FEWEST_NUMBERED = 0.06, 16
 _LABEL_PT = (32, 21)
+_WIDEST_LABEL_PT = np.array([(-10, -10), (10, -28), (45, -28), (80, -28)])
 
 
 class Overlay:
@@ -107,16 +108,18 @@ class Painter:
             picture[top:bottom, left:right] = kept
 
     def label_overlay(self, picture: Pixels, view: View, letters: Mapping[int, str] | None = None) -> None:
+        taken = np.empty((0, 2))
         if widest := self._findings.widest:
+            taken = view.to_picture(np.array(widest.size.widest_at)) + view.density * _WIDEST_LABEL_PT
             words = f"Widest {self._units.width(widest.size.max_width)}"
             marks.marker(picture, view, np.array(widest.size.widest_at), words)
-        self._number(picture, view, letters or {})
+        self._number(picture, view, letters or {}, taken)
         self._overlay.draw_legend(picture, view)
         self.add_scale_bar(picture, view)
 
-    def _number(self, picture: Pixels, view: View, letters: Mapping[int, str]) -> None:
-        """The longest cracks in view, each at a place where its label lies on no other."""
-        taken, size = np.empty((0, 2)), np.multiply(_LABEL_PT, view.density)
+    def _number(self, picture: Pixels, view: View, letters: Mapping[int, str], taken: Points) -> None:
+        """The longest cracks in view, each where its label lies on no other. `taken` has the others' corners."""
+        size = np.multiply(_LABEL_PT, view.density)
         for finding in self._findings.cracks + self._findings.suspected:
             points = view.to_picture(max(finding.crack.branches, key=lambda branch: len(branch.points)).points)
             points = points[((points > 0) & (points < view.size - size)).all(axis=1)] + 4 * view.density
@@ -126,7 +129,9 @@ class Painter:
             ) is not None:
                 name = letters.get(finding.crack.id, str(finding.crack.id)) + "?" * finding.is_suspected
                 marks.label(picture, view, corner, name)
-                if len(taken := np.vstack([taken, corner])) == _NUMBERED:
+                if len(taken := np.vstack([taken, corner])) >= max(
+                    _FEWEST_NUMBERED, np.prod(view.size / size) * _MOST_HIDDEN
+                ):
                     return
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:

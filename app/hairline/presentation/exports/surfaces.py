@@ -27,7 +27,7 @@ _ON_EARTH = ("id", "confidence", "length_mm", "grade", "borderline", "doubt")
 
 
 def surface_picture(sheet: Sheet) -> bytes:
-    picture = sheet.mosaic.composed(_whole(sheet), marks.WHITE)
+    picture = _whole(sheet).on(sheet.mosaic.on_paper())
     sheet.mosaic.release()
     return as_jpeg(picture, 85)
 
