@@ -80,7 +80,7 @@ def test_folders_are_mirrored_and_no_result_overwrites_another(tmp_path):
     for name in ("a/x.jpg", "a/x.png", "a/deep/x.JPG", "b/x.jpg", "b/=1+1.jpg"):
         save(tmp_path / name, PIXELS)
     (tmp_path / "a/._x.jpg").write_text("a resource fork")
-    assert hairline("inspect a b a/x.png --out out") == 0
+    assert hairline("inspect a b a/x.png --out out --each-photo") == 0
     results = sorted(path.relative_to(tmp_path / "out").as_posix() for path in tmp_path.rglob("*.json"))
     assert results == ["=1+1.json", "deep/x.json", "x.jpg-2.json", "x.jpg.json", "x.png.json"]
     assert {row["photo"] for row in table(tmp_path)} == {"'=1+1.jpg", "deep/x.JPG", "x.jpg", "x.jpg-2", "x.png"}

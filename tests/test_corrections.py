@@ -114,7 +114,7 @@ def test_sensitivity_brings_a_faint_crack_and_keeps_other_corrections(two_cracks
 def test_exports_say_whether_the_result_was_corrected(two_cracks, corrected):
     findings = findings_of(two_cracks.with_corrections([Region(np.array([(0, 0), (300, 500)]))] * corrected), UNSCALED)
     assert json.loads(inspection_json(findings))["corrected"] is corrected
-    assert crack_rows("wall.jpg", findings)[0][-2] == ("yes" if corrected else "no")
+    assert crack_rows("wall.jpg", findings)[0][-5] == ("yes" if corrected else "no")
     assert ("Comment" in Image.open(io.BytesIO(mask_png(findings.result))).info) is corrected
 
 

@@ -35,6 +35,7 @@ from hairline.survey.tapping import taps_on, ties_between
 from hairline_training.data.masonry import lay_masonry
 from hairline_training.data.scenes import photograph, seen_through, tilt, with_card
 from tests.sweeps import LONG, SHORT, SIZE, bare, cracked, on_surface, photograph_all, surfaces_in
+from tests.visits import part
 from tests.walls import gps_tags, pages_of, save
 
 pytestmark = pytest.mark.slow
@@ -146,6 +147,13 @@ def test_photos_of_two_visits_do_not_join(tmp_path):
         tags.get_ifd(0x8769)[0x9003] = f"{year}:09:14 10:30:00"
         save(tmp_path / f"photos/{year}.jpg", cracked()[:600, :800], exif=tags, quality=95)
     assert len(surfaces_in(tmp_path / "out", tmp_path / "photos")) == 2
+
+
+@pytest.mark.parametrize(("wider_px", "surfaces"), [(0, 1), (3, 2)])
+def test_photos_from_a_fixed_camera_join_only_if_their_cracks_are_alike(tmp_path, wider_px, surfaces):
+    for number, crack in enumerate((LONG, part(LONG, 0, 1, wider_px))):
+        save(tmp_path / f"photos/{number}.jpg", photograph(np.random.default_rng(number), cracked([crack])[:600, :800]))
+    assert len(surfaces_in(tmp_path / "out", tmp_path / "photos")) == surfaces
 
 
 def test_one_card_scales_and_squares_the_whole_surface_and_every_photo_of_it(tmp_path):

@@ -22,6 +22,8 @@ _MOST_MISFIT = 0.015
 # A photo's farthest corner may be this many times as far from the camera as its nearest.
 _MOST_DEPTH = 4
 _SEAM_QUANTILE = 0.9
+# No hand holds a camera to this share of a photo's width; and two photos of one crack agree to the second.
+_FIXED, _SAME_SIZE = 0.01, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,23 @@ class Group:
 class Layout:
     groups: tuple[Group, ...]  # of two photos or more
     uneven: frozenset[int]  # the photos that overlap another, with which they share no one plane
+
+
+def without_series(photos: Sequence[PhotoInfo], links: Links, sizes_px: Floats) -> dict[tuple[int, int], Link]:
+    """Photos from a fixed camera whose cracks differ are a series in time, and the best would hide the others.
+
+    `sizes_px` has each photo's length of crack and its greatest width.
+    """
+    fixed, views = set(), DisjointSet(range(len(photos)))
+    for pair, link in links.items():
+        if np.median(np.linalg.norm(link.first - link.second, axis=1)) < _FIXED * photos[pair[0]].width_px:
+            fixed.add(pair)
+            views.merge(*pair)
+    series = set()
+    for members in views.subsets():
+        own = sizes_px[list(members)]
+        series |= members if (np.ptp(own, axis=0) > _SAME_SIZE * own.max(axis=0)).any() else set()
+    return {pair: link for pair, link in links.items() if not (pair in fixed and pair[0] in series)}
 
 
 def layout_of(photos: Sequence[PhotoInfo], links: Links) -> Layout:

@@ -14,8 +14,9 @@ import numpy as np
 from hairline.core.arrays import Pixels
 from hairline.imaging.exif import Camera
 from hairline.imaging.photo import PhotoInfo
-from hairline.mapping.layout import Group, Layout, layout_of
+from hairline.mapping.layout import Group, Layout, layout_of, without_series
 from hairline.mapping.overlaps import Pair, find_links
+from hairline.measurement.size import size_of
 from hairline.registration.candidates import INDEXED
 from hairline.registration.features import Features
 from hairline.registration.links import Link, Signature, given_link, link_between, signature_of
@@ -44,7 +45,7 @@ class Arranger:
         if values := self._cache.get(key):
             groups = (Group(tuple(photos), *rest) for photos, *rest in values["groups"])
             return Layout(tuple(groups), frozenset(values["uneven"]))
-        photos, descriptors = self._signed()
+        photos, descriptors, sizes_px = self._signed()
         with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
             links = find_links(
                 descriptors,
@@ -52,6 +53,7 @@ class Arranger:
                 lambda pairs: self._matched(pairs, pool),
                 lambda share: self._report("Matching the photos", share),
             )
+        links = without_series(photos, links, np.array(sizes_px))
         for ties in (each for each in edits.ties if each.first in files and each.second in files):
             pair = files.index(ties.first), files.index(ties.second)
             links.pop(pair[::-1], None)
@@ -64,9 +66,9 @@ class Arranger:
         self._cache.put({key: {"groups": stored, "uneven": sorted(layout.uneven)}})
         return layout
 
-    def _signed(self) -> tuple[list[PhotoInfo], list[Pixels]]:
+    def _signed(self) -> tuple[list[PhotoInfo], list[Pixels], list[list[float]]]:
         """Makes the signatures that are missing. Of each, only what all pairs are chosen by stays in memory."""
-        photos, descriptors = [], []
+        photos, descriptors, sizes_px = [], [], []
         with ThreadPoolExecutor(self._workers.at_once) as pool:
             for batch in batched(self._done, max(_KEPT_TOGETHER, 2 * self._workers.at_once), strict=False):
                 known = [self._cache.get(_signature_key(each)) for each in batch]
@@ -78,14 +80,17 @@ class Arranger:
                     (width_px, height_px), camera = values["size_px"], Camera(values["focal_length_px"])
                     photos.append(PhotoInfo("", width_px=width_px, height_px=height_px, camera=camera))
                     descriptors.append(values["descriptors"][:INDEXED].copy())
+                    sizes_px.append(values["cracks_px"])
                 self._report("Recognising the photos", len(photos) / len(self._done))
-        return photos, descriptors
+        return photos, descriptors, sizes_px
 
     def _signature_values(self, done: Done) -> dict[str, Any]:
         stored = self._survey.stored(done)
         photo, cards = stored.result.photo, [card.outline for card in stored.result.cards]
         signature = self._workers.run(signature_of, stored.preview, (photo.width_px, photo.height_px), cards)
+        sizes = [size_of(crack, None) for crack in stored.result.cracks]
         return {
+            "cracks_px": [sum(size.length for size in sizes), max((size.max_width for size in sizes), default=0)],
             "size_px": (photo.width_px, photo.height_px),
             "focal_length_px": photo.camera.focal_length_px,
             "points": signature.features.points,

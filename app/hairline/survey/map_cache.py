@@ -15,7 +15,7 @@ from hairline.storage.database import Database, Schema
 MAP_CACHE = ".hairline-map"
 
 # Raise it when the same photos would give other values.
-_METHOD = 2
+_METHOD = 3
 # Each value is of one or two files, by their SHA-256, or else of all.
 _SCHEMA = Schema("map", 0, ("CREATE TABLE cache (key TEXT PRIMARY KEY, first TEXT, second TEXT, value BLOB)",), ())
 ALL = ""
