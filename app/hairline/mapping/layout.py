@@ -11,6 +11,7 @@ from hairline.core.arrays import Floats
 from hairline.geometry.homography import weights
 from hairline.imaging.photo import PhotoInfo
 from hairline.registration.adjustment import Links, adjusted
+from hairline.registration.links import Link
 from hairline.registration.parallax import camera_matrix
 
 # A photo shows depth if one plane fails to explain this share of its links.
@@ -50,7 +51,7 @@ def without_series(photos: Sequence[PhotoInfo], links: Links, sizes_px: Floats) 
         if np.median(np.linalg.norm(link.first - link.second, axis=1)) < _FIXED * photos[pair[0]].width_px:
             fixed.add(pair)
             views.merge(*pair)
-    series = set()
+    series: set[int] = set()
     for members in views.subsets():
         own = sizes_px[list(members)]
         series |= members if (np.ptp(own, axis=0) > _SAME_SIZE * own.max(axis=0)).any() else set()

@@ -10,6 +10,7 @@ from hairline.ui.messages import confirmed, errors_shown
 from hairline.ui.theme import TOUCH_PX, card, quiet
 
 _KINDS = {
+    "surfaces": "Surface",
     "structures": "Structure",
     "spots": "Spot",
     "visits": "Visit",
