@@ -14,7 +14,7 @@ from tests.walls import pages_of, save
 
 def photos_in(folder, count):
     for number in range(count):
-        save(folder / f"{number:02}.jpg", visit([UPPER], light=1 - number / 100).photo.pixels, quality=95)
+        save(folder / f"{number:02}.jpg", visit([UPPER], wall=surface(10 + number)).photo.pixels, quality=95)
     return folder
 
 

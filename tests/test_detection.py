@@ -148,11 +148,11 @@ def test_progress_rises_to_one(model):
 
 
 def test_a_cuda_that_is_listed_but_cannot_start_gives_way_to_the_cpu(monkeypatch):
-    start = models._start
+    start = models.start
     monkeypatch.setattr(
         onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
     )
-    monkeypatch.setattr(models, "_start", lambda path, _: start(path, "CPUExecutionProvider"))
+    monkeypatch.setattr(models, "start", lambda path, _: start(path, "CPUExecutionProvider"))
     model = load_model()
     assert model.processor == "CPU"
     assert "driver" in model.cuda_failure

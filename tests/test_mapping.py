@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import ezdxf
@@ -20,7 +21,8 @@ from hairline.imaging.photo import PhotoInfo
 from hairline.inspection.corrections import Stroke, answer_on
 from hairline.mapping.layout import layout_of
 from hairline.mapping.overlaps import find_links
-from hairline.measurement.scale import GivenScale
+from hairline.mapping.plane import plane_of
+from hairline.measurement.scale import GivenScale, Scale
 from hairline.registration.links import Link
 from hairline.survey import arranging
 from hairline.survey.cluster import Workers
@@ -280,3 +282,31 @@ def test_the_pairs_that_are_matched_grow_with_the_photos_and_not_with_their_squa
 
     links = find_links([descriptors[60 * n : 60 * n + 100] for n in range(100)], lambda *_: True, match, lambda _: None)
     assert (len(links), len(tried) < 600) == (99, True)
+
+
+def test_a_photo_in_which_a_crack_is_plainly_wider_is_not_hidden_by_a_narrower_one(tmp_path):
+    for name, wider_px, box in (("a", -2, np.s_[:700, 400:1400]), ("b", 2, np.s_[40:740, 100:1100])):
+        save(tmp_path / f"photos/{name}.jpg", cracked([part(LONG, 0.45, 0.7, wider_px)])[box], quality=95)
+    (surface,) = surfaces_in(tmp_path / "out", tmp_path / "photos")
+    wider = json.loads((tmp_path / "out/b.json").read_text())["cracks"][0]
+    assert surface["cracks"][0]["width_px"]["max"] == pytest.approx(wider["width_px"]["max"], abs=0.3)
+
+
+def test_scales_that_disagree_leave_an_uncertainty_that_covers_both():
+    photo = PhotoInfo("", width_px=1000, height_px=800)
+    results = [
+        SimpleNamespace(photo=photo, scale=Scale("points", np.diag([each, each, 1]), 0.005, (500, 400)))
+        for each in (0.1, 0.085)
+    ]
+    scale = plane_of(results, np.array([similarity((0, 0)), similarity((0, 0))]), np.zeros(2), []).scale
+    assert all(abs(each / scale.mm_per_px - 1) <= scale.uncertainty + 0.005 for each in (0.1, 0.085))
+
+
+def test_photos_that_have_the_names_of_a_maps_files_keep_their_results(tmp_path):
+    for name, photo in zip(("map", "surface-1"), photograph_all(tmp_path, cracked(), 2, 1), strict=True):
+        (tmp_path / photo).rename(tmp_path / f"{name}.jpg")
+    for _ in range(2):
+        (surface,) = surfaces_in(tmp_path, tmp_path, "--mm-per-px", 0.1, "--dxf")
+        assert sorted(each["file"] for each in surface["photos"]) == ["map.jpg", "surface-1.jpg"]
+    assert ezdxf.readfile(tmp_path / surface["drawing"]).modelspace().query("IMAGE")
+    assert json.loads((tmp_path / "map.jpg.json").read_text())["cracks"]

@@ -125,7 +125,7 @@ def test_a_draft_the_settings_and_an_own_model_open():
     assert record["length_px"] == pytest.approx(stored["length_px"], rel=0.01)
     settings = load_settings()
     assert (settings.unit, settings.scheme_name, settings.inspector) == ("in", "aashto", "Site office")
-    found = inspect(read_photo(Path("photos/a.jpg")), load_model(*own_models()))
+    found = inspect(read_photo(Path("photos/a.jpg")), load_model(*own_models("model")))
     assert ([0 < crack.confidence < 1 for crack in found.cracks], found.suspected) == ([True, True], ())
 
 

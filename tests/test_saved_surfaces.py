@@ -4,8 +4,10 @@ import json
 import shutil
 import sqlite3
 
+import cv2
 import pytest
 
+from hairline.cli.main import main
 from hairline.library import bin, lists
 from hairline.library.archive import export_archive, import_archive
 from hairline.library.library import DATABASE, Library
@@ -16,7 +18,7 @@ from hairline_training.data.scenes import parted
 from tests.browser import App, served
 from tests.sweeps import LONG, SHORT, bare, cracked, photograph_all, surfaces_in
 from tests.visits import part
-from tests.walls import jagged
+from tests.walls import jagged, pages_of
 
 pytestmark = pytest.mark.slow
 NEW = jagged((1100, 650), (1300, 850), 2.5, seed=8)
@@ -128,3 +130,41 @@ def test_an_inspector_scales_names_and_saves_a_map_and_sees_what_has_changed(bro
         app.page.get_by_text("surveyed on 2022").click()
         app.sees("Crack 3: new")
         app.page.close()
+
+
+def save(folder, year, *options):
+    """Gives its comparison."""
+    place = "--surface", "Mill bridge/North face", "--date", f"{year}-06-01", "--library", folder / "library"
+    surfaces_in(folder / f"{year}-out", folder / f"{year}", *place, *options)
+    return comparison(folder, year) if (folder / f"{year}-out/surface-1.comparison.json").exists() else None
+
+
+def test_a_survey_that_is_saved_again_without_a_photo_is_not_compared_with_itself(surveyed, library, tmp_path, capsys):
+    for name in ("2022", "2022-out"):
+        shutil.copytree(surveyed / name, tmp_path / name)
+    (tmp_path / "2022/0.jpg").unlink()
+    assert save(tmp_path, 2022, "--mm-per-px", 0.1, "--drop-missing", "--report")["verdict"] == "active"
+    assert len(listed(library)) == 3
+    assert main(["library", "list", "--library", str(library.folder)]) == 0
+    assert "North face: a surface, surveyed on 2022-06-01. Active." in capsys.readouterr().out
+    report = ["library", "report", "Mill bridge", "--out", str(tmp_path / "all.pdf"), "--library", str(library.folder)]
+    assert main(report) == 0
+    for path in (tmp_path / "2022-out/report.pdf", tmp_path / "all.pdf"):
+        assert "Active." in pages_of(path.read_bytes())[0]
+
+
+def test_a_nearer_survey_of_a_part_is_no_all_clear_also_without_a_scale(tmp_path):
+    photograph_all(tmp_path / "2020", cracked([LONG]), 2, 2, most_tilt=3)
+    photograph_all(
+        tmp_path / "2021", cv2.resize(cracked([LONG])[100:600, :800], None, fx=1.8, fy=1.8), 2, 1, most_tilt=3
+    )
+    save(tmp_path, 2020)
+    found = save(tmp_path, 2021)
+    assert (found["verdict"], found["compared_share"]) == ("inconclusive", pytest.approx(0.52, abs=0.1))
+
+
+def test_another_sound_wall_is_no_all_clear_and_an_earlier_survey_may_be_saved_later(tmp_path):
+    for year in (2021, 2020):
+        photograph_all(tmp_path / f"{year}", bare(year), 2, 1)
+        save(tmp_path, year)
+    assert listed(Library(tmp_path / "library"))[0].comparison.obstacle == "unaligned"

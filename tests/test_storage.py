@@ -47,7 +47,9 @@ def full():
         Area(kind=KINDS["spalling"], id=3, is_confirmed=True, outlines=(SQUARE, SQUARE // 10 + (120, 290))),
         Area(kind=KINDS["rust"], id=4, model_confidence=0.4, is_suspected=True, outlines=(SQUARE + 120,)),
     )
-    return replace(bare, scale=bare.own_scale, defects=bare.defects + areas).with_corrections(corrections)
+    return replace(bare, scale=bare.own_scale, detection=replace(bare.detection, areas=areas)).with_corrections(
+        corrections
+    )
 
 
 def test_a_result_comes_back_whole_and_names_no_class(full):
@@ -70,7 +72,7 @@ def test_areas_are_exported_and_drawn_by_their_kind_and_leave_the_cracks_alone(f
         [220, 420],
         "Suspected rust stain 4",
     )
-    assert [crack["id"] for crack in record["cracks"]] == [1, 5]
+    assert [crack["id"] for crack in record["cracks"]] == [1, 3]
     assert tuple(overlay_picture(full.photo, findings, Units("mm"))[300, 170]) == KINDS["spalling"].colour
 
 

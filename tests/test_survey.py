@@ -284,7 +284,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results():
         for _ in range(3):
             survey.stdout.readline()
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
-        assert len(survey.stdout.readlines()) == 14
+        assert sum(line.startswith(b"[") for line in survey.stdout) == 14
     assert survey.returncode == 0
     run("--out", "anew")
     assert results() == results("anew")

@@ -16,6 +16,7 @@ import onnx
 import pytest
 import torch
 
+from hairline.detection.description import Description
 from hairline.detection.model import load_model
 from hairline_training.cli import main
 from hairline_training.data.added_cracks import add_filled_crack, add_gaping_crack
@@ -243,9 +244,9 @@ def test_fine_tuning_starts_where_the_shipped_model_is_and_scores_both(data, tmp
         assert cause in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED.glob("*.pt")))
-def test_the_shipped_weights_are_those_of_the_shipped_model(name):
-    start, model = read_start(name), load_model(name)
+@pytest.mark.parametrize("name", sorted({path.stem for path in SHIPPED.glob("*.pt")} - {"defects"}))
+def test_the_shipped_weights_are_those_of_the_shipped_model(name, tmp_path):
+    start, model = read_start(name, Description, tmp_path), load_model(name)
     generator = build_generator(start.plan)
     generator.load_state_dict(start.tensors)
     pixels, _ = wall([jagged((10, 40), (310, 150), 3)], (320, 224))

@@ -16,7 +16,7 @@ from hairline.change import pair as pairs
 from hairline.core.arrays import Mask, Pixels
 from hairline.core.errors import HairlineError
 from hairline.core.typed import DISTANCE_M, LIMIT_MM, MM_PER_PX, PROVIDERS, Quantity
-from hairline.detection.model import Model, load_model
+from hairline.detection.model import SHIPPED_AREAS, Model, load_model
 from hairline.grading.findings import Findings, findings_of
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
 from hairline.imaging.encoding import as_jpeg
@@ -44,7 +44,7 @@ MaskSource = str | os.PathLike[str] | Mask
 _NOTEBOOK_PX = 1000
 _NAMELESS = "photo"
 
-_loaded_model = lru_cache(maxsize=2)(lambda name, provider, changed_at: load_model(name, provider))
+_loaded_model = lru_cache(maxsize=2)(lambda name, provider, areas, changed_at: load_model(name, provider, areas))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,11 +110,13 @@ def inspect(
     scheme: str | None = None,
     mask: MaskSource | None = None,
     model: str | os.PathLike[str] = "default",
+    area_model: str | os.PathLike[str] | None = SHIPPED_AREAS,
     provider: Literal["auto", "cpu", "cuda"] = "auto",
 ) -> InspectionResult:
-    """Finds and measures the cracks in a photo: a path, a file's bytes, a Pillow image or an RGB array.
+    """Finds and measures the defects in a photo: a path, a file's bytes, a Pillow image or an RGB array.
 
-    The keywords are the options of `hairline inspect`. Input that cannot be used raises `HairlineError`.
+    The keywords are the options of `hairline inspect`; `area_model=None` is for cracks only.
+    Input that cannot be used raises `HairlineError`.
     """
     if mm_per_px is not None and distance_m is not None:
         raise HairlineError("give mm_per_px or distance_m, and not both")
@@ -122,7 +124,9 @@ def inspect(
     grading = _scheme(scheme, _checked(LIMIT_MM, limit_mm))
     pixels, sha256 = _read(photo)
     scale = given.of(pixels)
-    inspection = pipeline.inspect(pixels, _model(os.fspath(model), provider) if mask is None else _mask(mask))
+    inspection = pipeline.inspect(
+        pixels, _model(os.fspath(model), provider, area_model) if mask is None else _mask(mask)
+    )
     findings = findings_of(inspection := inspection.with_scale(scale or inspection.scale), grading)
     return InspectionResult(**vars(inspection_record(findings, sha256)), _inspection=inspection, _findings=findings)
 
@@ -174,12 +178,13 @@ def _mask(source: MaskSource) -> Mask:
     return np.where(source != 0, np.uint8(255), np.uint8(0))
 
 
-def _model(name: str, provider: str) -> Model:
+def _model(name: str, provider: str, area_model: str | os.PathLike[str] | None) -> Model:
     """Loaded once, and again when its file has changed."""
     if provider not in PROVIDERS:
         raise HairlineError(f"the provider is one of {', '.join(PROVIDERS)}, not '{provider}'")
-    path = Path(name)
-    return _loaded_model(name, provider, path.is_file() and (path.resolve(), path.stat().st_mtime_ns))
+    areas = os.fspath(area_model) if area_model else None
+    files = filter(Path.is_file, map(Path, filter(None, (name, areas))))
+    return _loaded_model(name, provider, areas, tuple((path.resolve(), path.stat().st_mtime_ns) for path in files))
 
 
 def _scheme(name: str | None, limit_mm: float | None) -> Scheme:

@@ -4,7 +4,6 @@ import copy
 import io
 import tempfile
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,18 +13,21 @@ from onnxruntime.quantization import QuantType, quant_pre_process, quantize_stat
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hairline.core.arrays import Pixels
 from hairline.core.files import atomic_write
+from hairline.detection.area_model import AreaDescription
 from hairline.detection.description import Description
 from hairline.detection.model import Model, model_from
+from hairline_training.data.batches import Batches
 from hairline_training.networks.compact_unet import CompactUNet
 from hairline_training.networks.guided_filter import GuidedFilter
 from hairline_training.networks.layers import Generator, as_network_input
 from hairline_training.networks.quick_forms import quicken
+from hairline_training.networks.resnet_unet import ResNetUNet
 from hairline_training.recipe import Detection
 
 # The newest that onnxruntime on phones is known to take.
 _OPSET = 17
+_CALIBRATION_BATCHES = 8
 _IN_INT8 = ["Conv", "Add", "Relu", "MaxPool", "Resize", "DepthToSpace", "Transpose", "Reshape", "Gather"]
 
 
@@ -44,6 +46,8 @@ class BytesToBytes(nn.Module):
         if self.resize_px:
             given = functional.interpolate(given, self.resize_px, mode="bilinear")
         logits = self.generator(given)
+        if isinstance(self.generator, ResNetUNet):
+            return (logits.sigmoid() * 255).to(torch.uint8)
         probability = self.refine(logits[:, :2].sigmoid()) if self.refine else logits[:, :1].sigmoid()
         if self.resize_px:
             probability = functional.interpolate(probability, photo.shape[1:3], mode="bilinear")
@@ -53,6 +57,7 @@ class BytesToBytes(nn.Module):
 def as_onnx(generator: Generator, detection: Detection, refine: GuidedFilter | None = None) -> onnx.ModelProto:
     example = torch.zeros(1, 2 * generator.size_multiple, 2 * generator.size_multiple, 3, dtype=torch.uint8)
     sizes = {1: "height", 2: "width"}
+    answer = {2: "rows", 3: "columns"} if isinstance(generator, ResNetUNet) else sizes
     network, graph = BytesToBytes(generator, detection.resize_px, refine), io.BytesIO()
     if isinstance(network.generator, CompactUNet):
         quicken(network.generator)
@@ -64,16 +69,16 @@ def as_onnx(generator: Generator, detection: Detection, refine: GuidedFilter | N
             graph,  # type: ignore[arg-type]
             input_names=["photo"],
             output_names=["probability"],
-            dynamic_axes={"photo": sizes, "probability": sizes},
+            dynamic_axes={"photo": sizes, "probability": answer},
             opset_version=_OPSET,
             dynamo=False,
         )
     return onnx.load_from_string(graph.getvalue())
 
 
-def in_int8(model: onnx.ModelProto, batches: Iterable[Pixels]) -> onnx.ModelProto:
-    """The same model in whole numbers, with ranges taken from these batches of crops."""
-    feeds = ({"photo": crop[None]} for batch in batches for crop in batch)
+def in_int8(model: onnx.ModelProto, batches: Batches) -> onnx.ModelProto:
+    """The same model in whole numbers, with ranges taken from the first batches of crops."""
+    feeds = ({"photo": crop[None]} for step in range(_CALIBRATION_BATCHES) for crop in batches[step][0])
     with tempfile.TemporaryDirectory() as folder:
         exact, quantised = Path(folder, "exact.onnx"), Path(folder, "int8.onnx")
         quant_pre_process(model, exact, skip_optimization=True, skip_symbolic_shape=True)
@@ -92,15 +97,15 @@ def in_int8(model: onnx.ModelProto, batches: Iterable[Pixels]) -> onnx.ModelProt
         return onnx.load(quantised)
 
 
-def save(model: onnx.ModelProto, description: Description, path: Path) -> None:
-    atomic_write(path, _described(model, description))
+def save(model: onnx.ModelProto, description: Description | AreaDescription, path: Path) -> None:
+    atomic_write(path, described(model, description))
 
 
 def as_model(graph: onnx.ModelProto, description: Description) -> Model:
     """As the app would load it."""
-    return model_from(_described(graph, description), description.recipe, "auto")
+    return model_from(described(graph, description), description.recipe, "auto")
 
 
-def _described(graph: onnx.ModelProto, description: Description) -> bytes:
+def described(graph: onnx.ModelProto, description: Description | AreaDescription) -> bytes:
     onnx.helper.set_model_props(graph, description.to_metadata())
     return graph.SerializeToString()

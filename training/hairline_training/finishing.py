@@ -22,11 +22,9 @@ from hairline_training.run import Run
 from hairline_training.run_files import MODEL, UNFILTERED, WEIGHTS
 from hairline_training.weights import Start, save_weights
 
-_CALIBRATION_BATCHES = 8
-
 
 def describe(
-    name: str, recipe: Recipe, generator: Generator, photos: Sequence[LabelledPhoto], start: Start | None
+    name: str, recipe: Recipe, generator: Generator, photos: Sequence[LabelledPhoto], start: Start[Description] | None
 ) -> Description:
     detection, sets = recipe.detection, set(map(origin_of, photos))
     calibration = start.description.calibration if start else Calibration()
@@ -41,12 +39,14 @@ def describe(
         steps=0,
         data=sorted(sets.union(start.description.data if start else ())),
         non_commercial=any(map(forbids_commercial_use, photos)) or bool(start and start.description.non_commercial),
-        commit=_commit(),
+        commit=commit(),
         calibration=replace(calibration, counted_from=detection.counted_from, found_from=detection.found_from),
     )
 
 
-def finish(run: Run, description: Description, validation: Sequence[LabelledPhoto], start: Start | None) -> None:
+def finish(
+    run: Run, description: Description, validation: Sequence[LabelledPhoto], start: Start[Description] | None
+) -> None:
     refine, path = None, run.out / MODEL
     if run.recipe.generator.guided_filter:
         _write_model(run, description, validation, None, run.out / UNFILTERED)
@@ -66,7 +66,7 @@ def _write_model(
     detection = run.recipe.detection
     graph = as_onnx(run.generator, detection, refine)
     if detection.int8:
-        graph = in_int8(graph, (run.batches[step][0] for step in range(_CALIBRATION_BATCHES)))
+        graph = in_int8(graph, run.batches)
     if validation and detection.chosen_by != "recipe":
         threshold = best_threshold(as_model(graph, description), validation, detection.chosen_by)
         description = replace(description, threshold=threshold)
@@ -78,7 +78,7 @@ def _write_model(
     return description
 
 
-def _commit() -> str:
+def commit() -> str:
     """The code's commit in a checkout, else its version."""
     root = Path(__file__).parents[2]
     if not (root / ".git").exists():

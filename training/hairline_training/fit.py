@@ -1,18 +1,22 @@
 """A recipe and photos to a model file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import filterfalse
+from functools import cache, partial
 from pathlib import Path
 
 import torch
 from lightning_fabric import Fabric
 
 from hairline.core.errors import HairlineError
+from hairline.detection.description import Description
 from hairline.detection.model import load_model
+from hairline_training.areas.fit import fit_areas
+from hairline_training.areas.labels import has_marks
 from hairline_training.data.batches import group_by_source, split_off_sound
 from hairline_training.data.folders import Data, LabelledPhoto, check_labelled, find_unlabelled
 from hairline_training.data.supply import training_batches
-from hairline_training.data.terms import forbids_commercial_use
+from hairline_training.data.terms import allowing_commercial_use
 from hairline_training.devices import launch
 from hairline_training.finishing import describe, finish
 from hairline_training.labelling import with_labels_in, write_labels
@@ -21,7 +25,7 @@ from hairline_training.networks.layers import Generator
 from hairline_training.probe import Probe
 from hairline_training.recipe import Recipe, read_recipe
 from hairline_training.run import Run
-from hairline_training.run_files import MODEL
+from hairline_training.run_files import AREAS_RUN, MODEL
 from hairline_training.weights import Start, read_start
 
 _HELD_OUT_ONE_IN = 5
@@ -31,7 +35,7 @@ _HELD_OUT_ONE_IN = 5
 class _Job:
     name: str
     recipe: Recipe
-    start: Start | None
+    start: Start[Description] | None
     generator: Generator
     out: Path
 
@@ -46,12 +50,34 @@ def fit(
     nodes: int,
     precision: str | None,
 ) -> None:
+    recipe, fabric = read_recipe(recipe_name), cache(partial(launch, devices, nodes, precision))
+    if recipe.areas:
+        fit_areas(recipe_name, data, out, steps, start_from, fabric)
+        return
+    has_areas = bool(recipe.areas_recipe) and any(map(has_marks, find_unlabelled(data.roots)))
+    if not has_areas or check_labelled(data.labelled("train")):
+        _fit_cracks(recipe_name, data, out, steps, start_from, fabric)
+    if recipe.areas_recipe and has_areas:
+        earlier = Path(start_from or "", AREAS_RUN)
+        fit_areas(
+            recipe.areas_recipe,
+            data,
+            out / AREAS_RUN,
+            steps,
+            str(earlier) if start_from and earlier.is_dir() else None,
+            fabric,
+        )
+
+
+def _fit_cracks(
+    recipe_name: str, data: Data, out: Path, steps: int | None, start_from: str | None, launched: Callable[[], Fabric]
+) -> None:
     job = _prepare(recipe_name, start_from, out)
     labeller = _prepare(job.recipe.labeller, None, out / "labeller") if job.recipe.labeller else None
     if labeller and not labeller.recipe.painter:
         raise HairlineError(f"{recipe_name}: labeller: must be a recipe with a [painter]")
     photos, validation = _split(job, data)
-    fabric = launch(devices, nodes, precision)
+    fabric = launched()
     if labeller:
         _make(fabric, labeller, photos, validation, steps)
         cracked, sound = split_off_sound(job.recipe, photos)
@@ -66,9 +92,7 @@ def fit(
 def _prepare(recipe_name: str, start_from: str | None, out: Path) -> _Job:
     recipe = read_recipe(recipe_name)
     start_from = start_from or recipe.start_from
-    start = read_start(start_from) if start_from else None
-    if start and Path(start.model).resolve().parent == out.resolve():
-        raise HairlineError("--out is the run to start from, whose model would be lost: give a new folder")
+    start = read_start(start_from, Description, out) if start_from else None
     recipe = recipe.model_copy(
         update={"start_from": start_from, "generator": start.plan if start else recipe.generator}
     )
@@ -96,7 +120,7 @@ def _split(job: _Job, data: Data) -> tuple[list[LabelledPhoto], list[LabelledPho
     photos = data.labelled("train") if recipe.reads_labels else find_unlabelled(data.roots)
     validation = data.labelled("val", or_unsplit=False)
     if recipe.commercial_only:
-        photos, validation = _allowing_commercial_use(photos, validation)
+        photos, validation = allowing_commercial_use(photos, validation)
     if not photos:
         needed = "images/ and masks/, or train/ with both" if recipe.reads_labels else "images/, or train/images/"
         raise HairlineError(f"--data holds no photos to train on: it needs {needed}")
@@ -113,33 +137,19 @@ def _split(job: _Job, data: Data) -> tuple[list[LabelledPhoto], list[LabelledPho
     return photos, validation
 
 
-def _allowing_commercial_use(
-    photos: list[LabelledPhoto], validation: list[LabelledPhoto]
-) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
-    if barred := sorted({photo.set_name for photo in photos + validation if forbids_commercial_use(photo)}):
-        reason = f"the terms forbid commercial use of photos in {', '.join(barred)}"
-        if photos and all(map(forbids_commercial_use, photos)):
-            raise HairlineError(f"this recipe may learn from none of --data: {reason}. The recipe research takes them")
-        print(f"Leaving some out: {reason}")
-    return list(filterfalse(forbids_commercial_use, photos)), list(filterfalse(forbids_commercial_use, validation))
-
-
 def _make(
     fabric: Fabric, job: _Job, photos: list[LabelledPhoto], validation: list[LabelledPhoto], steps: int | None
 ) -> None:
-    schedule = job.recipe.schedule.in_steps(len(photos))
-    recipe = job.recipe.model_copy(
-        update={"schedule": schedule.model_copy(update={"length": steps or schedule.length})}
-    )
+    recipe = job.recipe.in_steps(len(photos), steps)
     run = Run(
         fabric,
         recipe,
         job.generator,
-        describe(job.name, recipe, job.generator, photos, job.start),
         training_batches(recipe, photos, fabric.global_rank, fabric.world_size),
+        job.out,
+        describe(job.name, recipe, job.generator, photos, job.start),
         Probe(recipe, validation or split_off_sound(recipe, photos)[0] or photos),
         bool(validation),
-        job.out,
     )
     description = replace(run.description, steps=run.train() + (job.start.description.steps if job.start else 0))
     if fabric.is_global_zero:

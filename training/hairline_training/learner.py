@@ -10,7 +10,6 @@ from lightning_fabric import Fabric
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from hairline_training.networks.layers import Generator
 from hairline_training.networks.patch_gan import PatchGAN
 from hairline_training.optimisers import gan_optimisers, generator_optimisers
 from hairline_training.recipe import Recipe
@@ -31,7 +30,7 @@ class Learner:
 class Method(ABC):
     """Trains a generator, with whatever other networks that takes."""
 
-    def __init__(self, fabric: Fabric, recipe: Recipe, generator: Generator) -> None:
+    def __init__(self, fabric: Fabric, recipe: Recipe, generator: nn.Module) -> None:
         self._fabric = fabric
         self._recipe = recipe
         self._learners: dict[str, Learner] = {}
@@ -48,7 +47,7 @@ class Method(ABC):
             for number, optimiser in enumerate(learner.optimisers)
         }
 
-    def _add_generator(self, name: str, generator: Generator) -> Learner:
+    def _add_generator(self, name: str, generator: nn.Module) -> Learner:
         schedule = self._recipe.schedule
         optimisers = partial(generator_optimisers, schedule=schedule)
         self._learners[name] = Learner(self._fabric, generator, optimisers, schedule.learning_rate)

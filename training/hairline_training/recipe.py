@@ -30,7 +30,7 @@ class _Table(BaseModel):
 
 
 class GeneratorPlan(_Table):
-    network: Literal["compact-unet", "pix2pix", "hierarchical", "residual-unet", "segnet", "translator"]
+    network: Literal["compact-unet", "pix2pix", "hierarchical", "residual-unet", "resnet-unet", "segnet", "translator"]
     channels: Widths
     blocks: tuple[PositiveInt, ...] = ()
     guided_filter: bool = False
@@ -63,7 +63,7 @@ class Painter(_Table):
 
 
 class Losses(_Table):
-    """Weights. All but the last three compare a mask with its label, or in a CycleGAN with the shape it came from."""
+    """Weights. All but the last four compare a mask with its label, or in a CycleGAN with the shape it came from."""
 
     cross_entropy: NonNegativeFloat = 0
     balanced_cross_entropy: NonNegativeFloat = 0
@@ -74,6 +74,7 @@ class Losses(_Table):
     adversarial: NonNegativeFloat = 0
     photo_cycle: NonNegativeFloat = 0
     distillation: NonNegativeFloat = 0
+    features: NonNegativeFloat = 0
 
     @model_validator(mode="after")
     def _teach_the_mask(self) -> Self:
@@ -147,6 +148,19 @@ class Detection(_Table):
     int8: bool = False
 
 
+class Areas(_Table):
+    """Makes the recipe one for the model that finds areas."""
+
+    kinds: tuple[str, ...] = ()  # with none, those of the model that it starts from and those that the data marks
+    read_px: PositiveInt  # the app reads a photo with as many pixels as a square of this side
+    encoder: str | None = None  # ResNet-18 weights on Hugging Face
+    teacher: str | None = None  # a vision transformer there
+    # Shares of the crops that hold no area.
+    repainted: Share = 0
+    rendered_spalls: Share = 0
+    transplanted: dict[str, Share] = {}
+
+
 class Source(_Table):
     """The photos whose `set/name` fits one of the patterns, and how to crop them."""
 
@@ -167,10 +181,12 @@ class Recipe(_Table):
     start_from: str | None = None  # a shipped model's name, or a finished run's folder
     commercial_only: bool = False  # leaves out the photos whose terms forbid commercial use, on `val` too
     labeller: str | None = None  # a recipe that is trained first, and whose masks are then the labels
+    areas_recipe: str | None = None  # a recipe that is trained next, if the data marks areas
     generator: GeneratorPlan
     discriminator: Discriminator | None = None
     painter: Painter | None = None
     teacher: GeneratorPlan | None = None  # learns from the same batches, and the generator from its answers too
+    areas: Areas | None = None
     losses: Losses
     schedule: Schedule
     crops: Crops
@@ -181,11 +197,18 @@ class Recipe(_Table):
     def reads_labels(self) -> bool:
         return not (self.painter or self.labeller)
 
+    def in_steps(self, photos: int, steps: int | None) -> Self:
+        """For a set of this many photos, and with `steps` in place of its length."""
+        schedule = self.schedule.in_steps(photos)
+        return self.model_copy(update={"schedule": schedule.model_copy(update={"length": steps or schedule.length})})
+
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
+        if bool(self.areas) != (self.generator.network == "resnet-unet"):
+            raise ValueError("[areas] and the network resnet-unet go together")
         if (self.losses.adversarial or self.painter) and not self.discriminator:
             raise ValueError("an adversarial loss and a painter need a [discriminator]")
-        if self.losses.distillation and (self.painter or not self.teacher):
+        if self.losses.distillation and (self.painter or not (self.teacher or self.areas)):
             raise ValueError("losses.distillation needs a [teacher], and no [painter]")
         if self.losses.photo_cycle and not self.painter:
             raise ValueError("losses.photo_cycle needs a [painter]")

@@ -5,6 +5,7 @@ from pathlib import Path
 MODEL = "model.onnx"
 UNFILTERED = "unfiltered.onnx"
 WEIGHTS = "weights.pt"
+AREAS_RUN = "areas"  # the folder of the run that follows one on cracks
 STATE = "checkpoint.pt"
 
 

@@ -12,6 +12,7 @@ Obstacle = Literal[
     "shorter",
     "darker",
     "parallax",
+    "disputed",
     "gone",
     "missed",
     "little shared",
@@ -67,6 +68,14 @@ class CrackChange:
 
 
 @dataclass(frozen=True)
+class AreaChange:
+    id: int
+    kind: str  # its key
+    past_ids: tuple[int, ...]
+    growth: Amount | None  # in square pixels, with the square millimetres of one
+
+
+@dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
     obstacle: Obstacle | None
@@ -78,6 +87,7 @@ class Comparison:
     smallest_widening_px: float | None
     has_suspected: bool = False  # either photo shows a crack that is still to be checked
     method: int = COMPARISON_METHOD
+    areas: tuple[AreaChange, ...] = ()  # the verdict is of the cracks alone
 
     @property
     def grown(self) -> list[CrackChange]:
@@ -103,7 +113,10 @@ class Comparison:
             )
             for each in self.cracks
         )
-        return replace(self, cracks=cracks, mm_per_px=mm_per_px)
+        areas = tuple(
+            replace(each, growth=each.growth and replace(each.growth, mm_per_px=mm_per_px**2)) for each in self.areas
+        )
+        return replace(self, cracks=cracks, areas=areas, mm_per_px=mm_per_px)
 
 
 def amount_values(amount: Amount | None) -> dict[str, Any] | None:
@@ -126,6 +139,10 @@ def comparison_values(comparison: Comparison) -> dict[str, Any]:
         "smallest_growth_px": comparison.smallest_growth_px,
         "smallest_widening_px": comparison.smallest_widening_px,
         "has_suspected": comparison.has_suspected,
+        "areas": [
+            {"id": area.id, "kind": area.kind, "past_ids": area.past_ids, "growth": amount_values(area.growth)}
+            for area in comparison.areas
+        ],
         "cracks": [
             {
                 "id": crack.id,
@@ -153,6 +170,10 @@ def comparison_from(values: Mapping[str, Any]) -> Comparison:
         smallest_growth_px=values["smallest_growth_px"],
         smallest_widening_px=values["smallest_widening_px"],
         has_suspected=values["has_suspected"],
+        areas=tuple(
+            AreaChange(each["id"], each["kind"], tuple(each["past_ids"]), amount_from(each["growth"]))
+            for each in values.get("areas", ())
+        ),
         cracks=tuple(
             CrackChange(
                 id=each["id"],

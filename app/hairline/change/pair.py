@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hairline.change.areas import area_changes
 from hairline.change.changes import Change, Changes, find_changes
 from hairline.change.comparison import GROWTH, Amount, Comparison, CrackChange, Obstacle, Verdict
 from hairline.change.growth import SHORTEST_GROWTH_PX
@@ -68,6 +69,7 @@ class Pair:
             smallest_growth_px=self.smallest_growth_px,
             smallest_widening_px=self.smallest_widening_px,
             has_suspected=bool(self.past.suspected or self.current.suspected),
+            areas=area_changes(self.past, self.current, alignment, scale) if alignment else (),
         )
 
     @property

@@ -33,6 +33,10 @@ _ON_A_LINE_PX = 3
 # Of the cracks' length in either survey. An all-clear for a wall needs more than one for a spot does.
 _LEAST_COMPARED = 0.75
 _MOSTLY_NEW = 0.7
+# A view votes on another's movement if it shows this share of that one's stretch.
+_SAME_STRETCH = 0.6
+# In its uncertainties: a movement that one view alone can vouch for.
+_PLAIN_MOVEMENT = 3
 # These say only that one pair shows little, which another may make up for.
 _OF_THE_PAIR_ALONE = ("unaligned", "little shared")
 
@@ -42,6 +46,7 @@ class Surveyed:
     """A surface, and what fetches each of its photos by index."""
 
     surface: Surface
+    files: Sequence[str]  # each photo's digest
     preview: Callable[[int], bytes]
     inspection: Callable[[int], Inspection]
 
@@ -60,16 +65,28 @@ class _Seen:
     change: Change
 
 
+@dataclass(frozen=True)
+class _Fit:
+    """How the two surveys' photos lie on each other."""
+
+    zoom: float  # pixels of the current surface to one of the past
+    coarseness: float  # the same, to one of the coarsest photo; 0 where no cracks were compared
+    linked_share: float  # of the current photos
+
+
 def compare_surfaces(past: Surveyed, current: Surveyed, progress: Callable[[float], None]) -> SurfaceChanges:
     surface = current.surface
     seen: dict[tuple[int, int], list[_Seen]] = defaultdict(list)
     lines: dict[Mark, list[Points]] = {mark: [] for mark in get_args(Mark)}
     obstacles: set[Obstacle | None] = set()
-    zooms = []
-    for index, pair in _pairs(past, current, progress):
+    links, coarsenesses, zooms = _links(past, current), [], []
+    linked_share = len(links) / len(surface.photos)
+    for index, other, pair in _pairs(past, current, links, progress):
         placed = surface.photos[index]
         obstacles.add(pair.obstacle)
-        zooms.append(placed.zoom * max(1, pair.alignment.zoom) if pair.alignment else 0)
+        if pair.alignment:
+            coarsenesses.append(placed.zoom * max(1, pair.alignment.zoom))
+            zooms.append(placed.zoom * pair.alignment.zoom / past.surface.photos[other].zoom)
         for change in pair.changes:
             if change.id:
                 seen[index, change.id].append(_Seen(index, change))
@@ -77,13 +94,25 @@ def compare_surfaces(past: Surveyed, current: Surveyed, progress: Callable[[floa
                 mark: Mark = "gone" if change.kind == "no longer seen" else "unsure"
                 lines[mark] += [mapped(placed.to_surface, line) for line in change.lines]
                 obstacles.add("gone" if mark == "gone" else "missed" if change.past_ids else "unsure")
-    cracks = [_crack_change(surface, surface.joined[crack.id], seen, lines) for crack in surface.result.cracks]
-    return SurfaceChanges(_comparison(past.surface, surface, cracks, obstacles, lines, max(zooms, default=0)), lines)
+    cracks = []
+    for crack in surface.result.cracks:
+        judged, is_disputed = _crack_change(surface, surface.joined[crack.id], seen, lines)
+        cracks.append(judged)
+        obstacles.add("disputed" if is_disputed else None)
+    for crack in surface.result.suspected:
+        if any(each.change.kind in GROWTH for each in _views(surface.joined[crack.id], seen)):
+            obstacles.add("suspected")
+            lines["unsure"] += [branch.points for branch in crack.branches]
+    if lines["unsure"] and obstacles.isdisjoint(("disputed", "suspected", "darker", "parallax")):
+        obstacles.add("unsure")
+    fit = _Fit(float(np.median(zooms or [1])), max(coarsenesses, default=0), linked_share)
+    return SurfaceChanges(_comparison(past.surface, surface, cracks, obstacles, fit), lines)
 
 
-def _pairs(past: Surveyed, current: Surveyed, progress: Callable[[float], None]) -> Iterator[tuple[int, Pair]]:
+def _pairs(
+    past: Surveyed, current: Surveyed, links: dict[int, dict[int, Link]], progress: Callable[[float], None]
+) -> Iterator[tuple[int, int, Pair]]:
     """Each current photo with the past ones that cover it best. Those that show no crack in either are left out."""
-    links = _links(past, current)
     for count, (index, own) in enumerate(links.items()):
         progress(count / len(links))
         result, inspection = current.surface.photos[index].result, None
@@ -94,15 +123,15 @@ def _pairs(past: Surveyed, current: Surveyed, progress: Callable[[float], None])
                 other: _covered(past.surface.photos[other].result.region, link, left) for other, link in own.items()
             }
             link = own.pop(other := max(covered, key=lambda each: (covered[each].sum(), len(own[each].first))))
-            if result.defects or past.surface.photos[other].result.cracks:
+            if result.cracks or result.suspected or past.surface.photos[other].result.cracks:
                 inspection = inspection or current.inspection(index)
-                yield index, compare(past.inspection(other), inspection, (link.first, link.second))
+                yield index, other, compare(past.inspection(other), inspection, (link.first, link.second))
             if len(left := left[~covered[other]]) <= enough:
                 break
 
 
 def _links(past: Surveyed, current: Surveyed) -> dict[int, dict[int, Link]]:
-    """By a current photo and a past one."""
+    """By a current photo and a past one. A photo that is in both surveys shows nothing of the time between."""
     photos = [(each, index) for each in (past, current) for index in range(len(each.surface.photos))]
 
     def signature(surveyed: Surveyed, index: int) -> Signature:
@@ -120,7 +149,8 @@ def _links(past: Surveyed, current: Surveyed) -> dict[int, dict[int, Link]]:
             lambda share: None,
         )
     for (old, new), link in sorted(found.items()):
-        links[new - first_current][old] = link
+        if current.files[new - first_current] not in past.files:
+            links[new - first_current][old] = link
     return links
 
 
@@ -139,8 +169,11 @@ def _is_on_the_map(surface: Surface, index: int, change: Change) -> bool:
 
 def _crack_change(
     surface: Surface, joined: Joined, seen: Mapping[tuple[int, int], Sequence[_Seen]], lines: dict[Mark, list[Points]]
-) -> CrackChange:
-    """Adds its stretches to `lines`. Each point is judged once, in the photo that it was measured in."""
+) -> tuple[CrackChange, bool]:
+    """And whether its views dispute a movement. Adds its stretches to `lines`.
+
+    Each point is judged once, in the photo that it was measured in.
+    """
     crack, scale = joined.crack, surface.result.scale
     points, steps_px = crack.points, np.concatenate(size_of(crack, None).steps)
     is_new, is_unsure, is_old = np.zeros((3, len(points)), bool)
@@ -158,8 +191,10 @@ def _crack_change(
     if new_px < SHORTEST_GROWTH_PX / 2:
         is_unsure, is_new, new_px = is_unsure | is_new, np.zeros_like(is_new), 0
 
-    views = [each for source in joined.sources for each in seen.get((source.photo, source.crack.id), ())]
-    movement, is_in_doubt = _movement(surface, views)
+    views = _views(joined, seen)
+    movement = _movement(surface, views)
+    is_disputed = movement.kind == "unchanged" and any(each.change.has_moved for each in views)
+    is_in_doubt = is_disputed or any(each.change.may_have_moved or each.change.is_darker for each in views)
     kind: ChangeKind = movement.kind if compared_px else "outside the shared area"
     if new_px:
         kind = "new" if new_px > _MOSTLY_NEW * compared_px else "longer"
@@ -176,31 +211,33 @@ def _crack_change(
             lines[mark] += [branch.points[rows] for rows in stretches(part) if rows.stop - rows.start > _ON_A_LINE_PX]
     uncertainty_px = float(np.hypot(2 * END_UNCERTAINTY_PX, LENGTH_UNCERTAINTY * new_px))
     longer = Amount(new_px, uncertainty_px, scale.mm_per_px if scale else None) if compared_px else None
-    return replace(movement, id=crack.id, kind=kind, compared_share=compared_px / max(1, steps_px.sum()), longer=longer)
+    share = compared_px / max(1, steps_px.sum())
+    return replace(movement, id=crack.id, kind=kind, compared_share=share, longer=longer), is_disputed
+
+
+def _views(joined: Joined, seen: Mapping[tuple[int, int], Sequence[_Seen]]) -> list[_Seen]:
+    return [each for source in joined.sources for each in seen.get((source.photo, source.crack.id), ())]
 
 
 def _on(lines: Sequence[Points], points: Points) -> Floats:
     return Lines({1: lines}).nearest(points, _ON_A_LINE_PX) > 0
 
 
-def _movement(surface: Surface, views: Sequence[_Seen]) -> tuple[CrackChange, bool]:
-    """That of the median view among those that agree, and whether it is in doubt.
-
-    Among a wall's hundreds of comparisons one errs, so a movement must show in half of those that could read it.
-    """
+def _movement(surface: Surface, views: Sequence[_Seen]) -> CrackChange:
+    """That of the median view among those that agree."""
     read = [each for each in views if each.change.movement] or [each for each in views if each.change.widening]
     moved = [each for each in read if each.change.has_moved]
-    is_moved = 2 * len(moved) >= len(read) > 0
+    is_moved = 2 * len(moved) >= len(read) > 0 or any(_is_upheld(surface, each, read) for each in moved)
     agreeing = sorted(moved if is_moved else [each for each in read if each not in moved], key=_change_px)
     if not agreeing:
-        return CrackChange(None, (), "unchanged", 0, None, None), False
+        return CrackChange(None, (), "unchanged", 0, None, None)
     view, scale = agreeing[len(agreeing) // 2], surface.result.scale
     movement, widening, zoom = view.change.movement, view.change.widening, surface.photos[view.photo].zoom
 
     def amount(size_px: float, uncertainty_px: float) -> Amount:
         return Amount(zoom * size_px, zoom * uncertainty_px, scale.mm_per_px if scale else None)
 
-    figures = CrackChange(
+    return CrackChange(
         id=None,
         past_ids=(),
         kind="unchanged" if not is_moved else "slid" if movement and not movement.has_opened else "wider",
@@ -210,7 +247,26 @@ def _movement(surface: Surface, views: Sequence[_Seen]) -> tuple[CrackChange, bo
         opening=amount(movement.opening_px, movement.uncertainty_px) if movement else None,
         sliding=amount(movement.sliding_px, movement.uncertainty_px) if movement else None,
     )
-    return figures, bool(moved) or any(each.change.may_have_moved or each.change.is_darker for each in views)
+
+
+def _is_upheld(surface: Surface, view: _Seen, views: Sequence[_Seen]) -> bool:
+    """Among a wall's hundreds of comparisons one errs, so half of those that show its stretch must agree."""
+
+    def stretch(seen: _Seen) -> list[Points]:
+        return [mapped(surface.photos[seen.photo].to_surface, line) for line in seen.change.compared_lines]
+
+    if not (own := stretch(view)):
+        return False
+    placed, points = surface.photos[view.photo], np.concatenate(own)
+    reach_px = placed.zoom * (3 * _ON_A_LINE_PX + placed.seam_px)
+    votes = [
+        each.change.has_moved
+        for each in views
+        if np.mean(Lines({1: stretch(each)}).nearest(points, reach_px) > 0) > _SAME_STRETCH
+    ]
+    reading = view.change.movement or view.change.widening
+    is_plain = reading is not None and _change_px(view) > _PLAIN_MOVEMENT * reading.uncertainty_px
+    return 2 * sum(votes) >= len(votes) and (sum(votes) > 1 or is_plain)
 
 
 def _change_px(seen: _Seen) -> float:
@@ -219,37 +275,28 @@ def _change_px(seen: _Seen) -> float:
 
 
 def _comparison(
-    past: Surface,
-    current: Surface,
-    cracks: Sequence[CrackChange],
-    obstacles: set[Obstacle | None],
-    lines: Mapping[Mark, Sequence[Points]],
-    coarseness: float,
+    past: Surface, current: Surface, cracks: Sequence[CrackChange], obstacles: set[Obstacle | None], fit: _Fit
 ) -> Comparison:
-    """`coarseness` is 0 where no two photos could be aligned."""
     scale, lengths_px = current.result.scale, [crack.length_px for crack in current.result.cracks]
     compared_px = float(np.dot([crack.compared_share for crack in cracks], lengths_px))
-    zoom = past.result.scale.mm_per_px / scale.mm_per_px if scale and past.result.scale else 1
-    longest_px = max(sum(lengths_px), zoom * sum(crack.length_px for crack in past.result.cracks))
-    share = compared_px / longest_px if longest_px else 1.0
+    longest_px = max(sum(lengths_px), fit.zoom * sum(crack.length_px for crack in past.result.cracks))
+    share = compared_px / longest_px if longest_px else fit.linked_share
     has_grown = any(crack.kind in GROWTH for crack in cracks)
     found: list[Obstacle] = [
         each for each in get_args(Obstacle) if each in obstacles and each not in _OF_THE_PAIR_ALONE
     ]
     obstacle: Obstacle | None = None
     if not has_grown:
-        obstacle = (
-            "little shared" if share < _LEAST_COMPARED else next(iter(found), "unsure" if lines["unsure"] else None)
-        )
+        obstacle = "little shared" if share < _LEAST_COMPARED else next(iter(found), None)
     widenings = [each.uncertainty_px for crack in cracks if (each := crack.width_change)]
     return Comparison(
         verdict="active" if has_grown else "inconclusive" if obstacle else "dormant",
-        obstacle="unaligned" if obstacle and not coarseness else obstacle,
+        obstacle="unaligned" if obstacle and not fit.linked_share else obstacle,
         cracks=tuple(cracks),
-        zoom=zoom,
+        zoom=fit.zoom,
         mm_per_px=scale.mm_per_px if scale else None,
         compared_share=min(1, share),
-        smallest_growth_px=SHORTEST_GROWTH_PX * coarseness or None,
+        smallest_growth_px=SHORTEST_GROWTH_PX * fit.coarseness or None,
         smallest_widening_px=float(np.median(widenings)) if widenings else None,
         has_suspected=bool(past.result.suspected or current.result.suspected),
     )

@@ -37,6 +37,9 @@ def run_command(parser: argparse.ArgumentParser, arguments: Sequence[str] | None
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="default", metavar="NAME_OR_FILE", help="see `hairline models`")
+    areas = parser.add_mutually_exclusive_group()
+    areas.add_argument("--area-model", default="defects", metavar="FILE", help="for spalling, rust and other areas")
+    areas.add_argument("--cracks-only", dest="area_model", action="store_const", const=None, help="look for no areas")
     add_provider_option(parser)
 
 

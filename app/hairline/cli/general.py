@@ -9,7 +9,7 @@ from hairline.cli.options import Commands, add_library_option
 from hairline.core.errors import DamagedError, HairlineError
 from hairline.core.files import atomic_write
 from hairline.detection.description import NON_COMMERCIAL_NOTICE
-from hairline.detection.model import load_model, shipped_models
+from hairline.detection.model import SHIPPED_AREAS, load_area_model, load_model, shipped_models
 from hairline.imaging.photo import read_original
 from hairline.library.library import Library
 from hairline.presentation.exports.card import card_pdf, card_png, is_card
@@ -65,4 +65,8 @@ def _models(_: argparse.Namespace) -> int:
         print(f"  Trained for {about.steps} steps on {', '.join(about.data)}")
         if about.non_commercial:
             print(f"  {NON_COMMERCIAL_NOTICE}")
+    areas = load_area_model(SHIPPED_AREAS)
+    print(f"{areas.name}: {areas.description.summary}")
+    print(f"  {len(areas.file) / 1e6:.1f} MB, runs on the CPU beside any of the others")
+    print(f"  Trained for {areas.description.steps} steps on {', '.join(areas.description.data)}")
     return DONE

@@ -83,7 +83,12 @@ def _redo_part_of_survey(
 ) -> int:
     """With a mask, or anew. The survey keeps its other photos, and any scale or limit that is not given."""
     scheme = scheme_of(options, otherwise=settings.scheme)
-    survey = Survey(ledger, load_model(settings.model or "default", options.provider), scheme, settings.given_scale)
+    survey = Survey(
+        ledger,
+        load_model(settings.model or "default", options.provider, settings.area_model),
+        scheme,
+        settings.given_scale,
+    )
     redoing, progress, faults = replace(survey, finder=finder) if options.mask else survey, Progress(len(part)), 0
     for job in part:
         try:

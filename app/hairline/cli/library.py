@@ -9,7 +9,7 @@ from hairline.cli.console import DONE, SOME_FAILED
 from hairline.cli.options import Commands, add_library_option, add_report_options, heading_of
 from hairline.core.errors import HairlineError, complain
 from hairline.core.files import atomic_write
-from hairline.core.text import counted
+from hairline.core.text import counted, folded
 from hairline.library import lists
 from hairline.library.archive import export_archive, import_archive, is_archive
 from hairline.library.entries import Visit
@@ -17,6 +17,7 @@ from hairline.library.gauges import gauge_histories
 from hairline.library.history import history_records
 from hairline.library.library import Library
 from hairline.library.mending import mend
+from hairline.library.surface_rows import latest_surfaces
 from hairline.library.trends import trends
 from hairline.library.wording import (
     SOUND,
@@ -25,6 +26,7 @@ from hairline.library.wording import (
     mended_words,
     merged_words,
     spot_words,
+    surface_words,
     trend_words,
     visit_words,
 )
@@ -96,8 +98,16 @@ def _history_lines(visits: Sequence[Visit]) -> list[str]:
 def _list(options: argparse.Namespace) -> int:
     with Library(options.library).reading() as store:
         spots = lists.spots(store, " ".join(options.search), count=-1)
+        surfaces = {
+            f"{structure.name}/{each.name}": each
+            for structure in lists.structures(store, count=-1)
+            for each in latest_surfaces(store, structure.id)
+        }
     for spot in spots:
         print(f"{spot.title}: {f'{spot.verdict}, ' if spot.verdict else ''}{spot_words(spot, 'mm')}")
+    for title, surface in surfaces.items():
+        if all(folded(word) in folded(title) for word in " ".join(options.search).split()):
+            print(f"{title}: a surface, surveyed on {surface.taken_at.date()}. {surface_words(surface, 'mm')}")
     return DONE
 
 

@@ -57,7 +57,7 @@ def _map(options: argparse.Namespace) -> int:
         settings = surveying.settings_of(options, SurveySettings.of(ledger))
         survey = Survey(ledger, chosen_model(options), scheme_of(options), settings.given_scale)
         jobs, mapper, report = (
-            plan(options.inputs, ledger, set(settings.left_out)),
+            plan(options.inputs, ledger, set(settings.left_out), beside_map=True),
             Mapper(survey),
             surveying.reporter(),
         )
@@ -71,12 +71,13 @@ def _map(options: argparse.Namespace) -> int:
             write_map(mapper, surfaces, partial(write_result, ledger), report)
             _tell(surfaces)
         surveying.write_drawings(survey, surfaces.done, options)
-        surveying.write_totals(survey, settings, surfaces, failed + unread, options)
-        is_kept = not options.surface or _keep(survey, mapper, surfaces, options)
-    return DONE if is_whole and is_kept and not unread else SOME_FAILED
+        growth = _keep(survey, mapper, surfaces, options) if options.surface else []
+        surveying.write_totals(survey, settings, surfaces, failed + unread, options, growth)
+    return DONE if is_whole and (growth or not options.surface) and not unread else SOME_FAILED
 
 
-def _keep(survey: Survey, mapper: Mapper, surfaces: SurveyMap, options: argparse.Namespace) -> bool:
+def _keep(survey: Survey, mapper: Mapper, surfaces: SurveyMap, options: argparse.Namespace) -> list[str]:
+    """Gives what has changed in sentences, or none if it could not be saved."""
     title, progress = "/".join(options.surface), partial(surveying.reporter(), "Comparing the surveys")
     try:
         if not surfaces.done:
@@ -86,13 +87,18 @@ def _keep(survey: Survey, mapper: Mapper, surfaces: SurveyMap, options: argparse
         kept = keep_surface(Library(options.library), survey, mapped, options.surface, options.taken_at, progress)
     except HairlineError as error:
         complain(f"{title}: {error}")
-        return False
-    print(f"Saved {mapped.sheet.name} to {title}. {surface_words(kept.saved, 'mm')}")
+        return []
+    growth = [f"Saved {mapped.sheet.name} to {title}. {surface_words(kept.saved, 'mm')}"]
+    if others := [each for each in surfaces.done if each not in mapped.photos and each.summary.cracks]:
+        growth.append(
+            f"That is of this surface alone. Not saved or compared: {counted(len(others), 'photo')} with cracks."
+        )
+    print(*growth)
     if kept.changes:
         number, record = mapped.sheet.number, comparison_record(kept.changes.comparison, title, title, {})
         write_result(survey.ledger, SURFACE_CHANGES.format(number), changes_jpeg(kept.sheet, kept.changes, "mm"))
         write_result(survey.ledger, SURFACE_COMPARISON.format(number), as_json(record))
-    return True
+    return growth
 
 
 def _with_orthophotos(

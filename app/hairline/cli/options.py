@@ -24,7 +24,7 @@ def add_library_option(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_model(options: argparse.Namespace) -> Model:
-    model = load_model(options.model, options.provider)
+    model = load_model(options.model, options.provider, options.area_model)
     if model.cuda_failure:
         complain(f"Using the CPU. {model.cuda_failure}")
     return model

@@ -13,7 +13,7 @@ from hairline.cli.console import add_model_options, typed
 from hairline.cli.options import add_report_options, check_folder, heading_of, scheme_of, write_result
 from hairline.core.errors import HairlineError, complain
 from hairline.core.typed import DISTANCE_M, MM_PER_PX
-from hairline.detection.model import Model, shipped_models
+from hairline.detection.model import SHIPPED_AREAS, Model, shipped_models
 from hairline.measurement.scale import GivenScale
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX, REPORT
@@ -71,10 +71,13 @@ def reserved_ledger(options: argparse.Namespace) -> Iterator[Ledger]:
 def settings_of(options: argparse.Namespace, earlier: SurveySettings | None) -> SurveySettings:
     inputs = [realpath(each) for each in options.inputs]
     title = Path(inputs[0]).name if len(inputs) == 1 else Path(inputs[0]).parent.name
-    model = options.model if options.model in shipped_models() else realpath(options.model)
+    model, area_model = (
+        realpath(each) if each and each not in (*shipped_models(), SHIPPED_AREAS) else each
+        for each in (options.model, options.area_model)
+    )
     scale = GivenScale(options.mm_per_px, options.distance_m)
     left_out = [path for path in earlier.left_out if path not in inputs] if earlier else []
-    return SurveySettings(options.title or title, inputs, title, scale, scheme_of(options), model, left_out)
+    return SurveySettings(options.title or title, inputs, title, scale, scheme_of(options), model, left_out, area_model)
 
 
 @contextmanager
@@ -165,7 +168,12 @@ def write_drawings(survey: Survey, photos: Sequence[Done], options: argparse.Nam
 
 
 def write_totals(
-    survey: Survey, settings: SurveySettings, surfaces: SurveyMap, failed: Sequence[Failed], options: argparse.Namespace
+    survey: Survey,
+    settings: SurveySettings,
+    surfaces: SurveyMap,
+    failed: Sequence[Failed],
+    options: argparse.Namespace,
+    growth: Sequence[str] = (),
 ) -> None:
     """A run in which nothing worked leaves the last run's tables alone, unless they no longer hold."""
     ledger, has_results = survey.ledger, bool(surfaces.done or surfaces.sheets)
@@ -177,6 +185,6 @@ def write_totals(
         from hairline.report.of_photos import survey_report
 
         heading = heading_of(options, settings.title, survey.scheme)
-        write_result(ledger, REPORT, survey_report(heading, survey, surfaces, failed))
+        write_result(ledger, REPORT, survey_report(heading, survey, surfaces, failed, growth))
     elif has_results and ledger.has_written(REPORT) and (ledger.folder / REPORT).exists():
         print(f"{REPORT} is from an earlier run. Add --report to renew it.")

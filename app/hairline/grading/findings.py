@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from hairline.grading.schemes import NOT_GRADED, SUSPECTED, UNSCALED, Grade, Priority, Scheme
 from hairline.inspection.result import Result
 from hairline.measurement.cracks import FINEST_WIDTH_PX
-from hairline.measurement.defects import Crack
-from hairline.measurement.size import Size, size_of
+from hairline.measurement.defects import Area, Crack
+from hairline.measurement.size import AreaSize, Size, area_size_of, size_of
 
 _NOTABLY_UNSEEN = 0.005
 
@@ -35,6 +36,19 @@ class Finding:
 
 
 @dataclass(frozen=True, eq=False)
+class AreaFinding:
+    """An area with its size. No scheme grades one."""
+
+    area: Area
+    px: AreaSize
+    mm: AreaSize | None
+
+    @property
+    def size(self) -> AreaSize:
+        return self.mm or self.px
+
+
+@dataclass(frozen=True, eq=False)
 class Findings:
     """A result under a grading scheme."""
 
@@ -42,6 +56,15 @@ class Findings:
     scheme: Scheme  # UNSCALED where there is no scale
     cracks: tuple[Finding, ...]
     suspected: tuple[Finding, ...]  # none of them has a grade
+
+    @cached_property
+    def areas(self) -> tuple[AreaFinding, ...]:
+        """The counted ones, and then the suspected."""
+        scale = self.result.scale
+        return tuple(
+            AreaFinding(area, area_size_of(area, None), area_size_of(area, scale) if scale else None)
+            for area in self.result.areas
+        )
 
     @property
     def total_length(self) -> float:

@@ -1,4 +1,4 @@
-"""What an inspector can change in a mask. Each correction draws on the mask in place."""
+"""What an inspector can change in a result. A correction of cracks draws on the mask in place."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from hairline.core.arrays import Floats, Mask, Pixels, Points
 from hairline.geometry.components import Box, components_at, corner_of, outlines_at
 from hairline.geometry.polyline import evenly_spaced, smooth_normals, step_lengths
 from hairline.imaging.resampling import sample
-from hairline.measurement.defects import Crack
+from hairline.measurement.defects import Area, Crack
 
 _NEIGHBOURS = np.argwhere(np.ones((3, 3))) - 1
 # Chosen on the `val` photos of CrackSight, at full sensitivity.
@@ -85,7 +85,16 @@ class Sensitivity:
     level: float
 
 
-Correction = Removal | Acceptance | Stroke | Region | Sensitivity
+@dataclass(frozen=True, eq=False)
+class AreaMark:
+    """The inspector's word on the area of one number, whether new, changed or rejected. The last one holds."""
+
+    area: Area  # as it now is; with no outlines if it is none
+    # What it was before. Whatever a model finds of its kind there is settled, also after detecting anew.
+    before: Area | None = None
+
+
+Correction = Removal | Acceptance | Stroke | Region | Sensitivity | AreaMark
 
 
 def answer_on(crack: Crack, mask: Mask, *, is_crack: bool) -> Acceptance | Removal:

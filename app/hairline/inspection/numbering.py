@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from hairline.measurement.defects import Crack, Defect
+from hairline.measurement.defects import Crack
 
 Course = frozenset[tuple[int, int]]  # the cells of a coarse grid that a crack runs through
 
@@ -15,7 +15,7 @@ _LEAST_SHARED = 0.3
 
 
 def numbered(
-    cracks: Sequence[Crack], before: Sequence[Defect], retired: Mapping[int, Course]
+    cracks: Sequence[Crack], before: Sequence[Crack], retired: Mapping[int, Course]
 ) -> tuple[list[Crack], dict[int, Course]]:
     """Numbers those cracks that have no number. Gives them all, and the courses of the numbers now out of use.
 
@@ -23,7 +23,7 @@ def numbered(
     cracks the longer one's stays. Any other gets a number that this photo has never had.
     """
     kept = {crack.id for crack in cracks}
-    free = {**retired, **{each.id: _course(each) for each in before if isinstance(each, Crack) and each.id not in kept}}
+    free = {**retired, **{each.id: _course(each) for each in before if each.id not in kept}}
     unused = count(max([0, *retired, *(each.id for each in before)]) + 1)
     courses = {index: _course(crack) for index, crack in enumerate(cracks) if free and not crack.id}
     inherited: dict[int, int] = {}

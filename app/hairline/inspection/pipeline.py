@@ -1,6 +1,7 @@
-"""The one way from a photo to its cracks, for the app, the command line and the scores alike."""
+"""The one way from a photo to its defects, for the app, the command line and the scores alike."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -15,7 +16,9 @@ from hairline.detection.model import Model
 from hairline.detection.probability import Progress, find_probability
 from hairline.geometry.components import components_at, holds, outlines_at
 from hairline.imaging.photo import Photo
+from hairline.inspection.areas import clear_rims, corrected_areas, find_areas
 from hairline.inspection.corrections import (
+    AreaMark,
     Correction,
     Region,
     Sensitivity,
@@ -27,7 +30,7 @@ from hairline.inspection.numbering import numbered
 from hairline.inspection.result import Result
 from hairline.measurement.card import find_cards
 from hairline.measurement.cracks import measure_cracks, remeasure_cracks
-from hairline.measurement.defects import Crack
+from hairline.measurement.defects import Area, Crack
 
 _HIGHEST_THRESHOLD = 0.95
 _FULL_SENSITIVITY = 1.0
@@ -44,6 +47,7 @@ class Detection:
     mask: Mask
     calibration: Calibration = field(default_factory=Calibration)
     settings: MaskSettings = field(default_factory=MaskSettings)
+    areas: tuple[Area, ...] = ()
     _last: dict[float, Mask] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -89,6 +93,7 @@ class Inspection(Result):
         is_same = (
             has_same_mask
             and (after.sensitivity, after.region.tolist()) == (self.sensitivity, self.region.tolist())
+            and not isinstance(correction, AreaMark)
             and [each.is_confirmed for each in after.cracks] == [each.is_confirmed for each in self.cracks]
         )
         return self if is_same else after
@@ -123,8 +128,12 @@ class Inspection(Result):
                 outlines = crack.outlines or outlines_at(mask, crack.seed)
                 suspected.append(replace(crack, is_suspected=True, outlines=outlines))
                 cv2.fillPoly(mask, outlines, 0)
-        lines, retired = numbered(cracks + suspected, self.defects, self.retired)
-        return replace(self, corrections=tuple(corrections), mask=mask, defects=(*lines, *self.areas), retired=retired)
+        lines, retired = numbered(cracks + suspected, known, self.retired)
+        defects = *lines, *self._areas_with(corrections)
+        return replace(self, corrections=tuple(corrections), mask=mask, defects=defects, retired=retired)
+
+    def _areas_with(self, corrections: Sequence[Correction]) -> list[Area]:
+        return corrected_areas(self.detection.areas, corrections, replace(self, corrections=tuple(corrections)).region)
 
     def _with_confidence(
         self, cracks: Sequence[Crack], confirmed: Sequence[tuple[int, int]], mask: Mask
@@ -143,8 +152,10 @@ class Inspection(Result):
             cv2.subtract(mask, cv2.dilate(self.photo.no_data, _RIM_OF_NO_DATA), dst=mask)
         for card in self.cards:
             cv2.fillConvexPoly(mask, np.rint(card.outline).astype(np.int32), 0)
+        # A mask that was given is the inspector's own.
+        clear_rims(mask, self._areas_with(corrections) if self.model else ())
         for correction in corrections:
-            if not isinstance(correction, Sensitivity | Region):
+            if not isinstance(correction, Sensitivity | Region | AreaMark):
                 correction.apply(mask)
         # A region comes last, or a crack that was traced outside it would count against its area.
         for region in regions_in_force(corrections):
@@ -155,9 +166,12 @@ class Inspection(Result):
 def inspect(
     photo: Photo, source: Model | Mask, progress: Progress = lambda _: None, corrections: Sequence[Correction] = ()
 ) -> Inspection:
-    """Finds the cracks with a model, or takes them from a mask, and measures them."""
+    """Finds the defects with a model, or takes them from a mask, and measures them."""
     if isinstance(source, Model):
-        detection = Detection.of(find_probability(source, photo.pixels, progress), source.description)
+        with ThreadPoolExecutor(1) as pool:
+            areas = pool.submit(find_areas, source.areas, photo) if source.areas else None
+            detection = Detection.of(find_probability(source, photo.pixels, progress), source.description)
+        detection = replace(detection, areas=areas.result() if areas else ())
         inspection = inspect_detected(photo, detection, source.name)
     elif source.shape == photo.pixels.shape[:2]:
         inspection = inspect_detected(photo, Detection(source, 0.5, source), None)

@@ -15,10 +15,10 @@ import numpy as np
 from hairline.core.arrays import Floats
 from hairline.imaging.exif import Camera, Origin
 from hairline.imaging.photo import PhotoInfo
-from hairline.inspection.corrections import Acceptance, Correction, Region, Removal, Sensitivity, Stroke
+from hairline.inspection.corrections import Acceptance, AreaMark, Correction, Region, Removal, Sensitivity, Stroke
 from hairline.inspection.result import Result
 from hairline.measurement.card import Card
-from hairline.measurement.defects import KINDS, Area, Branch, Crack, Defect
+from hairline.measurement.defects import Area, Branch, Crack, Defect, kind_called
 from hairline.measurement.scale import Scale
 
 Values = dict[str, Any]
@@ -62,7 +62,7 @@ def result_values(result: Result) -> Values:
             for card in result.cards
         ],
         "corrections": list(map(correction_values, result.corrections)),
-        "defects": list(map(_defect_values, result.defects)),
+        "defects": list(map(defect_values, result.defects)),
         "retired": [{"id": number, "cells": np.array(sorted(cells))} for number, cells in result.retired.items()],
     }
 
@@ -75,7 +75,7 @@ def result_from(values: Values) -> Result:
         scale=values["scale"] and scale_from(values["scale"]),
         cards=tuple(Card(scale_from(each["scale"]), each["outline"], each["area_px2"]) for each in values["cards"]),
         corrections=tuple(map(correction_from, values["corrections"])),
-        defects=tuple(map(_defect_from, values["defects"])),
+        defects=tuple(map(defect_from, values["defects"])),
         retired={each["id"]: frozenset(map(tuple, each["cells"].tolist())) for each in values["retired"]},
     )
 
@@ -115,6 +115,9 @@ def correction_values(correction: Correction) -> Values:
             return {"action": "keep" if correction.replaces_earlier else "narrow", "corners": correction.corners}
         case Sensitivity():
             return {"action": "sensitivity", "level": correction.level}
+        case AreaMark():
+            before = correction.before and defect_values(correction.before)
+            return {"action": "area", "area": defect_values(correction.area), "before": before}
 
 
 def correction_from(values: Values) -> Correction:
@@ -129,6 +132,8 @@ def correction_from(values: Values) -> Correction:
             return Region(values["corners"], replaces_earlier=action == "keep")
         case "sensitivity":
             return Sensitivity(values["level"])
+        case "area":
+            return AreaMark(area_from(values["area"]), values["before"] and area_from(values["before"]))
     raise ValueError(action)
 
 
@@ -158,7 +163,7 @@ def _photo_from(values: Values) -> PhotoInfo:
     )
 
 
-def _defect_values(defect: Defect) -> Values:
+def defect_values(defect: Defect) -> Values:
     values = {
         "kind": defect.kind.key,
         "id": defect.id,
@@ -167,8 +172,9 @@ def _defect_values(defect: Defect) -> Values:
         "suspected": defect.is_suspected,
         "outlines": defect.outlines,
     }
-    if not isinstance(defect, Crack):
-        return values
+    if isinstance(defect, Area):
+        return values | {"edge_error_px": defect.edge_error_px, "note": defect.note, "depth_mm": defect.depth_mm}
+    assert isinstance(defect, Crack)
     branches = [
         {
             "points": branch.points,
@@ -181,24 +187,32 @@ def _defect_values(defect: Defect) -> Values:
     return values | {"branches": branches, "tips": defect.tips, "seed": defect.seed, "doubt": defect.doubt}
 
 
-def _defect_from(values: Values) -> Defect:
-    kind = KINDS[values["kind"]]
-    common: Values = {
-        "kind": kind,
+def area_from(values: Values) -> Area:
+    return Area(
+        edge_error_px=values["edge_error_px"], note=values["note"], depth_mm=values["depth_mm"], **_common(values)
+    )
+
+
+def _common(values: Values) -> Values:
+    return {
+        "kind": kind_called(values["kind"]),
         "id": values["id"],
         "model_confidence": values["confidence"],
         "is_confirmed": values["confirmed"],
         "is_suspected": values["suspected"],
         "outlines": tuple(values["outlines"]),
     }
-    if kind.shape == "area":
-        return Area(**common)
+
+
+def defect_from(values: Values) -> Defect:
+    if "branches" not in values:
+        return area_from(values)
     branches = tuple(
         Branch(each["points"], each["widths_px"], each["uncertainties_px"], each["measurable"])
         for each in values["branches"]
     )
     tips = tuple(map(tuple, values["tips"]))
-    return Crack(branches=branches, tips=tips, seed=tuple(values["seed"]), doubt=values["doubt"], **common)
+    return Crack(branches=branches, tips=tips, seed=tuple(values["seed"]), doubt=values["doubt"], **_common(values))
 
 
 def _array_values(array: Floats) -> Values:

@@ -7,10 +7,11 @@ from datetime import datetime
 import numpy as np
 
 from hairline.core.arrays import Floats
+from hairline.library.area_trends import AreaTrend
 from hairline.library.series import Movements, Series
 from hairline.library.trends import Trend
 from hairline.library.wording import movement_words, trend_words
-from hairline.presentation.wording import Unit, Units
+from hairline.presentation.wording import Unit, Units, defect_name
 
 _HEADROOM = 1.15
 
@@ -55,6 +56,16 @@ def trend_charts(trend: Trend, unit: Unit, limits_mm: Sequence[float]) -> list[C
         _over_time(length, trend.dates, trend.length, units.length),
     ]
     return sizes + (movement_charts(trend.movements, units) if trend.movements else [])
+
+
+def area_chart(trend: AreaTrend, unit: Unit) -> Chart:
+    units, size = Units(unit if trend.is_in_mm else "px"), trend.size
+    change = size.sizes[-1] - size.sizes[0]
+    growth = f"{'+' * (change > 0)}{units.area(change, size.uncertainty)}"
+    since = growth if size.has_changed else f"steady within {units.area(size.uncertainty)}"
+    return _over_time(
+        f"{defect_name(trend.area)}: {units.area(size.sizes[-1])}, {since}", trend.dates, size, units.area
+    )
 
 
 def movement_charts(movements: Movements, units: Units) -> list[Chart]:

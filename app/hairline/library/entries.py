@@ -13,11 +13,10 @@ from hairline.core.text import storable
 from hairline.grading.findings import Findings, findings_of
 from hairline.grading.schemes import Grade, Scheme, scheme_from
 from hairline.inspection.result import Result
-from hairline.measurement.defects import KINDS
 from hairline.measurement.scale import Scale, typed_scale
 from hairline.storage.results import result_of
 
-TAGS = (*(kind.title for kind in KINDS.values() if kind.shape == "area"), "Repaired")
+TAGS = ("Rust", "Leakage", "Spalling", "Efflorescence", "Exposed steel", "Repaired")
 # A spot's visits are read several times for one page or one save.
 _VISITS_AT_HAND = 32
 

@@ -4,8 +4,10 @@ import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 
 from hairline.change.comparison import Comparison, comparison_from
+from hairline.core.text import folded
 from hairline.inspection.serialiser import can_be_unpacked, unpacked
 from hairline.storage.database import Store
 from hairline.storage.results import StoredInspection, is_readable
@@ -42,6 +44,11 @@ def surfaces_of(store: Store, structure_id: int) -> list[SavedSurface]:
             )
         )
     return found
+
+
+def latest_surfaces(store: Store, structure_id: int) -> list[SavedSurface]:
+    """The last survey of each."""
+    return [next(own) for _, own in groupby(surfaces_of(store, structure_id), lambda each: folded(each.name))]
 
 
 def saved_surface(store: Store, surface_id: int) -> SavedSurface:

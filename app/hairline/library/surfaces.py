@@ -36,7 +36,7 @@ def save_surface(
     photos: Iterable[tuple[bytes, StoredInspection]],
     taken_at: datetime | None = None,
 ) -> SavedSurface:
-    """`photos` gives each one's file and result, in the sheet's order. An earlier save of them goes to the bin."""
+    """`photos` gives each one's file and result, in the sheet's order. A save of mostly the same goes to the bin."""
     result, now = sheet.surface.result, time.time()
     columns: dict[str, object] = {"structure_id": ensure_structure(store, structure), **named("surface", name)}
     plane = {
@@ -56,9 +56,11 @@ def save_surface(
         rows.append({"photo": store.photos.add(original, Path(title).name), "result_id": stored.write(store)})
         digest.update(stored.measures)
     columns["photos"] = hashlib.sha256(json.dumps(sorted(str(row["photo"]) for row in rows)).encode()).hexdigest()
-    same = " AND ".join(f"{column} = ?" for column in ("structure_id", "folded", "photos"))
-    query = f"UPDATE surfaces SET deleted_at = ? WHERE deleted_at IS NULL AND {same}"
-    store.rows(query, now, columns["structure_id"], columns["folded"], columns["photos"])
+    query = "SELECT id FROM surfaces WHERE deleted_at IS NULL AND structure_id = ? AND folded = ?"
+    for (earlier_id,) in store.rows(query, columns["structure_id"], columns["folded"]):
+        own, earlier = {row["photo"] for row in rows}, {row["photo"] for row in photo_rows(store, earlier_id)}
+        if 2 * len(own & earlier) > max(len(own), len(earlier)):
+            store.update("surfaces", earlier_id, deleted_at=now)
     columns |= {"key": digest.hexdigest(), "taken_at": taken_at.isoformat(), "saved_at": now, "plane": packed(plane)}
     surface_id = store.insert("surfaces", columns)
     for place, row in enumerate(rows):
@@ -109,7 +111,8 @@ class OpenedSurface:
 
     @property
     def _surveyed(self) -> Surveyed:
-        return Surveyed(self.sheet.surface, lambda index: self._stored(index).preview, self._inspection)
+        files = [row["photo"] for row in self._photos]
+        return Surveyed(self.sheet.surface, files, lambda index: self._stored(index).preview, self._inspection)
 
     def _stored(self, index: int) -> StoredInspection:
         with self._library.reading() as store:

@@ -15,7 +15,7 @@ from hairline.library.surface_rows import SavedSurface
 from hairline.library.trends import Trend, events
 from hairline.measurement.defects import CRACK
 from hairline.presentation.change_wording import reason, temperature_note, verdict_words
-from hairline.presentation.wording import Unit, Units, with_suspected
+from hairline.presentation.wording import Unit, Units, area_answer, with_suspected
 
 SOUND = "Nothing in the library is damaged."
 
@@ -134,6 +134,7 @@ def remark_words(visit: Visit, unit: Unit) -> str:
         found += " (in doubt)" if widest.grade == NOT_GRADED else ""
     up_to = _width_words(findings.widest_suspected, visit, units) if findings.widest_suspected else ""
     parts = [with_suspected(found, len(findings.suspected), up_to)]
+    parts += filter(None, [area_answer(findings, Units.of(findings, unit))])
     if remarks.gauge_mm:
         parts.append(f"gauge {units.width(remarks.gauge_mm)}")
     if remarks.temperature_c is not None:

@@ -126,7 +126,7 @@ def _joined(sightings: Sightings, members: Sequence[int], branches: Sequence[Ind
         is_confirmed=is_confirmed,
         is_suspected=not is_counted,
         branches=tuple(
-            Branch(sightings.points[branch], sightings.widths_px[branch], _uncertainties_px(sightings, branch), part)
+            Branch(sightings.points[branch], *_widths_px(sightings, branch), part)
             for branch, part in zip(branches, parts, strict=True)
         ),
         tips=_tips(sightings, branches),
@@ -152,17 +152,22 @@ def _confidence(sightings: Sightings, sources: Sequence[Source], rows: Indices) 
     return float(min(_MOST_CONFIDENCE, expit(log_odds + _AGREEMENT * np.log((1 + shown) / (1 + missed)))))
 
 
-def _uncertainties_px(sightings: Sightings, branch: Indices) -> Floats:
-    """No less than the photos disagree by. Agreement lessens none, since they may all err alike."""
-    twins = sightings.twin[branch]
-    is_compared = (twins >= 0) & sightings.is_comparable[branch] & sightings.measurable[twins]
-    differences_px = sightings.widths_px[twins] - sightings.widths_px[branch, None]
-    by_photo = [
-        np.median(each[rows])
-        for each, rows in zip(differences_px.T, is_compared.T, strict=True)
-        if rows.sum() >= _FEWEST_SHARED
-    ]
-    return np.maximum(sightings.uncertainties_px[branch], np.abs(by_photo).max(initial=0))
+def _widths_px(sightings: Sightings, branch: Indices) -> tuple[Floats, Floats]:
+    """With uncertainties no less than the photos disagree by. Agreement lessens none, since they may all err alike.
+
+    A photo in which the crack is wider than both uncertainties explain may be the later one, so its widths stand.
+    """
+    own_px, uncertainties_px = sightings.widths_px[branch], sightings.uncertainties_px[branch]
+    widths_px, disagreement_px = own_px.copy(), 0.0
+    for twins, is_comparable in zip(sightings.twin[branch].T, sightings.is_comparable[branch].T, strict=True):
+        rows = (twins >= 0) & is_comparable & sightings.measurable[twins]
+        if rows.sum() >= _FEWEST_SHARED:
+            others_px = sightings.widths_px[twins[rows]]
+            difference_px = np.median(others_px - own_px[rows])
+            disagreement_px = max(disagreement_px, abs(difference_px))
+            if difference_px > np.median(uncertainties_px[rows] + sightings.uncertainties_px[twins[rows]]):
+                widths_px[rows] = np.maximum(widths_px[rows], others_px)
+    return widths_px, np.maximum(uncertainties_px, disagreement_px)
 
 
 def _tips(sightings: Sightings, branches: Sequence[Indices]) -> tuple[tuple[float, float], ...]:

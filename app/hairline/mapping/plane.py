@@ -75,6 +75,7 @@ def plane_of(results: Sequence[Result], to_plane: Floats, seams_px: Floats, refe
         covariance = np.linalg.pinv(fit.jac.T @ fit.jac)
         outline = mapped(np.linalg.inv(placing @ squaring), corners - corners.min(axis=0))
         shares = _STANDARD_ERRORS * _errors_at(np.vstack([origin, outline]), fit.x, covariance)
+        shares += max(0, evidence.disagreement(fit.x) - shares[0])
         at, *far = mapped(placing @ squaring, np.vstack([origin, outline]))
         diagonal_px = np.median(2 * np.linalg.norm(middles, axis=1))
         drift = (_DRIFT + _DRIFT_BY_SEAMS * np.median(seams_px) / diagonal_px) / diagonal_px * (len(results) > 1)
@@ -108,6 +109,16 @@ class _Evidence:
         places = ((scale.source, mapped(each, np.array(scale.origin))) for scale, each in self.cards + self._lengths)
         return next(places, None)
 
+    def disagreement(self, unknowns: Floats) -> float:
+        """The share by which the cards and known lengths disagree, after the fit. Any one of them may be right."""
+        squaring, unit = _squaring(unknowns), unknowns[-1]
+        misfits = [_size_misfit(scale, squaring @ to_plane, unit) for scale, to_plane in self.cards + self._lengths]
+        for each in self._references:
+            points = mapped(squaring, each.points)
+            lengths = np.linalg.norm(np.roll(points, -1, axis=0) - points, axis=1)
+            misfits += [unit + np.log(side / mm) for side, mm in zip(lengths, each.lengths_mm, strict=False) if mm]
+        return float(np.expm1(np.ptp([0, *misfits])))
+
     def residuals(self, unknowns: Floats) -> Floats:
         squaring, unit = _squaring(unknowns), unknowns[-1]
         weight = min(1, _INDEPENDENT_PHOTOS / len(self._poses)) ** 0.5
@@ -116,8 +127,7 @@ class _Evidence:
             # One print errs alike in every photo of it.
             parts.append(_card_residuals(scale, squaring @ to_plane, unit) / len(self.cards) ** 0.5)
         for scale, to_plane in self._lengths:
-            size = np.sqrt(abs(np.linalg.det(jacobian(squaring @ to_plane, np.array(scale.origin)))))
-            parts.append([(unit + np.log(size / scale.mm_per_px)) * _STANDARD_ERRORS / scale.uncertainty])
+            parts.append([_size_misfit(scale, squaring @ to_plane, unit) * _STANDARD_ERRORS / scale.uncertainty])
         parts += [_reference_residuals(each, squaring, unit) for each in self._references]
         return np.concatenate(parts)
 
@@ -125,6 +135,11 @@ class _Evidence:
 def _squaring(unknowns: Floats) -> Floats:
     stretch, shear, *perspective, _ = unknowns
     return np.array([[1 + stretch, shear, 0], [shear, 1 - stretch, 0], [*perspective, 1]])
+
+
+def _size_misfit(scale: Scale, to_square: Floats, unit: float) -> float:
+    size = np.sqrt(abs(np.linalg.det(jacobian(to_square, np.array(scale.origin)))))
+    return float(unit + np.log(size / scale.mm_per_px))
 
 
 def _card_residuals(scale: Scale, to_square: Floats, unit: float) -> Floats:

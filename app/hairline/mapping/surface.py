@@ -12,6 +12,7 @@ from hairline.geometry.polyline import Lines
 from hairline.imaging.exif import Origin
 from hairline.imaging.photo import PhotoInfo
 from hairline.inspection.result import Result
+from hairline.mapping.areas import joined_areas
 from hairline.mapping.joining import Joined, joined_cracks
 from hairline.mapping.placed import Placed, Ranking
 from hairline.measurement.scale import Scale
@@ -78,5 +79,6 @@ def surface_of(name: str, photos: Sequence[Placed], size_px: tuple[int, int], sc
         origin=Origin(min(dates, default=None), None),
         unseen_share=1 - min(1, ranking.seen_px2 / (size_px[0] * size_px[1])) * with_data,
     )
-    result = Result(photo=canvas, model=results[0].model, scale=scale, defects=tuple(each.crack for each in joined))
+    defects = *(each.crack for each in joined), *joined_areas(photos)
+    result = Result(photo=canvas, model=results[0].model, scale=scale, defects=defects)
     return Surface(tuple(photos), ranking, result, {each.crack.id: each for each in joined})

@@ -26,6 +26,8 @@ class Kind:
     noun: str  # for one of them, in a sentence
     title: str  # for a heading, a tag or a layer
     colour: tuple[int, int, int]  # of its outline; a counted crack is coloured by its width instead
+    number: int = 0  # in a picture of areas; 0 for a kind of the user's own, which gets the next free one
+    has_rim: bool = False  # its edge is broken, and so looks like a crack
 
     def counted(self, count: int, adjective: str = "") -> str:
         """Such as "2 suspected cracks"."""
@@ -38,13 +40,23 @@ KINDS = {
     kind.key: kind
     for kind in (
         CRACK,
-        Kind("rust", "area", "rust stain", "Rust", (213, 94, 0)),
-        Kind("leakage", "area", "leak", "Leakage", (86, 180, 233)),
-        Kind("spalling", "area", "spall", "Spalling", (204, 121, 167)),
-        Kind("efflorescence", "area", "deposit", "Efflorescence", (0, 158, 115)),
-        Kind("exposed rebar", "area", "exposed bar", "Exposed steel", (0, 114, 178)),
+        Kind("spalling", "area", "spall", "Spalling", (204, 121, 167), 1, has_rim=True),
+        Kind("rust", "area", "rust stain", "Rust", (213, 94, 0), 2),
+        Kind("leakage", "area", "leak", "Leakage", (86, 180, 233), 3),
+        Kind("exposed rebar", "area", "exposed bar", "Exposed rebar", (0, 114, 178), 4, has_rim=True),
+        Kind("efflorescence", "area", "deposit", "Efflorescence", (0, 158, 115), 5),
+        Kind("honeycomb", "area", "honeycomb", "Honeycomb", (230, 159, 0), 6, has_rim=True),
+        Kind("hollow", "area", "hollow patch", "Hollow-sounding", (240, 228, 66), 7),
     )
 }
+AREA_KINDS = tuple(kind for kind in KINDS.values() if kind.shape == "area")
+_OWN_COLOUR = (255, 255, 255)
+
+
+def kind_called(name: str) -> Kind:
+    """By its key or its title. Any other name is that of an area of the user's own."""
+    known = (kind for kind in KINDS.values() if name.casefold() in (kind.key, kind.title.casefold()))
+    return next(known, None) or Kind(name.casefold(), "area", f"{name.casefold()} area", name.capitalize(), _OWN_COLOUR)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,6 +76,10 @@ class Defect:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Area(Defect):
     """A defect that covers a part of the surface. Its first outline runs round it, and any others round its holes."""
+
+    edge_error_px: float = 0  # how far its whole outline may lie too far out or in
+    note: str = ""
+    depth_mm: float | None = None  # as the inspector typed it
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,8 +71,22 @@ def _steps_and_factors(branch: Branch, scale: Scale | None) -> tuple[Floats, Flo
     return steps_mm, np.divide(areas * steps_px, steps_mm, out=np.sqrt(areas), where=steps_mm > 0)
 
 
-def area_of(area: Area, scale: Scale | None) -> float:
-    """Within its outline and without its holes: in square millimetres on the surface, or with no scale in pixels."""
-    outlines = (outline[:, 0].astype(float) for outline in area.outlines)
-    whole, *holes = (cv2.contourArea((scale.place(each) if scale else each).astype(np.float32)) for each in outlines)
-    return whole - sum(holes)
+@dataclass(frozen=True)
+class AreaSize:
+    """All in one unit, or its square."""
+
+    area: float  # within its outline, and without its holes
+    uncertainty: float  # of the area
+    length: float  # of the smallest rectangle round it
+    breadth: float
+
+
+def area_size_of(area: Area, scale: Scale | None) -> AreaSize:
+    in_photo = [outline[:, 0].astype(float) for outline in area.outlines]
+    outlines = [(scale.place(each) if scale else each).astype(np.float32) for each in in_photo]
+    whole, *holes = map(cv2.contourArea, outlines)
+    breadth, length = sorted(cv2.minAreaRect(outlines[0])[1])
+    pixel = float(np.sqrt(np.median(scale.mm2_per_px2(in_photo[0])))) if scale else 1
+    by_edge = cv2.arcLength(cv2.convexHull(outlines[0]), True) * area.edge_error_px * pixel
+    by_scale = 2 * whole * float(np.median(scale.uncertainty_at(in_photo[0]))) if scale else 0
+    return AreaSize(whole - sum(holes), float(np.hypot(by_edge, by_scale)), length, breadth)

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from hairline.change.changes import Change
-from hairline.change.comparison import GROWTH, Amount, Comparison, CrackChange, Obstacle
+from hairline.change.comparison import GROWTH, Amount, AreaChange, Comparison, CrackChange, Obstacle
 from hairline.change.pair import Pair
-from hairline.measurement.defects import CRACK
+from hairline.core.text import counted
+from hairline.measurement.defects import CRACK, kind_called
 from hairline.presentation.wording import Unit, Units
 
 _TOLD = 3
@@ -19,6 +20,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "missed": "A known crack is still there but was not found, so its length could not be checked. Trace it.",
     "shorter": "A crack has lost length: the photos may be swapped, or it has been filled or has closed.",
     "parallax": "A crack's faces seem to have moved, but so would a step between them. Use the last viewpoint.",
+    "disputed": "A crack seems to have moved in some photos and not in others. Look at it, and take them again.",
     "darker": "A crack looks wider, but its faces have not moved: it may be wet or dirty, or its lips may have broken.",
     "suspected": "A suspected crack seems to have grown. Inspect the current photo, and accept or reject it.",
     "narrower": "Nothing has grown, but a crack is narrower: from warmth or dirt, or the photos are swapped.",
@@ -31,7 +33,23 @@ def verdict_words(comparison: Comparison, unit: Unit, names: Mapping[int, str] |
 
 
 def reason(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None = None) -> str:
-    """`names` takes the place of the current cracks' numbers."""
+    """`names` takes the place of the current cracks' numbers. An area that has grown or is new is told after them."""
+    areas = list(filter(None, (_area_words(area, unit) for area in comparison.areas if comparison.is_one_place)))
+    more = [f"{counted(len(areas) - _TOLD, 'more area')} grew or came."] * (len(areas) > _TOLD)
+    return " ".join([_of_cracks(comparison, unit, names), *areas[:_TOLD], *more])
+
+
+def _area_words(area: AreaChange, unit: Unit) -> str | None:
+    name = f"{kind_called(area.kind).noun.capitalize()} {area.id}"
+    if not area.past_ids:
+        return f"{name} is not among the past photo's areas."
+    if not (area.growth and area.growth.px > area.growth.uncertainty_px):
+        return None
+    units, size, uncertainty = _in_units(area.growth, unit)
+    return f"{name} has grown by {units.area(size, uncertainty)}."
+
+
+def _of_cracks(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None) -> str:
     if comparison.obstacle:
         return _OBSTACLES[comparison.obstacle]
     if not comparison.cracks:

@@ -9,7 +9,7 @@ from hairline.mapping.orthophoto import Georeference
 from hairline.mapping.surface import Surface
 from hairline.presentation.drawing.mosaic import Mosaic
 from hairline.presentation.surface_wording import scale_note
-from hairline.presentation.wording import Unit, Units, answer
+from hairline.presentation.wording import Unit, Units, answer, area_answer
 
 
 # Flet writes out the handlers that it compares, and the text of a whole surface would take minutes.
@@ -46,4 +46,5 @@ class Sheet:
             findings.is_too_coarse and findings.cracks
         )
         scale = scale_note(self.surface, Units.of(findings, unit), is_squared=self.is_squared)
-        return [*joined, scale, *coarse, *self.remarks]
+        areas = area_answer(findings, Units.of(findings, unit))
+        return [*[f"{areas}."] * bool(areas), *joined, scale, *coarse, *self.remarks]

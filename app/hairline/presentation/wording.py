@@ -1,13 +1,16 @@
 """Figures and findings in plain words."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from hairline.core.text import counted
 from hairline.core.typed import MM_PER_UNIT
-from hairline.grading.findings import Finding, Findings, severity
+from hairline.grading.findings import AreaFinding, Finding, Findings, severity
+from hairline.grading.quantities import AreaTotal, area_totals
 from hairline.grading.schemes import NOT_GRADED, Scheme
-from hairline.measurement.defects import CRACK, Defect, Doubt
+from hairline.measurement.defects import CRACK, Defect, Doubt, kind_called
 from hairline.measurement.scale import Scale
 
 Unit = Literal["mm", "in"]
@@ -19,6 +22,13 @@ _DOUBTS: dict[Doubt, str] = {
     "too short": "Too short to have a width. It may be a pore, or a speck of the mask.",
     "too fine": "Finer than this photo can measure. Step closer.",
     "too far": "Too far behind the card for its scale to hold.",
+}
+# An area is written in a unit from so many of it.
+_LEAST_IN = {"m": 0.1, "cm": 10}
+_AREA_STEPS: dict[str, dict[str, float]] = {
+    "px": {"px": 1},
+    "mm": {"m": 1e6, "cm": 100, "mm": 1},
+    "in": {"ft": 304.8**2, "in": 25.4**2},
 }
 _SOURCES = {
     "card": "Scale from the card",
@@ -74,6 +84,17 @@ class Units:
             return f"{value / 12:.1f} ft"
         return f"{value:.{int(self.unit == 'in' or value < 10)}f} {self.unit}"
 
+    def area(self, size: float, uncertainty: float | None = None) -> str:
+        """To three digits, and the uncertainty to the same place."""
+        steps = _AREA_STEPS[self.unit]
+        unit = next((name for name, step in steps.items() if abs(size) >= _LEAST_IN.get(name, 1) * step), [*steps][-1])
+        value = size / steps[unit]
+        place = min(3, 2 - math.floor(math.log10(abs(value) or 100)))
+        value, decimals = round(value, place), max(0, place)
+        rounded = max(round((uncertainty or 0) / steps[unit], place), 10**-place)
+        spread = "" if uncertainty is None else f" ± {rounded:,.{decimals}f}"
+        return f"{value:,.{decimals}f}{spread} {unit}²"
+
     def round_length(self, about: float) -> tuple[float, str]:
         """A round length that is no more than `about`, and its words."""
         value = round_down(about / self.step)
@@ -89,6 +110,24 @@ def round_down(about: float) -> float:
 def defect_name(defect: Defect) -> str:
     """Such as "Crack 2" or "Suspected spall 5"."""
     return f"{'suspected ' * defect.is_suspected}{defect.kind.noun} {defect.id}".capitalize()
+
+
+def area_words(totals: Sequence[AreaTotal], suspected: int, units: Units) -> str | None:
+    """Such as "2 spalls, 0.120 m². 1 suspected area to check". There is no all-clear: the model knows few kinds."""
+    sentences = [f"{kind_called(each.kind).counted(each.count)}, {units.area(each.area)}" for each in totals]
+    sentences += [f"{counted(suspected, 'suspected area')} to check"] * bool(suspected)
+    return ". ".join(sentences) or None
+
+
+def area_answer(findings: Findings, units: Units) -> str | None:
+    return area_words(area_totals(findings), sum(each.area.is_suspected for each in findings.areas), units)
+
+
+def extent_words(finding: AreaFinding, units: Units) -> str:
+    """Such as "412 mm by 180 mm, 25 mm deep". A typed depth needs no scale."""
+    size, depth_mm = finding.size, finding.area.depth_mm
+    depth = f", {Units('in' if units.unit == 'in' else 'mm').length(depth_mm)} deep" if depth_mm else ""
+    return f"{units.length(size.length)} by {units.length(size.breadth)}{depth}"
 
 
 def doubt_words(finding: Finding) -> str | None:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from hairline import __version__
 from hairline.core.text import counted
+from hairline.grading.quantities import summed
 from hairline.grading.schemes import NOT_GRADED
-from hairline.measurement.defects import CRACK
-from hairline.presentation.wording import Units, scheme_words
+from hairline.measurement.defects import CRACK, kind_called
+from hairline.presentation.wording import Units, area_words, scheme_words
 from hairline.report.document import ACCENT, QUIET, Document
 from hairline.report.subject import Heading, Subject
 from hairline.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, statuses
@@ -28,6 +29,10 @@ _LIMITS = (
     "or from two points holds only where the surface faces the camera. Photos that could not be joined may count a "
     "crack more than once. A grade compares a width with a limit: it is a prompt for an engineer, not a judgement of "
     "the structure."
+)
+_AREAS = (
+    "An area is one that the inspector marked or accepted, or that a model is sure of. A suspected one is drawn "
+    "dashed, and is in no total. The model misses many, so a photo without one is not shown to be free of them."
 )
 _MAPPING = (
     "Photos that overlap are placed in one plane, by the texture of their surface. Each stretch of a crack is "
@@ -110,9 +115,22 @@ def finding_words(subjects: Sequence[Subject], failures: int, heading: Heading, 
         sentences[0] += f" {_suspected_words(suspected, heading, noun)}"
     told = (status for status in statuses(summaries) if status != NO_CRACKS)
     sentences += [_status_words(status, summaries, noun) for status in told]
+    sentences += _area_sentences(summaries, heading)
     if failures:
         sentences.append(f"Not inspected: {counted(failures, 'photo')}, listed at the end with the cause.")
     return sentences
+
+
+def _area_sentences(summaries: Sequence[Summary], heading: Heading) -> list[str]:
+    """Pixels are never added to millimetres, nor to those of another photo."""
+    scaled = summed(total for each in summaries if each.mm_per_px for total in each.areas)
+    unscaled = summed(total for each in summaries if not each.mm_per_px for total in each.areas)
+    parts = [
+        area_words(scaled, 0, Units(heading.unit)),
+        *(f"{kind_called(each.kind).counted(each.count)} with no scale" for each in unscaled),
+        area_words((), sum(each.suspected_areas for each in summaries), Units(heading.unit)),
+    ]
+    return [f"Areas: {'. '.join(filter(None, parts))}."] * any(parts)
 
 
 def _suspected_words(summaries: Sequence[Summary], heading: Heading, noun: str) -> str:
@@ -153,10 +171,15 @@ def _span(dates: Sequence[str | None]) -> str:
 
 
 def write_method(
-    document: Document, models: Iterable[str | None], *, compares: bool = False, maps: bool = False
+    document: Document,
+    models: Iterable[str | None],
+    *,
+    compares: bool = False,
+    maps: bool = False,
+    has_areas: bool = False,
 ) -> None:
     ways = (f'the model "{name}"' if name else "a mask that the inspector gave" for name in dict.fromkeys(models))
     document.heading("Method and limits", room_mm=50)
     document.paragraph(f"Cracks were found with Hairline {__version__}, by {' and '.join(ways)}. {_MEASURING}", 8.5)
-    for words in (*[_MAPPING] * maps, *[_COMPARING] * compares, _LIMITS):
+    for words in (*[_AREAS] * has_areas, *[_MAPPING] * maps, *[_COMPARING] * compares, _LIMITS):
         document.paragraph(words, 8.5)

@@ -5,7 +5,8 @@ from functools import partial
 from itertools import batched
 
 from hairline.imaging.resampling import Pyramid
-from hairline.library.charts import Chart, movement_charts, trend_charts
+from hairline.library.area_trends import area_trends
+from hairline.library.charts import Chart, area_chart, movement_charts, trend_charts
 from hairline.library.entries import Visit
 from hairline.library.gauges import gauge_histories
 from hairline.library.pins import with_gauges
@@ -27,6 +28,7 @@ def write_growth(document: Document, visits: Sequence[Visit], limits_mm: Sequenc
         _write_charts(document, f"Crack {trend.name}", trend_charts(trend, unit, limits_mm))
     for trend in trends[_CHARTED:]:
         document.paragraph(f"Crack {trend.name}. {'. '.join(trend_words(trend, unit))}.", 8)
+    _write_charts(document, "Area", [area_chart(trend, unit) for trend in area_trends(visits)])
 
 
 def write_gauges(document: Document, visits: Sequence[Visit], photos: PhotoStore, unit: Unit) -> None:
@@ -49,7 +51,7 @@ def write_gauges(document: Document, visits: Sequence[Visit], photos: PhotoStore
 
 def _write_charts(document: Document, name: str, charts: Sequence[Chart]) -> None:
     half_mm = document.epw / 2
-    for row in batched(charts, 2, strict=True):
+    for row in batched(charts, 2, strict=False):
         document.need(_HEIGHT_MM + 16)
         for chart in row:
             document.words(f"{name}. {chart.title}", half_mm, 8)

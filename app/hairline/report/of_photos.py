@@ -29,7 +29,9 @@ def photo_report(heading: Heading, photo: Photo, findings: Findings, is_checked:
     return report_on("Crack inspection", heading, [Subject.at_hand(photo.name, photo, findings, is_checked)])
 
 
-def survey_report(heading: Heading, survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed]) -> bytes:
+def survey_report(
+    heading: Heading, survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed], growth: Sequence[str] = ()
+) -> bytes:
     settings, done = SurveySettings.of(survey.ledger), sorted(surfaces.done, key=lambda each: each.job.stem)
     left_out = len(settings.left_out) if settings else 0
     letters = {
@@ -64,7 +66,7 @@ def survey_report(heading: Heading, survey: Survey, surfaces: SurveyMap, failed:
     if len(done) > 1 and settings and not settings.joins:
         notes.append("The photos were not joined, so those that overlap count a crack more than once.")
     failures = [(each.job.title, each.cause) for each in failed]
-    return report_on(kind, heading, list(subjects.values()), failures, notes=notes, surfaces=joined)
+    return report_on(kind, heading, list(subjects.values()), failures, growth, notes=notes, surfaces=joined)
 
 
 def report_on(
@@ -115,7 +117,11 @@ def report_on(
     write_plan(document, subjects, numbers)
     _write_photos(document, numbers, links, heading, _PICTURE_BYTES - _SURFACE_BYTES * bool(surfaces))
     _write_rest(document, [each for each in subjects if each not in numbers], failures)
-    write_method(document, [each.summary.model for each in totalled], compares=bool(growth), maps=bool(surfaces))
+    models, has_areas = (
+        [each.summary.model for each in totalled],
+        any(each.summary.areas or each.summary.suspected_areas for each in totalled),
+    )
+    write_method(document, models, compares=bool(growth), maps=bool(surfaces), has_areas=has_areas)
     return bytes(document.output())
 
 

@@ -6,20 +6,23 @@ from functools import partial
 
 from hairline.core.errors import HairlineError
 from hairline.core.text import counted
-from hairline.grading.findings import Findings
+from hairline.grading.findings import Findings, findings_of
 from hairline.imaging.resampling import Pyramid
 from hairline.library import lists
 from hairline.library.account import Place, places_of
 from hairline.library.entries import Spot, Structure, Visit
 from hairline.library.library import Library
 from hairline.library.pins import with_pins
-from hairline.library.wording import remark_words, visit_words
+from hairline.library.surface_rows import latest_surfaces
+from hairline.library.surfaces import OpenedSurface
+from hairline.library.wording import remark_words, surface_words, visit_words
 from hairline.presentation.wording import Unit, Units
 from hairline.report import pictures
 from hairline.report.document import ALARM, INK, QUIET, Column, Document, TableRow
 from hairline.report.growth import write_gauges, write_growth
 from hairline.report.of_photos import report_on
 from hairline.report.subject import Heading, Subject
+from hairline.report.surface_page import SurfaceSubject
 from hairline.storage.photos import PhotoStore
 from hairline.survey.summary import Summary
 
@@ -42,12 +45,17 @@ def structure_report(heading: Heading, library: Library, structure: Structure, *
     with library.reading() as store:
         spots = lists.spots(store, structure_id=structure.id, count=-1)
         histories = {spot: visits for spot in spots if (visits := lists.visits(store, spot.id))}
-    if not histories:
+        saved = latest_surfaces(store, structure.id)
+    if not histories and not saved:
         raise HairlineError(f"{structure.name} has no visits to report on")
     subjects, failures = [], []
     places = {spot: places_of(visits, heading.scheme if regrades else None) for spot, visits in histories.items()}
-    if not regrades:
-        first, *others = dict.fromkeys(place.visits[-1].scheme for own in places.values() for place in own)
+    sheets = [OpenedSurface(library, each.id).sheet for each in saved]
+    if regrades:
+        sheets = [replace(each, findings=findings_of(each.surface.result, heading.scheme)) for each in sheets]
+    else:
+        schemes = [place.visits[-1].scheme for own in places.values() for place in own]
+        first, *others = dict.fromkeys(schemes + [each.findings.scheme for each in sheets])
         heading = replace(heading, scheme=first, other_schemes=tuple(others))
     for spot, visits in histories.items():
         try:
@@ -55,7 +63,12 @@ def structure_report(heading: Heading, library: Library, structure: Structure, *
         except HairlineError as error:
             failures.append((spot.name, str(error)))
     overview = partial(_write_overview, library=library, structure=structure, spots=list(histories), heading=heading)
-    return report_on("Structure report", heading, subjects, failures, _growth_words(list(histories)), overview)
+    growth = [*(_growth_words(list(histories)) if histories else ())]
+    growth += [f"{each.name}: {surface_words(each, heading.unit)}" for each in saved]
+    surfaces = [SurfaceSubject.of(sheet, ()) for sheet in sheets]
+    return report_on(
+        "Structure report", heading, subjects, failures, growth, overview if histories else None, surfaces=surfaces
+    )
 
 
 def _subjects(

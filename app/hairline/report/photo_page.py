@@ -3,10 +3,20 @@
 from dataclasses import dataclass
 from functools import partial
 
+from hairline.core.text import counted
 from hairline.grading.findings import Findings, severity, widest_first
 from hairline.measurement.defects import CRACK
 from hairline.presentation.drawing.painter import Painter
-from hairline.presentation.wording import Unit, Units, answer, doubt_words, grade_words, scale_words
+from hairline.presentation.wording import (
+    Unit,
+    Units,
+    answer,
+    defect_name,
+    doubt_words,
+    extent_words,
+    grade_words,
+    scale_words,
+)
 from hairline.report import pictures
 from hairline.report.document import INK, QUIET, ROW_MM, Column, Document, TableRow
 from hairline.report.subject import Subject, colour_of
@@ -19,6 +29,7 @@ _COLUMNS = (
     Column("Widest", 0.24, "R"),
     Column("Grade", 0.36),
 )
+_AREA_COLUMNS = (Column("Defect", 0.32), Column("Area", 0.28, "R"), Column("Extent", 0.4))
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,7 @@ def write_photo(document: Document, subject: Subject, number: int, link: int, la
     size_pt = 7 if layout.is_beside else 8
     document.paragraph(_circumstances(subject, findings, units), size_pt, QUIET)
     write_cracks(document, subject, findings, units, layout.most_cracks, size_pt)
+    write_areas(document, findings, units, layout.most_cracks, size_pt)
     document.set_y(max(document.y, below) if document.page_no() == page else document.y)
     if subject.more:
         subject.more(document)
@@ -77,6 +89,24 @@ def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
         findings.advice and findings.advice.partition(". ")[0],
     ]
     return ". ".join(filter(None, parts)) + "."
+
+
+def write_areas(document: Document, findings: Findings, units: Units, most: int, size_pt: float) -> None:
+    listed = findings.areas[:most]
+    rows = (
+        TableRow(
+            (defect_name(each.area), units.area(each.size.area, each.size.uncertainty), extent_words(each, units)),
+            QUIET if each.area.is_suspected else INK,
+        )
+        for each in listed
+    )
+    document.grid(_AREA_COLUMNS, rows, size_pt)
+    notes = [f"{defect_name(each.area)}: {each.area.note}" for each in listed if each.area.note]
+    notes += [f"The exported table has {counted(len(findings.areas) - most, 'more area')}."] * (
+        len(findings.areas) > most
+    )
+    if notes:
+        document.paragraph("\n".join(notes), size_pt)
 
 
 def write_cracks(

@@ -7,7 +7,7 @@ from hairline.presentation.drawing.painter import Painter
 from hairline.presentation.wording import Unit, Units
 from hairline.report import pictures
 from hairline.report.document import QUIET, Document
-from hairline.report.photo_page import write_cracks
+from hairline.report.photo_page import write_areas, write_cracks
 from hairline.report.subject import Subject
 from hairline.survey.summary import Summary
 
@@ -56,3 +56,4 @@ def write_surface(document: Document, surface: SurfaceSubject, link: int, most_b
     document.ln(size_mm[1] + 2)
     document.paragraph(" ".join(notes), 8, QUIET)
     write_cracks(document, surface.subject, findings, units, _MOST_CRACKS, 8)
+    write_areas(document, findings, units, _MOST_CRACKS, 8)

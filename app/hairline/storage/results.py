@@ -21,7 +21,15 @@ from hairline.imaging.photo import Photo, PhotoInfo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.pipeline import Detection, Inspection
 from hairline.inspection.result import Result
-from hairline.inspection.serialiser import MALFORMED, packed, result_from, result_values, unpacked
+from hairline.inspection.serialiser import (
+    MALFORMED,
+    area_from,
+    defect_values,
+    packed,
+    result_from,
+    result_values,
+    unpacked,
+)
 from hairline.presentation.exports.pictures import mask_png
 from hairline.storage.database import Store, UnreadableResultError
 
@@ -82,7 +90,9 @@ class StoredInspection:
         result = self.result
         with _readable():
             mask = decoded(self.mask)
-            detection = self._detection() or Detection(mask, None, mask)
+            detection = self._detection() or Detection(
+                mask, None, mask, areas=tuple(each for each in result.areas if not each.is_confirmed)
+            )
         return Inspection(
             photo=replace(photo, name=result.photo.name),
             model=result.model,
@@ -123,9 +133,9 @@ class StoredInspection:
             return None
         values = unpacked(self.detection)
         calibration, settings = Calibration.from_values(values["calibration"]), MaskSettings.from_values(values["mask"])
-        detection = Detection(
-            decoded(self.probability), values["threshold"], decoded(self.detected), calibration, settings
-        )
+        areas = tuple(map(area_from, values.get("areas", ())))
+        probability, mask = decoded(self.probability), decoded(self.detected)
+        detection = Detection(probability, values["threshold"], mask, calibration, settings, areas)
         _ENCODED[detection] = self.detection, self.detected, self.probability
         return detection
 
@@ -181,6 +191,7 @@ def _encoded(detection: Detection) -> tuple[bytes, bytes, bytes]:
         "threshold": detection.threshold,
         "calibration": asdict(detection.calibration),
         "mask": asdict(detection.settings),
+        "areas": list(map(defect_values, detection.areas)),
     }
     probability = cv2.threshold(detection.probability, _IRRELEVANT, 0, cv2.THRESH_TOZERO)[1]
     return packed(values), as_png(detection.mask, is_bilevel=True), as_png(probability)

@@ -8,12 +8,13 @@ from pathlib import Path
 from hairline.core.errors import HairlineError
 from hairline.core.files import atomic_write
 from hairline.core.folders import data_folder
-from hairline.detection.model import load_model
+from hairline.detection.model import SHIPPED_AREAS, finds_areas, load_area_model, load_model
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
 from hairline.presentation.wording import Unit
 
-OWN_LIMIT = "own"
+OWN_LIMIT, CRACKS_ONLY = "own", "none"
 _FORMAT = 1
+_FOLDERS = {"model": "models", "area_model": "models/areas"}
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,15 @@ class Settings:
     scheme_name: str = DEFAULT_SCHEME  # or OWN_LIMIT
     own_limit_mm: float = 0.3
     model: str = "default"
+    area_model: str = SHIPPED_AREAS  # or CRACKS_ONLY
     provider: str = "auto"
     inspector: str = ""  # the name on reports
+    own_kinds: tuple[str, ...] = ()  # of areas
+
+    @property
+    def areas(self) -> str | None:
+        """As `load_model` takes it."""
+        return None if self.area_model == CRACKS_ONLY else self.area_model
 
     @property
     def scheme(self) -> Scheme:
@@ -50,19 +58,23 @@ def _path() -> Path:
     return data_folder() / "settings.json"
 
 
-def own_models() -> dict[str, str]:
+def own_models(setting: str) -> dict[str, str]:
     """Each one's file, and its name."""
-    return {str(path): path.stem for path in sorted((data_folder() / "models").glob("*.onnx"))}
+    return {str(path): path.stem for path in sorted((data_folder() / _FOLDERS[setting]).glob("*.onnx"))}
 
 
-def add_model(path: Path) -> str:
-    """Keeps a copy, so that the run's folder may go. Every run's file has one name, so the copy gets its own."""
+def add_model(path: Path) -> dict[str, str]:
+    """Keeps a copy, so that the run's folder may go, and gives the setting that uses it.
+
+    Every run's file has one name, so the copy gets its own.
+    """
     try:
-        recipe = load_model(str(path), "cpu").description.recipe
+        setting = "area_model" if finds_areas(str(path)) else "model"
+        recipe = (load_model(str(path), "cpu") if setting == "model" else load_area_model(str(path))).description.recipe
     except HairlineError as error:
         raise HairlineError(str(error).removeprefix(f"{path}: ")) from error
     content = path.read_bytes()
     stem = "".join(each for each in recipe[:40] if each.isalnum() or each == "-") or "model"
-    copy = data_folder() / "models" / f"{stem}-{hashlib.sha256(content).hexdigest()[:6]}.onnx"
+    copy = data_folder() / _FOLDERS[setting] / f"{stem}-{hashlib.sha256(content).hexdigest()[:6]}.onnx"
     atomic_write(copy, content)
-    return str(copy)
+    return {setting: str(copy)}

@@ -29,7 +29,7 @@ from hairline.survey.survey import Done, Survey
 Report = Callable[[str, float], None]
 
 # Photos that were taken further apart are of two visits, and the better one would hide what the other shows.
-_ONE_VISIT = timedelta(days=30)
+_ONE_VISIT = timedelta(days=7)
 _SIGNATURES_AT_HAND, _KEPT_TOGETHER = 128, 16
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Protocol
 from hairline import __version__
 from hairline.core.arrays import Mask
 from hairline.core.errors import HairlineError
+from hairline.detection.area_model import AreaModel
 from hairline.detection.model import Model, model_from
 from hairline.imaging.photo import read_original
 from hairline.inspection.corrections import Correction
@@ -29,7 +30,10 @@ _RESTART_SECONDS = 10
 _PHOTOS_A_WORKER = 2
 _NO_WORKER = "the cluster has no worker left"
 
-_model_from = lru_cache(maxsize=1)(model_from)
+
+@lru_cache(maxsize=1)
+def _model_from(file: bytes, areas: bytes | None, name: str, provider: str) -> Model:
+    return replace(model_from(file, name, provider), areas=AreaModel("", areas) if areas else None)
 
 
 class Runner(Protocol):
@@ -61,7 +65,15 @@ def cluster(address: str, model: Model, provider: str) -> Iterator[Workers]:
     given_up = Event()
 
     def examine_there(path: Path, corrections: tuple[Correction, ...], content: bytes | None) -> StoredInspection:
-        given = model.file, model.name, provider, path.name, corrections, content or read_original(path)
+        given = (
+            model.file,
+            model.areas.file if model.areas else None,
+            model.name,
+            provider,
+            path.name,
+            corrections,
+            content or read_original(path),
+        )
         return run(_examine_here, __version__, *given)
 
     def run[**P, T](work: Callable[P, T], /, *arguments: P.args, **keywords: P.kwargs) -> T:
@@ -94,8 +106,15 @@ def cluster(address: str, model: Model, provider: str) -> Iterator[Workers]:
 
 
 def _examine_here(
-    version: str, file: bytes, name: str, provider: str, photo: str, corrections: tuple[Correction, ...], content: bytes
+    version: str,
+    file: bytes,
+    areas: bytes | None,
+    name: str,
+    provider: str,
+    photo: str,
+    corrections: tuple[Correction, ...],
+    content: bytes,
 ) -> StoredInspection:
     if version != __version__:
         raise HairlineError(f"a worker has Hairline {__version__}, and this machine {version}")
-    return examine(_model_from(file, name, provider), Path(photo), corrections, content)
+    return examine(_model_from(file, areas, name, provider), Path(photo), corrections, content)

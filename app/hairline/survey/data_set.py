@@ -1,6 +1,7 @@
 """The photos that an inspector has corrected or checked, in the library and in surveys, as a set to train on."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,13 +10,17 @@ import numpy as np
 
 from hairline.core.errors import HairlineError
 from hairline.core.files import atomic_folder, atomic_write, clear_leftovers
+from hairline.geometry.homography import similarity
+from hairline.geometry.regions import moved
 from hairline.imaging.encoding import as_png
-from hairline.imaging.photo import read_original, read_photo
+from hairline.imaging.photo import PhotoInfo, read_original, read_photo
+from hairline.inspection.areas import marks_in
 from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
 from hairline.library.entries import Visit
 from hairline.library.library import Library
 from hairline.library.results import stored_inspection
+from hairline.presentation.exports.area_picture import areas_png
 from hairline.survey.ledger import Entry, Ledger
 from hairline.survey.photos import holds
 from hairline.survey.settings import SurveySettings
@@ -96,6 +101,12 @@ def _write(inspection: Inspection, original: Path, folder: Path, stem: str) -> N
     else:
         atomic_write(folder / "images" / f"{stem}.png", as_png(inspection.photo.pixels[region]))
     atomic_write(folder / "masks" / f"{stem}.png", as_png(mask))
+    if marks := marks_in(inspection.corrections):
+        shift, size = similarity((-left, -top)), PhotoInfo("", width_px=mask.shape[1], height_px=mask.shape[0])
+        areas = [replace(area, outlines=moved(area.outlines, shift)) for area in inspection.areas]
+        settled, open_ = ([area for area in areas if area.is_suspected == is_open] for is_open in (False, True))
+        looked_for = [mark.before.kind for mark in marks if mark.before]
+        atomic_write(folder / "defects" / f"{stem}.png", areas_png(size, settled, open_, looked_for))
     if inspection.suspected:
         unknown = cv2.dilate(cv2.subtract(inspection.found_mask()[region], mask), _UNKNOWN_RIM)
         atomic_write(folder / "unknown" / f"{stem}.png", as_png(unknown))

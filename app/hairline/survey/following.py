@@ -5,12 +5,12 @@ from os.path import lexists, realpath
 from pathlib import Path
 
 from hairline.core.errors import HairlineError
-from hairline.presentation.exports.names import DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
+from hairline.presentation.exports.names import AREAS_SUFFIX, DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from hairline.survey.jobs import Job
 from hairline.survey.ledger import Entry, Ledger, Owner
 from hairline.survey.photos import holds, sha256_of
 
-_SUFFIXES = (RECORD_SUFFIX, MASK_SUFFIX, DRAWING_SUFFIX)
+_SUFFIXES = (RECORD_SUFFIX, MASK_SUFFIX, AREAS_SUFFIX, DRAWING_SUFFIX)
 
 
 def owner_of(ledger: Ledger, job: Job) -> Owner | None:

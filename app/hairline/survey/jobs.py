@@ -10,7 +10,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from hairline.core.errors import HairlineError
-from hairline.presentation.exports.names import MASK_SUFFIX, RECORD_SUFFIX
+from hairline.presentation.exports.names import MAP_PICTURE, MAP_STEM, MASK_SUFFIX, RECORD_SUFFIX
 from hairline.survey.ledger import Ledger, Owner
 from hairline.survey.photos import find_photos, holds, sha256_of
 
@@ -36,12 +36,15 @@ class Job:
         return self.stem.as_posix() + suffix
 
 
-def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ()) -> list[Job]:
+def plan(
+    inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = (), *, beside_map: bool = False
+) -> list[Job]:
     """A photo keeps the place that it had, whatever is added beside it. One that has gone missing keeps its job.
 
-    `left_out` has the real paths of those that the inspector took out of the survey.
+    `left_out` has the real paths of those that the inspector took out of the survey. Results `beside_map` leave its
+    files their names.
     """
-    names = find_photos(inputs)
+    names = {photo: name for photo, name in find_photos(inputs).items() if photo in inputs or not _is_a_map(photo)}
     owners = ledger.owners()
     present = {realpath(photo) for photo in names}
     had = {(str(owner.path), stem.parent): stem for stem, owner in owners.items() if str(owner.path) in present}
@@ -49,6 +52,10 @@ def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ())
 
     def is_free(stem: Path, photo: Path) -> bool:
         files = [stem.as_posix() + suffix for suffix in (RECORD_SUFFIX, MASK_SUFFIX)]
+        if beside_map and MAP_STEM.fullmatch(_key(stem)):
+            if _key(stem) in held:
+                raise HairlineError(f"the results of {photo} have the name of a map's file; choose another folder")
+            return False
         if _key(stem) in held:
             owner = owners[held[_key(stem)]]
             path, sha256 = str(owner.path), owner.sha256
@@ -72,6 +79,10 @@ def plan(inputs: Sequence[Path], ledger: Ledger, left_out: Collection[str] = ())
     missing_paths = {str(job.photo) for job in missing}
     jobs = [job for job in jobs if realpath(job.photo) not in missing_paths]
     return [job for job in jobs + missing if realpath(job.photo) not in left_out]
+
+
+def _is_a_map(photo: Path) -> bool:
+    return bool(MAP_PICTURE.fullmatch(photo.name)) and Ledger(photo.parent).may_write(photo.name)
 
 
 def _missing(inputs: Sequence[Path], jobs: Sequence[Job], owners: Owners, ledger: Ledger) -> list[Job]:

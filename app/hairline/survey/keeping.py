@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from hairline.library.library import Library
+from hairline.library.surface_rows import surfaces_of
 from hairline.library.surfaces import OpenedSurface, save_surface
 from hairline.survey.surfaces import Mapped
 from hairline.survey.survey import Survey
@@ -17,10 +18,13 @@ def keep_surface(
     taken_at: datetime | None,
     progress: Callable[[float], None],
 ) -> OpenedSurface:
-    """Under the names of a structure and a surface. It is compared with the last survey that has them."""
+    """Under the names of a structure and a surface. It is compared with the surveys before and after it."""
     photos = ((survey.file(done), survey.stored(done)) for done in mapped.photos)
     with library.writing() as store:
         saved = save_surface(store, *names, mapped.sheet, photos, taken_at)
+        later = [each for each in surfaces_of(store, saved.structure_id) if each.past_id == saved.id]
+    for each in later:
+        OpenedSurface(library, each.id).compare(progress)
     opened = OpenedSurface(library, saved.id)
     opened.compare(progress)
     return opened

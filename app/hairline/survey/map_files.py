@@ -7,10 +7,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from hairline.presentation.exports.names import CRACK_LINES, MAP, SURFACE_COMPARISON, SURFACE_DRAWING, SURFACE_PICTURE
+from hairline.presentation.exports.names import (
+    AREA_OUTLINES,
+    CRACK_LINES,
+    MAP,
+    SURFACE_COMPARISON,
+    SURFACE_DRAWING,
+    SURFACE_PICTURE,
+)
 from hairline.presentation.exports.surfaces import (
+    area_features,
+    as_geojson,
     crack_features,
-    cracks_geojson,
     map_json,
     surface_drawing,
     surface_picture,
@@ -36,7 +44,9 @@ def write_map(mapper: Mapper, surfaces: SurveyMap, write: Writer, report: Report
         features += crack_features(sheet)
     write(MAP, map_json(records))
     if any(sheet.georeference and sheet.georeference.is_on_earth for sheet in surfaces.sheets):
-        write(CRACK_LINES, cracks_geojson(features))
+        write(CRACK_LINES, as_geojson(features))
+    if areas := [each for sheet in surfaces.sheets for each in area_features(sheet)]:
+        write(AREA_OUTLINES, as_geojson(areas))
 
 
 def sheet_zip(sheet: Sheet) -> bytes:
@@ -60,7 +70,7 @@ def _write_sheet(sheet: Sheet, write: Writer) -> tuple[str, str]:
 
 def withdraw_map(ledger: Ledger) -> None:
     """Before a new one is written, so that no file of the last is taken for one of it."""
-    for name in (MAP, CRACK_LINES):
+    for name in (MAP, CRACK_LINES, AREA_OUTLINES):
         ledger.withdraw(name)
     for pattern in (SURFACE_PICTURE, SURFACE_DRAWING, SURFACE_COMPARISON):
         for path in ledger.folder.glob(pattern.format("[0-9]*")):

@@ -2,26 +2,25 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hairline.core.errors import HairlineError, cause_of
 from hairline.imaging.photo import PHOTO_SUFFIXES
 from hairline.presentation.exports.names import (
+    AREAS_SUFFIX,
     BESIDE_SUFFIX,
     CHANGE_MAP,
     COMPARISON,
     LEDGER,
     MAP,
+    MAP_PICTURE,
     MASK_SUFFIX,
     OVERLAY_SUFFIX,
-    SURFACE_PICTURE,
 )
 
 # Hidden folders, and those in which a file server or Windows keeps thumbnails and deleted files.
 _NOT_THE_USERS = (".", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
-_SURFACE_PICTURE = re.compile(SURFACE_PICTURE.format(r"[\d-]+(\.changes[\d-]*)?"))
 
 
 def find_photos(inputs: Sequence[Path]) -> dict[Path, Path]:
@@ -39,7 +38,7 @@ def is_taken(name: Path) -> bool:
     """Whether a file of this name, in a folder, is one to inspect."""
     return (
         name.suffix.lower() in PHOTO_SUFFIXES
-        and not name.name.endswith((MASK_SUFFIX, OVERLAY_SUFFIX, BESIDE_SUFFIX))
+        and not name.name.endswith((MASK_SUFFIX, AREAS_SUFFIX, OVERLAY_SUFFIX, BESIDE_SUFFIX))
         and not any(part.startswith(_NOT_THE_USERS) for part in name.parts)
     )
 
@@ -78,6 +77,7 @@ def _photos_in(root: Path) -> Iterator[Path]:
             path for name in files if (path := Path(folder, name)).is_symlink() and not (path.suffix or path.exists())
         )
         ours = {CHANGE_MAP} if COMPARISON in files else set()
-        ours.update(filter(_SURFACE_PICTURE.fullmatch, files) if LEDGER in files or MAP in files else ())
+        # Where there is a ledger, it knows better.
+        ours.update(filter(MAP_PICTURE.fullmatch, files) if MAP in files and LEDGER not in files else ())
         yield from (Path(folder, name) for name in files if is_taken(Path(name)) and name not in ours)
     yield from (Path(error.filename) for error in closed)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hairline.detection.model import SHIPPED_AREAS
 from hairline.grading.schemes import Scheme, scheme_from, scheme_values
 from hairline.measurement.scale import GivenScale
 from hairline.survey.jobs import Job, plan
@@ -21,6 +22,7 @@ class SurveySettings:
     scheme: Scheme | None = None
     model: str | None = None
     left_out: list[str] = field(default_factory=list)  # the real paths of photos that the inspector took out
+    area_model: str | None = SHIPPED_AREAS  # with a `model`; None for cracks only
     joins: bool = True  # photos that overlap are joined into surfaces
 
     def jobs(self, ledger: Ledger) -> list[Job]:
@@ -35,6 +37,7 @@ class SurveySettings:
             "scheme": self.scheme and scheme_values(self.scheme),
             "model": self.model,
             "left_out": self.left_out,
+            "area_model": self.area_model,
             "joins": self.joins,
         }
         ledger.keep_note(_NOTE, values)
@@ -52,5 +55,6 @@ class SurveySettings:
             scheme=values["scheme"] and scheme_from(values["scheme"]),
             model=values["model"],
             left_out=values.get("left_out", []),
+            area_model=values.get("area_model", SHIPPED_AREAS),
             joins=values.get("joins", True),
         )

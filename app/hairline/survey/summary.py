@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from hairline.grading.findings import Finding, Findings, severity
+from hairline.grading.quantities import AreaTotal, area_totals
 from hairline.grading.schemes import MAY_BE_OVER, NO_PRIORITY, Grade, Priority
 from hairline.measurement.defects import CRACK
-from hairline.presentation.wording import Unit, Units, answer, with_suspected
+from hairline.presentation.wording import Unit, Units, answer, area_answer, area_words, with_suspected
 
 NO_SCALE, NO_CRACKS, TOO_COARSE = "No scale", "No cracks", "Too coarse to judge"
 ONLY_SUSPECTED = "Only suspected cracks"
@@ -67,13 +68,15 @@ class Summary:
     words: str  # the answer in millimetres, with any advice
     questions: tuple[Question, ...]
     widest_suspected: float | None
+    areas: tuple[AreaTotal, ...]
+    suspected_areas: int
 
     @classmethod
     def of(cls, findings: Findings) -> "Summary":
         result, widest = findings.result, findings.widest
         scale, origin = result.scale, result.photo.origin
         worst = max(findings.cracks, key=severity, default=None) if scale else None
-        questions = questions_on(findings)
+        questions, units = questions_on(findings), Units.of(findings, "mm")
         may_be_worse = findings.is_too_coarse or any(each.is_suspected and each.decides_grade for each in questions)
         return cls(
             cracks=len(findings.cracks),
@@ -91,9 +94,11 @@ class Summary:
             place=origin.place,
             model=result.model,
             is_corrected=bool(result.correction_count),
-            words=". ".join(filter(None, (answer(findings, Units.of(findings, "mm")), findings.advice))),
+            words=". ".join(filter(None, (answer(findings, units), area_answer(findings, units), findings.advice))),
             questions=questions,
             widest_suspected=findings.widest_suspected.size.max_width if findings.widest_suspected else None,
+            areas=area_totals(findings),
+            suspected_areas=sum(each.area.is_suspected for each in findings.areas),
         )
 
     @property
@@ -102,8 +107,8 @@ class Summary:
 
     @property
     def shows_any(self) -> bool:
-        """Whether it has a counted or a suspected crack."""
-        return bool(self.cracks or self.suspected)
+        """Whether it has a counted or a suspected defect."""
+        return bool(self.cracks or self.suspected or self.areas or self.suspected_areas)
 
     @property
     def status(self) -> str:
@@ -133,7 +138,8 @@ class Summary:
         if self.widest is not None:
             found = f"{CRACK.counted(self.cracks)}, widest {units.width(self.widest)}"
             found += " (in doubt)" if self.is_in_doubt else ""
-        return with_suspected(found, self.suspected, units.width(self.widest_suspected or 0))
+        cracks = with_suspected(found, self.suspected, units.width(self.widest_suspected or 0))
+        return ". ".join(filter(None, (cracks, area_words(self.areas, self.suspected_areas, units))))
 
     def to_json(self) -> str:
         """For a cache, which no other version of Hairline reads."""
@@ -144,7 +150,7 @@ class Summary:
         values = json.loads(text)
         grade, place = values["grade"] and Grade(**values["grade"]), values["place"] and tuple(values["place"])
         questions = tuple(Question(**each | {"seed": tuple(each["seed"])}) for each in values["questions"])
-        priority = Priority(*values["priority"])
+        priority, values["areas"] = Priority(*values["priority"]), tuple(AreaTotal(**each) for each in values["areas"])
         return cls(**values | {"grade": grade, "place": place, "priority": priority, "questions": questions})
 
 

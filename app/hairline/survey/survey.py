@@ -27,8 +27,9 @@ from hairline.inspection.pipeline import Inspection, inspect
 from hairline.inspection.result import METHOD, Result
 from hairline.inspection.serialiser import packed, scale_from, scale_values, unpacked
 from hairline.measurement.scale import GivenScale, Scale
+from hairline.presentation.exports.area_picture import areas_png
 from hairline.presentation.exports.dxf import cracks_dxf
-from hairline.presentation.exports.names import DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
+from hairline.presentation.exports.names import AREAS_SUFFIX, DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from hairline.presentation.exports.records import inspection_json
 from hairline.presentation.exports.table import Row, crack_rows
 from hairline.storage.results import LARGEST_PREVIEW_PX, StoredInspection
@@ -42,6 +43,8 @@ from hairline.survey.summary import Summary
 
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
+# Raise it when the same result would give other files or another summary.
+_FILES = 2
 MISSING = "the photo is no longer there, and this is its stored result"
 
 
@@ -209,7 +212,8 @@ class Survey:
         """Tells this model or mask, and the method of measuring, from any other."""
         if isinstance(self.finder, Model):
             model = hashlib.sha256(self.finder.file).hexdigest(), self.finder.name, self.finder.processor
-            return f"model {_digest(METHOD, *model)}"
+            areas = self.finder.areas and hashlib.sha256(self.finder.areas.file).hexdigest()
+            return f"model {_digest(METHOD, *model, areas)}"
         return f"mask {_digest(METHOD, hashlib.sha256(self.finder.tobytes()).hexdigest())}"
 
     def _entry(self, done: Done) -> Entry:
@@ -247,7 +251,7 @@ class Survey:
     def _graded_by(self, job: Job, entry: Entry) -> str:
         terms = scheme_values(self.scheme), self.given_scale.mm_per_px, self.given_scale.distance_m
         own = (entry.edits or b"").hex(), bool(entry.is_checked), self.ledger.note(_lent_note(job))
-        return _digest(__version__, *own, *terms, job.title, job.photo.name)
+        return _digest(__version__, _FILES, *own, *terms, job.title, job.photo.name)
 
     def _is_published(self, job: Job, entry: Entry, owner: Owner) -> bool:
         """Whether its files are there and still hold."""
@@ -275,13 +279,15 @@ class Survey:
         is_regraded_by_scale = was[0] != graded_as[0] and was[1:] != graded_as[1:]
         entry = replace(entry, is_checked=bool(entry.is_checked) and not is_regraded_by_scale)
 
-        mask, record, drawing = map(job.file, (MASK_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
+        mask, areas, record, drawing = map(job.file, (MASK_SUFFIX, AREAS_SUFFIX, RECORD_SUFFIX, DRAWING_SUFFIX))
         files = {mask: stored.mask}
+        if findings.areas:
+            files[areas] = areas_png(stored.result.photo, stored.result.areas)
         if summary.mm_per_px and lexists(ledger.folder / drawing) and ledger.may_write(drawing):
             files[drawing] = cracks_dxf(findings)
         files[record] = inspection_json(findings, owner.sha256, is_checked=entry.is_checked)
         # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
-        for name in (record, drawing, mask):
+        for name in (record, drawing, areas, mask):
             ledger.withdraw(name)
         ledger.publish(
             job.stem,

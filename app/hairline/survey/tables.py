@@ -13,11 +13,11 @@ from hairline.core.text import storable
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX
 from hairline.presentation.exports.records import figure
-from hairline.presentation.exports.table import as_csv, cracks_csv, surface_rows
+from hairline.presentation.exports.table import area_rows, areas_csv, as_csv, cracks_csv, surface_rows
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import MISSING, Done, Failed, Survey
 
-CRACKS, PHOTOS, PLACES = "cracks.csv", "photos.csv", "photos.geojson"
+CRACKS, AREAS, PHOTOS, PLACES = "cracks.csv", "defects.csv", "photos.csv", "photos.geojson"
 _COLUMNS = (
     *("photo", "standing", "borderline", "cracks", "length_mm", "max_width_mm", "width_uncertainty_mm", "length_px"),
     *("max_width_px", "width_in_doubt", "scale_source", "mm_per_px", "checked", "corrected", "taken_at"),
@@ -27,10 +27,11 @@ _COLUMNS = (
 
 
 def tables_of(survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed]) -> dict[str, Callable[[], bytes] | None]:
-    """What makes each, by its file's name. There are no places where no photo has one."""
+    """What makes each, by its file's name. A table that would have no place or no area is not made."""
     done = sorted(surfaces.done, key=lambda each: each.job.stem)
     return {
         CRACKS: partial(_cracks_csv, survey, surfaces),
+        AREAS: partial(_areas_csv, survey, surfaces) if _has_areas(surfaces) else None,
         PHOTOS: partial(_photos_csv, surfaces, failed),
         PLACES: partial(_photos_geojson, done) if any(each.summary.place for each in done) else None,
     }
@@ -49,6 +50,20 @@ def write_tables(
 def _cracks_csv(survey: Survey, surfaces: SurveyMap) -> bytes:
     joined = (row for sheet in surfaces.sheets for row in surface_rows(sheet))
     return cracks_csv(chain(joined, (row for each in surfaces.alone for row in survey.crack_rows(each))))
+
+
+def _has_areas(surfaces: SurveyMap) -> bool:
+    return any(sheet.findings.areas for sheet in surfaces.sheets) or any(map(_shows_areas, surfaces.alone))
+
+
+def _shows_areas(done: Done) -> bool:
+    return bool(done.summary.areas or done.summary.suspected_areas)
+
+
+def _areas_csv(survey: Survey, surfaces: SurveyMap) -> bytes:
+    joined = (row for sheet in surfaces.sheets for row in area_rows(sheet.name, sheet.findings))
+    alone = filter(_shows_areas, surfaces.alone)
+    return areas_csv(chain(joined, (row for each in alone for row in area_rows(each.job.title, survey.findings(each)))))
 
 
 def _photos_csv(surfaces: SurveyMap, failed: Sequence[Failed]) -> bytes:

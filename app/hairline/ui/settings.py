@@ -10,11 +10,11 @@ from hairline import __version__
 from hairline.core.errors import HairlineError
 from hairline.core.typed import LIMIT_MM
 from hairline.detection.description import NON_COMMERCIAL_NOTICE
-from hairline.detection.model import shipped_models
+from hairline.detection.model import SHIPPED_AREAS, shipped_models
 from hairline.grading.schemes import SCHEMES
 from hairline.presentation.exports.card import card_pdf
 from hairline.presentation.wording import Units
-from hairline.storage.settings import OWN_LIMIT, add_model, own_models
+from hairline.storage.settings import CRACKS_ONLY, OWN_LIMIT, add_model, own_models
 from hairline.ui.messages import errors_shown, sentence, tell
 from hairline.ui.theme import TOUCH_PX, heading, panel, quiet, reading_column
 from hairline.ui.transfer import Transfer, save_file
@@ -33,6 +33,7 @@ class SettingsScreen:
             "unit": self._dropdown("unit", "Units", {"mm": "Millimetres", "in": "Inches"}),
             "scheme_name": self._dropdown("scheme_name", "Grade by", schemes),
             "model": self._dropdown("model", "Model", {}),
+            "area_model": self._dropdown("area_model", "Areas", {}),
             "provider": self._dropdown("provider", "Processor", {"auto": "Automatic", "cpu": "CPU", "cuda": "CUDA"}),
         }
         self._limit = ft.TextField(
@@ -46,7 +47,7 @@ class SettingsScreen:
             on_click=partial(save_card, page, transfer),
         )
         own = ft.OutlinedButton("Add your own model", ft.Icons.ADD, height=TOUCH_PX, on_click=self._add_model)
-        unit, scheme, model, provider = (
+        unit, scheme, model, areas, provider = (
             ft.Semantics(content=ft.Row([each]), label=f"{each.label}", container=True)
             for each in self._choices.values()
         )
@@ -58,7 +59,7 @@ class SettingsScreen:
                 quiet("Print it at actual size. Hold it beside a crack, and the photo measures itself."),
                 ft.Row([card]),
             ),
-            panel(heading("Detection", 16), model, self._about_model, ft.Row([own]), provider, self._processor),
+            panel(heading("Detection", 16), model, self._about_model, areas, ft.Row([own]), provider, self._processor),
             about(),
         )
         self._fill()
@@ -84,7 +85,7 @@ class SettingsScreen:
         with errors_shown(self._page, "This setting cannot be used"):
             await self._workspace.change_settings(**changes)
             await self.show_processor()
-            if "model" in changes and (shown := self._workspace.shown):
+            if changes.keys() & {"model", "area_model"} and (shown := self._workspace.shown):
                 is_anew = await self._workspace.detect_anew()
                 outcome = "has been inspected again with this model" if is_anew else "keeps its stored cracks"
                 tell(self._page, f"{shown.photo.name} {outcome}.")
@@ -93,7 +94,7 @@ class SettingsScreen:
         if file := await self._transfer.choose("Add a model", suffixes=()):
             with errors_shown(self._page, f"Cannot use {file.name}"):
                 async with self._transfer.fetch(file) as path:
-                    await self._change(model=await asyncio.to_thread(add_model, path))
+                    await self._change(**await asyncio.to_thread(add_model, path))
                 self._fill()
                 self._page.update()
 
@@ -117,8 +118,11 @@ class SettingsScreen:
 
     def _fill(self) -> None:
         settings = self._workspace.settings
-        models = {name: name for name in shipped_models()} | own_models()
-        self._choices["model"].options = [ft.DropdownOption(key, words) for key, words in models.items()]
+        areas = {SHIPPED_AREAS: "Find areas too", CRACKS_ONLY: "Cracks only"}
+        for setting, shipped in {"model": {name: name for name in shipped_models()}, "area_model": areas}.items():
+            self._choices[setting].options = [
+                ft.DropdownOption(*each) for each in (shipped | own_models(setting)).items()
+            ]
         for name, dropdown in self._choices.items():
             dropdown.value = getattr(settings, name)
         self._limit.visible = settings.scheme_name == OWN_LIMIT

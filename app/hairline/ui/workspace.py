@@ -16,7 +16,9 @@ from hairline.grading.schemes import Scheme
 from hairline.imaging.photo import Photo, read_original, read_photo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import Correction, answer_on
+from hairline.inspection.marking import answer_on_area
 from hairline.inspection.pipeline import Inspection, inspect
+from hairline.measurement.defects import Area
 from hairline.measurement.scale import Scale
 from hairline.presentation.drawing.painter import Painter
 from hairline.presentation.wording import Units
@@ -61,6 +63,7 @@ class Shown:
     units: Units = field(default_factory=lambda: Units("px"))
     selected: Finding | None = None
     probe: Probe | None = None
+    selected_area: int | None = None  # its number
 
 
 class Workspace:
@@ -115,8 +118,10 @@ class Workspace:
     def note_exported(self, inspection: Inspection) -> None:
         self._exported = inspection.corrections
 
-    async def model(self, name: str | None = None) -> Model:
-        return await asyncio.to_thread(_cached_model, name or self.settings.model, self.settings.provider)
+    async def model(self, names: tuple[str, str | None] | None = None) -> Model:
+        """Those of cracks and of areas, where they are not the settings'."""
+        cracks, areas = names or (self.settings.model, self.settings.areas)
+        return await asyncio.to_thread(_cached_model, cracks, self.settings.provider, areas)
 
     async def open(self, path: Path, name: str, progress: Callable[[float], None], taken: bytes | None = None) -> None:
         """Shows the photo at once, then its cracks. If that fails, the last comes back. `taken` is a camera's file."""
@@ -153,7 +158,7 @@ class Workspace:
             self._show(Shown(photo, work.original, Pyramid(photo.pixels), work.is_only_copy, scheme))
             await self._present(lambda: work.inspection)
 
-    async def correct(self, make: Callable[[Inspection], Correction]) -> None:
+    async def correct(self, make: Callable[[Inspection], Correction | None]) -> None:
         async with self._turn:
             await self._correct(make)
 
@@ -163,9 +168,12 @@ class Workspace:
             if self.findings and finding in self.findings.cracks + self.findings.suspected:
                 await self._correct(lambda now: answer_on(finding.crack, now.mask, is_crack=is_crack))
 
-    async def _correct(self, make: Callable[[Inspection], Correction]) -> None:
+    async def answer_area(self, area: Area, *, is_real: bool) -> None:
+        await self.correct(lambda now: answer_on_area(area, is_real=is_real) if area in now.areas else None)
+
+    async def _correct(self, make: Callable[[Inspection], Correction | None]) -> None:
         if now := self.inspection:
-            await self._present(lambda: now.corrected_by(make(now)))
+            await self._present(lambda: now.corrected_by(correction) if (correction := make(now)) else now)
             if self.inspection is not now:
                 self._undone = []
 
@@ -199,7 +207,7 @@ class Workspace:
     async def change_settings(self, **changes: Any) -> None:
         """A model or a processor that cannot be used is refused, and changes nothing."""
         settings = replace(self.settings, **changes)
-        await asyncio.to_thread(_cached_model, settings.model, settings.provider)
+        await asyncio.to_thread(_cached_model, settings.model, settings.provider, settings.areas)
         async with self._turn:
             self.settings = settings
             if now := self.inspection:
@@ -209,7 +217,11 @@ class Workspace:
 
     def select(self, finding: Finding | None, probe: Probe | None = None) -> None:
         if self.shown:
-            self._show(replace(self.shown, selected=finding, probe=probe))
+            self._show(replace(self.shown, selected=finding, probe=probe, selected_area=None))
+
+    def select_area(self, area: Area | None) -> None:
+        if self.shown:
+            self._show(replace(self.shown, selected=None, probe=None, selected_area=area.id if area else None))
 
     async def _present(self, make: Callable[[], Inspection]) -> None:
         scheme = (self.shown and self.shown.scheme) or self.settings.scheme

@@ -18,7 +18,8 @@ def add_grit(rng: np.random.Generator, pixels: Pixels) -> Pixels:
     return darken(pixels, shade.astype(np.float32))
 
 
-def vary_conditions(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+def vary_conditions(rng: np.random.Generator, pixels: Pixels, tinted: float = 0.22) -> Pixels:
+    """`tinted` is the share of crops that get a strong colour."""
     if rng.random() < 0.12:
         shadow = (mottle(rng, pixels.shape, rng.uniform(60, 250)) > 0) * np.float32(rng.uniform(0.25, 0.65))
         pixels = darken(pixels, cv2.GaussianBlur(shadow, (0, 0), rng.uniform(0.6, 3)))
@@ -28,7 +29,7 @@ def vary_conditions(rng: np.random.Generator, pixels: Pixels) -> Pixels:
         gain = np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.05, 3)) * (
             rng.uniform(0.35, 0.7) if rng.random() < 0.1 else 1
         )
-        if rng.random() < 0.22:
+        if rng.random() < tinted:
             # Paint, brick, earth and lamplight: the labelled sets are nearly all grey.
             tint = rng.normal(0, 0.5, 3) if rng.random() < 0.5 else rng.uniform(0.2, 1) * np.array([0, -0.7, -1.7])
             gain *= np.exp(tint - tint.max()) * rng.uniform(1, 1.3)

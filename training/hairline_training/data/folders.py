@@ -89,9 +89,9 @@ def find_labelled(
     return found
 
 
-def find_unlabelled(roots: Sequence[Path]) -> list[LabelledPhoto]:
-    """Every training photo, as if it had no mask."""
-    folders = [folder for folder in _folders(roots, "train", or_unsplit=True) if (folder / "images").is_dir()]
+def find_unlabelled(roots: Sequence[Path], split: str = "train", *, or_unsplit: bool = True) -> list[LabelledPhoto]:
+    """Every photo of one split, as if it had no mask."""
+    folders = [folder for folder in _folders(roots, split, or_unsplit) if (folder / "images").is_dir()]
     return [photo for folder in folders for photo in _photos_in(folder, "images")]
 
 

@@ -1,5 +1,8 @@
 """Which of the public sets forbid commercial use. A set is known by its folder's name."""
 
+from itertools import filterfalse
+
+from hairline.core.errors import HairlineError
 from hairline_training.data.folders import LabelledPhoto
 
 _NON_COMMERCIAL = {"deepcrack", "cfd", "spalls", "conglomerate"}
@@ -18,3 +21,14 @@ def origin_of(photo: LabelledPhoto) -> str:
 
 def forbids_commercial_use(photo: LabelledPhoto) -> bool:
     return origin_of(photo).casefold() in _NON_COMMERCIAL
+
+
+def allowing_commercial_use(
+    photos: list[LabelledPhoto], validation: list[LabelledPhoto]
+) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
+    if barred := sorted({photo.set_name for photo in photos + validation if forbids_commercial_use(photo)}):
+        reason = f"the terms forbid commercial use of photos in {', '.join(barred)}"
+        if photos and all(map(forbids_commercial_use, photos)):
+            raise HairlineError(f"this recipe may learn from none of --data: {reason}. The recipe research takes them")
+        print(f"Leaving some out: {reason}")
+    return list(filterfalse(forbids_commercial_use, photos)), list(filterfalse(forbids_commercial_use, validation))

@@ -1,17 +1,21 @@
 """`hairline-train evaluate`."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hairline.core.errors import HairlineError
 from hairline.core.files import atomic_write
-from hairline.detection.model import load_model, shipped_models
+from hairline.detection.model import finds_areas, load_area_model, load_model, shipped_models
 from hairline_training import run_files
-from hairline_training.data.folders import Data, check_labelled
+from hairline_training.areas.labels import read_marked
+from hairline_training.areas.scoring import scores_by_set
+from hairline_training.data.folders import Data, check_labelled, find_unlabelled
 from hairline_training.evaluation import charts
 from hairline_training.evaluation.categories import as_listed, by_name
 from hairline_training.evaluation.results import Result, as_json, as_tables
 from hairline_training.evaluation.scoring import score
+from hairline_training.evaluation.tables import score_table
 from hairline_training.evaluation.worst import worst_sheet
 from hairline_training.plots import save_figure
 
@@ -25,11 +29,14 @@ def evaluate(
     out: Path | None,
     in_json: bool,
 ) -> None:
+    sources = _named(models)
+    if any(map(finds_areas, sources.values())):
+        _evaluate_areas(sources, data, split, out, in_json)
+        return
     photos = data.labelled(split)
     if not photos:
         raise HairlineError(f"--data holds no photos to score: it needs images/ and masks/, or {split}/ with both")
     categories = as_listed(listing, photos) if listing else by_name(photos)
-    sources = _named(models)
     # Loaded twice, so that a fault is named at once and yet a run's checkpoints are not all in memory.
     thresholds = {name: load_model(source, "cpu").description.threshold for name, source in sources.items()}
     check_labelled(list(categories))
@@ -40,6 +47,19 @@ def evaluate(
     print(as_json(results) if in_json else as_tables(results))
     if out:
         _write(results, provider, out)
+
+
+def _evaluate_areas(sources: Mapping[str, str], data: Data, split: str, out: Path | None, in_json: bool) -> None:
+    models = {name: load_area_model(source) for name, source in sources.items()}
+    if not (photos := find_unlabelled(data.roots, split)):
+        raise HairlineError(f"--data holds no photos to score: it needs images/ and defects/, or {split}/ with both")
+    marked = read_marked(photos, max(model.description.read_px for model in models.values()))
+    scores = {name: scores_by_set(model, marked) for name, model in models.items()}
+    tables = "\n\n".join(f"{name}\n{score_table(by_set)}" for name, by_set in scores.items())
+    print(json.dumps(scores, indent=2) if in_json else tables)
+    if out:
+        atomic_write(out / "scores.txt", tables.encode())
+        atomic_write(out / "scores.json", json.dumps(scores, indent=2).encode())
 
 
 def _named(models: Sequence[str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from hairline_training.networks.hierarchical import HierarchicalNet
 from hairline_training.networks.layers import Generator
 from hairline_training.networks.pix2pix import Pix2PixUNet
 from hairline_training.networks.residual_unet import ResidualUNet
+from hairline_training.networks.resnet_unet import ResNetUNet
 from hairline_training.networks.segnet import SegNet
 from hairline_training.networks.translator import Translator
 from hairline_training.recipe import GeneratorPlan
@@ -12,6 +13,8 @@ from hairline_training.recipe import GeneratorPlan
 
 def build_generator(plan: GeneratorPlan) -> Generator:
     match plan.network:
+        case "resnet-unet":
+            return ResNetUNet(plan.channels, kinds=1)
         case "compact-unet":
             return CompactUNet(plan.channels, plan.blocks)
         case "pix2pix":

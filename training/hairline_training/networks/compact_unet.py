@@ -12,7 +12,7 @@ from hairline_training.networks.layers import Generator, convolution, logits_fro
 HEAD_STRIDE = 4
 
 
-class _Residual(nn.Module):
+class Residual(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.convolution = convolution(channels, channels)
@@ -35,14 +35,14 @@ class CompactUNet(Generator):
             nn.Sequential(
                 convolution(narrow, wide, stride=2),
                 nn.ReLU(),
-                *(_Residual(wide) for _ in range(count)),
+                *(Residual(wide) for _ in range(count)),
             )
             for (narrow, wide), count in zip(pairwise(channels), blocks, strict=True)
         )
         upward = list(pairwise(reversed(channels[1:])))
         self.narrowings = nn.ModuleList(convolution(wide, narrow, 1) for wide, narrow in upward)
         self.doubling = nn.Upsample(scale_factor=2.0)
-        self.merges = nn.ModuleList(_Residual(narrow) for _, narrow in upward)
+        self.merges = nn.ModuleList(Residual(narrow) for _, narrow in upward)
         self.head = logits_from(channels[1], HEAD_STRIDE**2)
 
     def forward(self, photos: Tensor) -> Tensor:

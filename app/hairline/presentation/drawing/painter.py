@@ -22,6 +22,7 @@ _COLOURS = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_PLASMA).reshape(-1, 3)[:, ::-
 
 # Numbers may hide this share of the picture.
 _MOST_HIDDEN, _FEWEST_NUMBERED = 0.06, 16
+_NAMED_AREAS = 20
 _LABEL_PT = (32, 21)
 _WIDEST_LABEL_PT = np.array([(-10, -10), (10, -28), (45, -28), (80, -28)])
 
@@ -81,6 +82,7 @@ class Painter:
 
     def mask(self, view: View, mask: Mask) -> Pixels:
         picture = cv2.cvtColor(view.on_mask(mask), cv2.COLOR_GRAY2RGB)
+        self._draw_areas(picture, view)
         self._draw_suspected(picture, view)
         return picture
 
@@ -114,6 +116,7 @@ class Painter:
             words = f"Widest {self._units.width(widest.size.max_width)}"
             marks.marker(picture, view, np.array(widest.size.widest_at), words)
         self._number(picture, view, letters or {}, taken)
+        self._name_areas(picture, view)
         self._overlay.draw_legend(picture, view)
         self.add_scale_bar(picture, view)
 
@@ -133,6 +136,14 @@ class Painter:
                     _FEWEST_NUMBERED, np.prod(view.size / size) * _MOST_HIDDEN
                 ):
                     return
+
+    def _name_areas(self, picture: Pixels, view: View) -> None:
+        for area in self._findings.result.areas[:_NAMED_AREAS]:
+            points = view.to_picture(area.outlines[0][:, 0])
+            words = f"{area.kind.noun.capitalize()} {area.id}{'?' * area.is_suspected}"
+            room = view.size - np.multiply((marks.text_width_pt(words) + 10, 20), view.density)
+            if len(shown := points[((points > -2) & (points < np.add(view.size, 2))).all(axis=1)]):
+                marks.label(picture, view, np.clip(shown[shown[:, 1].argmin()], 0, np.maximum(room, 0)), words)
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
         marks.scale_bar(picture, view, self._findings.result, self._units)

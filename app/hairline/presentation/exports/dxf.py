@@ -9,7 +9,7 @@ from hairline.core.errors import HairlineError
 from hairline.grading.findings import Findings
 from hairline.grading.schemes import SUSPECTED
 from hairline.measurement.scale import typed_scale
-from hairline.presentation.wording import Units
+from hairline.presentation.wording import Units, defect_name
 
 _OUTLINE, _LABELS, _PICTURE = "Photo", "Labels", "Picture"
 # AutoCAD's numbers for green, red, grey and orange.
@@ -33,7 +33,7 @@ def cracks_dxf(findings: Findings, underlay: Underlay | None = None) -> bytes:
     On an underlay, a drawing without a scale is still of use. It is then in pixels, and says so.
     """
     # It takes longer to import than a photo takes to inspect.
-    from ezdxf import units
+    from ezdxf import colors, units
     from ezdxf.filemanagement import new
 
     if not (findings.result.scale or underlay):
@@ -72,6 +72,22 @@ def cracks_dxf(findings: Findings, underlay: Underlay | None = None) -> bytes:
         style = {"layer": _LABELS, "insert": tuple(at)}
         note = ", suspected" if finding.is_suspected else ", in doubt" if finding.crack.doubt else ""
         space.add_text(words + note, height=extent.min() / 60, dxfattribs=style)
+    for each in findings.areas:
+        area = each.area
+        # A user's kind may hold any letter, and a layer's name may not.
+        layer = (
+            "".join(letter if letter.isalnum() else " " for letter in area.kind.title)
+            + " suspected" * area.is_suspected
+        )
+        if layer not in drawing.layers:
+            drawing.layers.add(layer, true_color=colors.rgb2int(area.kind.colour))
+        rings = [(scale.place(ring[:, 0].astype(float)) * flip - origin).round(3) for ring in area.outlines]
+        for ring in rings:
+            space.add_lwpolyline(ring, close=True, dxfattribs={"layer": layer})
+        style = {"layer": _LABELS, "insert": tuple(rings[0].mean(axis=0))}
+        space.add_text(
+            f"{defect_name(area)}: {in_words.area(each.size.area)}", height=extent.min() / 60, dxfattribs=style
+        )
     drawing.set_modelspace_vport(1.1 * extent[1], tuple(extent / 2))
     text = io.StringIO()
     drawing.write(text)

@@ -12,11 +12,10 @@ import numpy as np
 
 from hairline.change.comparison import Amount, ChangeKind, Comparison, Verdict
 from hairline.change.pair import Pair
-from hairline.grading.findings import Finding, Findings
+from hairline.grading.findings import AreaFinding, Finding, Findings
 from hairline.grading.quantities import Band, bands_of
-from hairline.measurement.defects import CRACK, Area
-from hairline.measurement.scale import Scale
-from hairline.measurement.size import Size, area_of
+from hairline.measurement.defects import CRACK
+from hairline.measurement.size import Size
 from hairline.presentation.change_wording import reason
 from hairline.presentation.wording import Units, doubt_words
 
@@ -81,7 +80,14 @@ class AreaRecord:
     confidence: float | None
     area_px2: float
     area_mm2: float | None
+    area_uncertainty_px2: float
+    area_uncertainty_mm2: float | None
+    extent_px: list[float]
+    extent_mm: list[float] | None
+    depth_mm: float | None
+    note: str
     outline: list[list[int]] = field(repr=False)
+    holes: list[list[list[int]]] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,6 +143,17 @@ class CrackChangeRecord:
     sliding_mm: float | None
 
 
+@dataclass(frozen=True)
+class AreaChangeRecord:
+    id: int
+    kind: str
+    past_ids: list[int]
+    area_change_px2: float | None
+    area_change_mm2: float | None
+    area_uncertainty_px2: float | None
+    area_uncertainty_mm2: float | None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class ComparisonRecord:
     format: int
@@ -151,6 +168,7 @@ class ComparisonRecord:
     compared_share: float
     smallest_change: SmallestChangeRecord
     cracks: list[CrackChangeRecord]
+    defects: list[AreaChangeRecord]
 
 
 def as_json(record: object) -> bytes:
@@ -183,8 +201,8 @@ def inspection_record(findings: Findings, sha256: str | None = None, *, is_check
         bands=band_records(findings),
         cracks=list(map(crack_record, findings.cracks)),
         suspected=list(map(crack_record, findings.suspected)),
-        defects=[area_record(area, scale) for area in result.areas if not area.is_suspected],
-        suspected_defects=[area_record(area, scale) for area in result.areas if area.is_suspected],
+        defects=[area_record(each) for each in findings.areas if not each.area.is_suspected],
+        suspected_defects=[area_record(each) for each in findings.areas if each.area.is_suspected],
     )
 
 
@@ -230,6 +248,10 @@ def comparison_record(comparison: Comparison, past: str, current: str, letters: 
             )
             for crack in comparison.cracks
         ],
+        defects=[
+            AreaChangeRecord(each.id, each.kind, list(each.past_ids), *_amount(each.growth))
+            for each in comparison.areas
+        ],
     )
 
 
@@ -267,14 +289,23 @@ def _width(size: Size) -> WidthRecord:
     return WidthRecord(figure(size.mean_width, 4), figure(size.max_width, 4), figure(size.uncertainty, 2))
 
 
-def area_record(area: Area, scale: Scale | None) -> AreaRecord:
+def area_record(finding: AreaFinding) -> AreaRecord:
+    area, px, mm = finding.area, finding.px, finding.mm
+    outline, *holes = (each[:, 0].tolist() for each in area.outlines)
     return AreaRecord(
         id=area.id,
         kind=area.kind.key,
         confidence=figure(area.confidence, 3),
-        area_px2=figure(area_of(area, None)),
-        area_mm2=figure(area_of(area, scale)) if scale else None,
-        outline=area.outlines[0][:, 0].tolist(),
+        area_px2=figure(px.area),
+        area_mm2=figure(mm.area) if mm else None,
+        area_uncertainty_px2=figure(px.uncertainty, 2),
+        area_uncertainty_mm2=figure(mm.uncertainty, 2) if mm else None,
+        extent_px=[figure(px.length, 4), figure(px.breadth, 4)],
+        extent_mm=[figure(mm.length, 4), figure(mm.breadth, 4)] if mm else None,
+        depth_mm=area.depth_mm,
+        note=area.note,
+        outline=outline,
+        holes=holes,
     )
 
 

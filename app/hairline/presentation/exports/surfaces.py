@@ -77,8 +77,8 @@ def surface_record(sheet: Sheet, picture: str, drawing: str) -> dict[str, Any]:
         "bands": band_records(findings),
         "cracks": [_crack(sheet, finding) for finding in findings.cracks],
         "suspected": [_crack(sheet, finding) for finding in findings.suspected],
-        "defects": [area_record(area, scale) for area in result.areas if not area.is_suspected],
-        "suspected_defects": [area_record(area, scale) for area in result.areas if area.is_suspected],
+        "defects": [area_record(each) for each in findings.areas if not each.area.is_suspected],
+        "suspected_defects": [area_record(each) for each in findings.areas if each.area.is_suspected],
     }
 
 
@@ -105,7 +105,18 @@ def crack_features(sheet: Sheet) -> Iterator[dict[str, Any]]:
         yield {"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}, "properties": properties}
 
 
-def cracks_geojson(features: Iterable[dict[str, Any]]) -> bytes:
+def area_features(sheet: Sheet) -> Iterator[dict[str, Any]]:
+    if not (sheet.georeference and sheet.georeference.is_on_earth):
+        return
+    for finding in sheet.findings.areas:
+        rings = (np.concatenate([each[:, 0], each[0]]).astype(float) for each in finding.area.outlines)
+        coordinates = [sheet.georeference.longitudes_and_latitudes(each).round(10).tolist() for each in rings]
+        properties = {name: getattr(area_record(finding), name) for name in ("id", "kind", "confidence", "area_mm2")}
+        properties |= {"surface": sheet.number, "suspected": finding.area.is_suspected}
+        yield {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": coordinates}, "properties": properties}
+
+
+def as_geojson(features: Iterable[dict[str, Any]]) -> bytes:
     return json.dumps({"type": "FeatureCollection", "features": list(features)}, allow_nan=False).encode()
 
 

@@ -1,4 +1,4 @@
-"""Cracks as CSV, a row for each."""
+"""Cracks and areas as CSV, a row for each."""
 
 import csv
 import io
@@ -13,7 +13,7 @@ from hairline.grading.findings import Finding, Findings
 from hairline.inspection.result import Result
 from hairline.measurement.defects import CRACK
 from hairline.measurement.size import Size
-from hairline.presentation.exports.records import figure
+from hairline.presentation.exports.records import area_record, figure
 from hairline.presentation.wording import doubt_words
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Row = list[str | float | None]
 
 _SIZES = ("length", "mean_width", "max_width", "width_uncertainty")
+_OF_AN_AREA = ("id", "kind", "confidence", "area_px2", "area_mm2", "area_uncertainty_mm2", "depth_mm", "note")
 _HEADER = (
     "photo",
     CRACK.key,
@@ -68,6 +69,23 @@ def _figures(finding: Finding, result: Result, widest_at: Sequence[float]) -> Ro
         "yes" if result.correction_count else "no",
         figure(finding.crack.confidence, 3),
     ]
+
+
+def area_rows(name: str, findings: Findings) -> list[Row]:
+    """Of a photo or a surface. Suspected ones say so."""
+    return [
+        [
+            name,
+            *(getattr(record, column) for column in _OF_AN_AREA),
+            *(record.extent_mm or (None, None)),
+            "yes" if finding.area.is_suspected else "no",
+        ]
+        for finding, record in zip(findings.areas, map(area_record, findings.areas), strict=True)
+    ]
+
+
+def areas_csv(rows: Iterable[Row]) -> bytes:
+    return as_csv(("photo_or_surface", *_OF_AN_AREA, "length_mm", "breadth_mm", "suspected"), rows)
 
 
 def cracks_csv(rows: Iterable[Row]) -> bytes:

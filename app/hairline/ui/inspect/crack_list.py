@@ -1,4 +1,4 @@
-"""The cracks with their figures. The selected one opens to show its width along its length."""
+"""The cracks and areas with their figures. A selected crack opens to show its width along its length."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -10,6 +10,7 @@ from hairline.grading.findings import Finding, Findings, widest_first
 from hairline.grading.schemes import NOT_GRADED
 from hairline.presentation.wording import Units, defect_name, doubt_words, grade_words
 from hairline.ui.charts import width_plot
+from hairline.ui.inspect.areas import AreaRows
 from hairline.ui.theme import answer_buttons, badge, card, caution, quiet, status_badge
 from hairline.ui.workspace import Shown
 
@@ -21,9 +22,12 @@ _SUSPECTED_AT_FIRST = 2
 
 class CrackList:
     def __init__(
-        self, on_select: Callable[[Finding | None], None], on_answer: Callable[[Finding, bool], Awaitable[None]]
+        self,
+        on_select: Callable[[Finding | None], None],
+        on_answer: Callable[[Finding, bool], Awaitable[None]],
+        areas: AreaRows,
     ) -> None:
-        self._on_select, self._on_answer = on_select, on_answer
+        self._on_select, self._on_answer, self._areas = on_select, on_answer, areas
         self._findings: Findings | None = None
         self._rows, self._suspected_rows = _ROWS_AT_ONCE, _SUSPECTED_AT_FIRST
         self.control = ft.ListView(spacing=6, expand=True)
@@ -51,6 +55,18 @@ class CrackList:
             rows.append(
                 quiet("If you can see one, step closer, or choose Correct to raise the sensitivity or trace it.")
             )
+        areas = sorted(findings.areas, key=lambda each: each.area.id != shown.selected_area)
+        area_rows = [
+            self._areas.row(each, shown.units, is_open=each.area.id == shown.selected_area)
+            for each in areas[: self._rows]
+        ]
+        if rest := len(areas[self._rows :]):
+            area_rows.append(
+                ft.TextButton(f"Show {rest} more areas", on_click=lambda: self._extend(shown, suspected=False))
+            )
+        # Areas follow the cracks, but for one that is selected.
+        first = sum(each.area.id == shown.selected_area for each in areas)
+        rows = [*area_rows[:first], *rows, *area_rows[first:]]
         notes = [caution(findings.advice)] if findings.advice else []
         self.control.controls = [*notes, *rows, ft.Container(quiet(_footnote(findings, shown.units), 13), padding=4)]
 

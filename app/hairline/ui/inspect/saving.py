@@ -8,8 +8,10 @@ import flet as ft
 
 from hairline.grading.findings import Findings
 from hairline.inspection.pipeline import Inspection
+from hairline.presentation.exports.area_picture import areas_png
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import (
+    AREAS_SUFFIX,
     BESIDE_SUFFIX,
     DRAWING_SUFFIX,
     MASK_SUFFIX,
@@ -18,7 +20,7 @@ from hairline.presentation.exports.names import (
 )
 from hairline.presentation.exports.pictures import mask_png, overlay_png, side_by_side_png
 from hairline.presentation.exports.records import inspection_json
-from hairline.presentation.exports.table import crack_rows, cracks_csv
+from hairline.presentation.exports.table import area_rows, areas_csv, crack_rows, cracks_csv
 from hairline.presentation.wording import Units
 from hairline.ui.reporting import save_photo_report
 from hairline.ui.theme import TOUCH_PX, menu
@@ -34,6 +36,10 @@ _OTHERS: dict[str, tuple[str, Export]] = {
     "Centre lines for CAD (DXF)": (DRAWING_SUFFIX, lambda _, findings, __: cracks_dxf(findings)),
     "All measures (JSON)": (RECORD_SUFFIX, lambda _, findings, __: inspection_json(findings)),
 }
+_OF_AREAS: dict[str, tuple[str, Export]] = {
+    "Picture of the areas": (AREAS_SUFFIX, lambda now, *_: areas_png(now.photo, now.areas)),
+    "Area table (CSV)": (".defects.csv", lambda now, findings, _: areas_csv(area_rows(now.photo.name, findings))),
+}
 
 
 class Saving:
@@ -44,8 +50,17 @@ class Saving:
             **{words: partial(self._export, *export) for words, export in _OTHERS.items()},
             "The photo itself": self._save_photo,
         }
+        of_areas = {words: partial(self._export, *export) for words, export in _OF_AREAS.items()}
+        plain, full = menu("More exports", others), menu("More exports", others | of_areas)
+
+        def follow() -> None:
+            full.visible = bool(workspace.inspection and workspace.inspection.areas)
+            plain.visible = not full.visible
+
+        follow()
+        workspace.listeners.append(follow)
         png = ft.FilledButton("Save PNG", ft.Icons.SAVE_ALT, height=TOUCH_PX, on_click=self.save_mask)
-        self.control = ft.Row([png, to_spot, menu("More exports", others)], spacing=0, tight=True)
+        self.control = ft.Row([png, to_spot, plain, full], spacing=0, tight=True)
 
     async def save_mask(self) -> None:
         inspection = self._workspace.inspection

@@ -8,7 +8,9 @@ from functools import partial
 import flet as ft
 
 from hairline.grading.findings import Finding
-from hairline.presentation.wording import answer, scale_words
+from hairline.measurement.defects import Area
+from hairline.presentation.wording import answer, area_answer, scale_words
+from hairline.ui.inspect.areas import AreaRows
 from hairline.ui.inspect.crack_list import CrackList
 from hairline.ui.inspect.opening import Opening
 from hairline.ui.inspect.saving import Saving
@@ -35,11 +37,12 @@ class InspectScreen:
         self._page, self._workspace, self._transfer = page, workspace, transfer
         self.listeners: list[Callable[[], None]] = []
         self._viewer = Viewer(page, workspace)
-        self._toolbar = Toolbar(workspace, self._viewer, self._show)
-        self._list = CrackList(self._select, self._answer_on)
+        self._toolbar = Toolbar(page, workspace, self._viewer, self._show)
+        self._list = CrackList(self._select, self._answer_on, AreaRows(page, workspace, self._select_area))
         scales = ScaleDialogs(page, workspace, self._toolbar.use, lambda: save_card(page, transfer))
         self._scale = ft.OutlinedButton("Set scale", ft.Icons.STRAIGHTEN, height=TOUCH_PX, on_click=scales.open)
         self._answer, self._name = heading(""), quiet()
+        self._areas = ft.Text(size=15, visible=False)
         self._name.max_lines, self._name.overflow = 1, ft.TextOverflow.ELLIPSIS
         self.opening = opening = Opening(page, workspace, transfer, self._put_tool_down, self._show)
         ways: list[tuple[str, ft.IconData, Callable[[], Awaitable[None]]]] = [
@@ -84,7 +87,7 @@ class InspectScreen:
             return
         self._shape = shape
         self._answer.size = 16 if shape.is_cramped else 21
-        words = ft.Column([self._answer, self._name], spacing=0, expand=not phone)
+        words = ft.Column([self._answer, self._areas, self._name], spacing=0, expand=not phone)
         buttons = ft.Row(
             [self._choose, self._choose_small, self._saving.control],
             spacing=8,
@@ -130,6 +133,11 @@ class InspectScreen:
             self._viewer.panes.bring_into_view(finding.crack.points)
         self._workspace.select(finding)
 
+    def _select_area(self, area: Area | None) -> None:
+        if area:
+            self._viewer.panes.bring_into_view(area.outlines[0][:, 0])
+        self._workspace.select_area(area)
+
     def _select_suspected(self) -> None:
         if (findings := self._workspace.findings) and findings.widest_suspected:
             self._select(findings.widest_suspected)
@@ -150,7 +158,7 @@ class InspectScreen:
         self._page.update()
         for listener in self.listeners:
             listener()
-        if self._workspace.shown and self._workspace.shown.probe:
+        if (shown := self._workspace.shown) and (shown.probe or shown.selected_area):
             in_background(self._page, partial(self._list.control.scroll_to, 0))
 
     def _refresh(self) -> None:
@@ -167,6 +175,8 @@ class InspectScreen:
             return
         photo = shown.photo
         self._answer.value = answer(shown.findings, shown.units) if shown.findings else "Looking for cracks…"
+        self._areas.value = (shown.findings and area_answer(shown.findings, shown.units)) or ""
+        self._areas.visible = bool(self._areas.value)
         self._name.value = f"{photo.name}  ·  {photo.width_px} × {photo.height_px} px  ·  {self.opening.source}"  # noqa: RUF001
         self._scale.content = (
             scale_words(inspection.scale, shown.units) if inspection and inspection.scale else "No scale yet: set one"

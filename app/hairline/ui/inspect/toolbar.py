@@ -6,7 +6,8 @@ from functools import partial
 import flet as ft
 
 from hairline.inspection.corrections import Sensitivity
-from hairline.ui.inspect.tools import Eraser, Keeper, Remover, Tool, Tracer
+from hairline.ui.inspect.areas import MarkingBar
+from hairline.ui.inspect.tools import Eraser, Keeper, Marker, Remover, Tool, Tracer
 from hairline.ui.inspect.viewer import Viewer
 from hairline.ui.theme import RADIUS, TOUCH_PX, icon_button
 from hairline.ui.workspace import Workspace
@@ -16,13 +17,14 @@ _TOOLS = (
     (Eraser, "Erase", ft.Icons.AUTO_FIX_NORMAL),
     (Tracer, "Trace", ft.Icons.GESTURE),
     (Keeper, "Region", ft.Icons.CROP),
+    (Marker, "Area", ft.Icons.HIGHLIGHT_ALT),
 )
 _ZOOM_STEP = 2
 _SENSITIVITY_STEPS = 4
 
 
 class Toolbar:
-    def __init__(self, workspace: Workspace, viewer: Viewer, on_tool: Callable[[], None]) -> None:
+    def __init__(self, page: ft.Page, workspace: Workspace, viewer: Viewer, on_tool: Callable[[], None]) -> None:
         self._workspace, self._viewer, self._on_tool = workspace, viewer, on_tool
         self._is_cramped = False
         self._overlay: ft.Switch = ft.Switch(
@@ -44,11 +46,12 @@ class Toolbar:
             run_spacing=0,
         )
 
+        self._marking = MarkingBar(page, workspace, self.use)
         self._chips = {
             kind: ft.Chip(
                 ft.Text(name),
                 show_checkmark=False,
-                on_select=lambda _, kind=kind: self.use(kind(workspace)),
+                on_select=lambda _, kind=kind: self.use(self._marking.marker if kind is Marker else kind(workspace)),
             )
             for kind, name, _ in _TOOLS
         }
@@ -62,7 +65,7 @@ class Toolbar:
         self._hint = ft.Text(expand=True, color=ft.Colors.ON_SECONDARY_CONTAINER)
         self._done = ft.TextButton(height=TOUCH_PX, content="Done", on_click=lambda: self.use(Tool(workspace)))
         self._working = ft.Container(
-            ft.Column([self._tools, ft.Row([self._hint, self._done])], spacing=0),
+            ft.Column([self._tools, self._marking.control, ft.Row([self._hint, self._done])], spacing=0),
             padding=ft.Padding.only(left=8, top=6, right=4),
             border_radius=RADIUS,
             bgcolor=ft.Colors.SURFACE_CONTAINER_HIGH,
@@ -94,6 +97,8 @@ class Toolbar:
         self._correct.disabled = inspection is None or self._tools.visible
         for kind, chip in self._chips.items():
             chip.selected = type(tool) is kind
+        self._chips[Marker].visible = bool(self._workspace.settings.areas)
+        self._marking.refresh(tool)
         self._undo.disabled, self._redo.disabled = not self._workspace.can_undo, not self._workspace.can_redo
         level = inspection.sensitivity if inspection else 0
         self._level.value = f"Sensitivity {level * _SENSITIVITY_STEPS:+.0f}" if level else "Sensitivity"

@@ -2,12 +2,16 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from hairline.core.arrays import Points
 from hairline.geometry.polyline import evenly_spaced
-from hairline.inspection.corrections import Region, Stroke, traced
+from hairline.inspection.corrections import Correction, Region, Stroke, traced
+from hairline.inspection.marking import area_at, brushed, looped, tapped
+from hairline.inspection.pipeline import Inspection
+from hairline.measurement.defects import AREA_KINDS, Area, Kind
 from hairline.measurement.scale import SHORTEST_TAPPED_PX
 from hairline.ui.workspace import Workspace, probe_at
 
@@ -15,6 +19,13 @@ _TAP_REACH_PT = 20
 _SHORTEST_DRAG_PT = 8
 _ERASER_PT = 20
 _TRACE_REACH_PT = 16
+
+MarkingWay = Literal["Outline", "Add", "Rub out"]
+MARKING_WAYS: dict[MarkingWay, str] = {
+    "Outline": "Tap the area, or draw a loop round it.",
+    "Add": "Brush over what belongs to it.",
+    "Rub out": "Brush over what does not belong to it.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +53,13 @@ class Tool:
 
     async def finish(self, path: Points, pt_px: float) -> None:
         probe = probe_at(self._workspace.findings, path[-1], _TAP_REACH_PT * pt_px)
-        self._workspace.select(probe.finding if probe else None, probe)
+        if not probe and (area := self._area_at(path[-1])):
+            self._workspace.select_area(area)
+        else:
+            self._workspace.select(probe.finding if probe else None, probe)
+
+    def _area_at(self, point: Points) -> Area | None:
+        return area_at(self._workspace.inspection, point) if self._workspace.inspection else None
 
     def _on_photo(self, points: Points) -> Points:
         """Those that do not lie in the margin round the photo."""
@@ -56,6 +73,8 @@ class Remover(Tool):
     async def finish(self, path: Points, pt_px: float) -> None:
         if probe := probe_at(self._workspace.findings, path[-1], _TAP_REACH_PT * pt_px):
             await self._workspace.answer(probe.finding, is_crack=False)
+        elif area := self._area_at(path[-1]):
+            await self._workspace.answer_area(area, is_real=False)
 
 
 class Eraser(Tool):
@@ -96,6 +115,30 @@ class Keeper(Tool):
             corners = np.clip(path[[0, -1]], -0.5, (shown.photo.width_px - 0.5, shown.photo.height_px - 0.5))
             if np.ptp(corners, axis=0).min() > _SHORTEST_DRAG_PT * pt_px:
                 await self._workspace.correct(lambda _: Region(corners))
+
+
+class Marker(Tool):
+    """Marks areas of one kind."""
+
+    drags = True
+
+    def __init__(self, workspace: Workspace, kind: Kind = AREA_KINDS[0], way: MarkingWay = "Outline") -> None:
+        super().__init__(workspace)
+        self.kind, self.way, self.hint = kind, way, MARKING_WAYS[way]
+
+    def sketch(self, path: Points | None) -> Sketch:
+        return Sketch(path) if self.way == "Outline" else Sketch(path, _ERASER_PT)
+
+    async def finish(self, path: Points, pt_px: float) -> None:
+        def mark(now: Inspection) -> Correction | None:
+            on_photo = np.clip(path, 0, now.photo.corners[2] - 0.5)
+            if self.way != "Outline":
+                return brushed(now, self.kind, on_photo, _ERASER_PT * pt_px, adds=self.way == "Add")
+            is_tap = np.ptp(path, axis=0).max() < _SHORTEST_DRAG_PT * pt_px
+            return tapped(now, self.kind, on_photo[-1]) if is_tap else looped(now, self.kind, on_photo)
+
+        if len(self._on_photo(path)):
+            await self._workspace.correct(mark)
 
 
 class Ruler(Tool):

@@ -70,6 +70,16 @@ def frame(shown: Shown, layer: Layer, view: View, sketch: Sketch) -> Pixels:
 
 def _add_selection(picture: Pixels, shown: Shown, layer: Layer, view: View) -> None:
     finding, probe = shown.selected, shown.probe
+    for area in shown.inspection.areas if shown.inspection else ():
+        rings = [view.to_picture(np.concatenate([each[:, 0], each[0]])) for each in area.outlines]
+        # On the bare photo too, where an area is marked.
+        if area.id == shown.selected_area or (layer == "photo" and area.is_confirmed):
+            marks.lines(
+                picture,
+                rings,
+                marks.SELECTED if area.id == shown.selected_area else area.kind.colour,
+                1.5 * view.density,
+            )
     if finding is None:
         return
     outlines = marks.band_outlines(view, [branch.points for branch in finding.crack.branches], finding.px.mean_width)

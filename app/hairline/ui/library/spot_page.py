@@ -7,7 +7,8 @@ import flet as ft
 
 from hairline.change.comparison import COMPARISON_METHOD
 from hairline.library import lists, places, saving
-from hairline.library.charts import trend_charts
+from hairline.library.area_trends import area_trends
+from hairline.library.charts import area_chart, trend_charts
 from hairline.library.entries import Spot, Visit, past_of
 from hairline.library.gauges import gauge_histories
 from hairline.library.links import relink
@@ -66,6 +67,7 @@ class SpotPage(Page):
             *rows[:1],
             *self._renewal(visits),
             *self._charts(visits),
+            *self._area_charts(visits),
             *self._gauges(visits),
             *add,
             *rows[1:],
@@ -103,6 +105,10 @@ class SpotPage(Page):
             "Measured at the latest visit that shows the whole crack. The other sizes follow from the comparisons.", 13
         )
         return [panel(ft.Row(chips, wrap=True, spacing=6), charts, note)]
+
+    def _area_charts(self, visits: Sequence[Visit]) -> list[ft.Control]:
+        charts = [area_chart(trend, self._context.unit) for trend in area_trends(visits)[:_CHARTED_CRACKS]]
+        return [panel(chart_rows(charts))] if charts else []
 
     def _gauges(self, visits: Sequence[Visit]) -> list[ft.Control]:
         show, histories = partial(self._routes.gauges, self._id), gauge_histories(visits)

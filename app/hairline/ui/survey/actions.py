@@ -21,7 +21,7 @@ from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done
-from hairline.survey.tables import CRACKS, PHOTOS, PLACES, drawings_zip, tables_of
+from hairline.survey.tables import AREAS, CRACKS, PHOTOS, PLACES, drawings_zip, tables_of
 from hairline.ui.context import AppContext
 from hairline.ui.forms import ask
 from hairline.ui.library.fields import SpotFields
@@ -133,13 +133,14 @@ def data_exports(context: AppContext, now: OpenSurvey) -> dict[str, Callable[[],
     def table(name: str, surfaces: SurveyMap) -> bytes:
         if make := tables_of(now.survey, surfaces, now.failed + now.waiting)[name]:
             return make()
-        raise HairlineError("no photo holds a GPS position")
+        raise HairlineError("no photo holds a GPS position" if name == PLACES else "no photo has an area")
 
     async def save(name: str, make: Callable[[SurveyMap], bytes]) -> bool:
         return await save_file(context.page, context.transfer, name, partial(make, await now.mapped()))
 
     files: dict[str, tuple[str, Callable[[SurveyMap], bytes]]] = {
         "Crack table (CSV)": (CRACKS, partial(table, CRACKS)),
+        "Area table (CSV)": (AREAS, partial(table, AREAS)),
         "Photo table (CSV)": (PHOTOS, partial(table, PHOTOS)),
         "Places for a map (GeoJSON)": (PLACES, partial(table, PLACES)),
         "Centre lines for CAD (DXF)": ("centre-lines.zip", lambda surfaces: drawings_zip(now.survey, surfaces.done)),

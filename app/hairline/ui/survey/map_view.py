@@ -18,6 +18,7 @@ from hairline.survey.jobs import Job
 from hairline.survey.surfaces import Mapped, SurveyMap
 from hairline.ui.context import Action, AppContext
 from hairline.ui.forms import ask
+from hairline.ui.inspect.areas import area_lines
 from hairline.ui.layout import Shape
 from hairline.ui.messages import errors_shown
 from hairline.ui.panes import Redraw
@@ -177,6 +178,11 @@ class MapView:
         rows = [self._row(shown, each, units, is_open=each is selected) for each in listed[: self._rows]]
         if rest := len(listed[self._rows :]):
             rows.append(ft.TextButton(f"Show more of the other {rest}", height=TOUCH_PX, on_click=self._extend))
+        for each in findings.areas[: self._rows]:
+            outline = each.area.outlines[0][:, 0]
+            rows.append(
+                card(*area_lines(each, units), on_click=lambda _, own=outline: self._map.panes.bring_into_view(own))
+            )
         notes = quiet(" ".join(each for each in shown.sheet.notes(unit) if each not in shown.sheet.remarks), 13)
         self._list.controls = [*map(caution, shown.sheet.remarks), notes, *rows]
 

@@ -74,7 +74,7 @@ class SurveyScreen:
 
     async def _survey_for(self, folder: Path, settings: SurveySettings) -> Survey:
         workspace = self._context.workspace
-        model = await workspace.model(settings.model)
+        model = await workspace.model((settings.model, settings.area_model) if settings.model else None)
         return Survey(Ledger(folder), model, settings.scheme or workspace.settings.scheme, settings.given_scale)
 
     async def open(self, folder: Path) -> None:

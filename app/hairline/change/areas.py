@@ -1,0 +1,55 @@
+"""How much each counted area has grown, within what both photos show."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hairline.change.comparison import Amount, AreaChange
+from hairline.geometry.polyline import evenly_spaced
+from hairline.geometry.regions import Outlines, Raster, as_outline, covered_share
+from hairline.inspection.result import Result
+from hairline.measurement.defects import Area
+from hairline.measurement.scale import Scale
+from hairline.measurement.size import area_size_of
+from hairline.registration.alignment import Alignment
+
+# Two areas are the same one if either covers this share of the other.
+_SAME_AREA = 0.3
+_STEP_PX = 8
+
+
+def area_changes(past: Result, current: Result, alignment: Alignment, scale: Scale | None) -> tuple[AreaChange, ...]:
+    """One that the past result lacks may have been there unmarked, so it has no growth."""
+
+    def carried(outlines: Outlines) -> Outlines:
+        rings = (evenly_spaced(np.concatenate([each[:, 0], each[0]]).astype(float), _STEP_PX) for each in outlines)
+        return tuple(as_outline(np.clip(alignment.to_current(ring), -1e6, 1e6)) for ring in rings)
+
+    earlier = [
+        replace(area, outlines=carried(area.outlines), edge_error_px=area.edge_error_px * alignment.zoom)
+        for area in past.areas
+        if not area.is_suspected
+    ]
+    views = carried((as_outline(past.region),)), (as_outline(current.region),)
+    areas, changes = [area for area in current.areas if not area.is_suspected], []
+    for area in areas:
+        before = [each for each in earlier if _is_same(area, each)]
+        # What was one area may now be marked as two.
+        parts = [each for each in areas if any(_is_same(each, other) for other in before)]
+        growth = _growth(before, parts, views, scale) if before and parts[0] is area else None
+        changes.append(AreaChange(area.id, area.kind.key, tuple(each.id for each in before), growth))
+    return tuple(changes)
+
+
+def _is_same(one: Area, other: Area) -> bool:
+    pairs = (one.outlines, other.outlines), (other.outlines, one.outlines)
+    return one.kind == other.kind and any(covered_share(first, [second]) > _SAME_AREA for first, second in pairs)
+
+
+def _growth(before: list[Area], now: list[Area], views: tuple[Outlines, Outlines], scale: Scale | None) -> Amount:
+    raster = Raster([area.outlines[0] for area in before + now])
+    shared = raster.filled(views[:1]) & raster.filled(views[1:])
+    old, new = (np.count_nonzero(raster.filled(area.outlines for area in each) & shared) for each in (before, now))
+    uncertainty_px2 = np.linalg.norm([area_size_of(area, None).uncertainty for area in before + now])
+    mm2_per_px2 = float(np.median(scale.mm2_per_px2(now[0].outlines[0][:, 0].astype(float)))) if scale else None
+    return Amount((new - old) / raster.zoom**2, float(uncertainty_px2), mm2_per_px2)

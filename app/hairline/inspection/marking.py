@@ -1,0 +1,78 @@
+"""What a tap, a loop, a brush or an answer makes of a photo's areas."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from hairline.core.arrays import Points
+from hairline.geometry.regions import Outlines, Raster, covered_share, encloses
+from hairline.inspection.areas import marks_in
+from hairline.inspection.corrections import AreaMark
+from hairline.inspection.pipeline import Inspection
+from hairline.inspection.result import Result
+from hairline.inspection.snapping import snapped_to_loop, snapped_to_tap
+from hairline.measurement.defects import Area, Kind
+
+# A snapped outline errs by this share of the root of its area. Chosen on `damaged-concrete/train`.
+_EDGE_ERROR = 0.045
+
+
+def area_at(result: Result, point: Points) -> Area | None:
+    """The smallest, where several lie there."""
+    there = (area for area in result.areas if encloses(area.outlines, point))
+    return min(there, key=lambda area: cv2.contourArea(area.outlines[0]), default=None)
+
+
+def answer_on_area(area: Area, *, is_real: bool) -> AreaMark:
+    return _changed(area, area.outlines if is_real else ())
+
+
+def described(area: Area, kind: Kind, note: str, depth_mm: float | None) -> AreaMark:
+    return AreaMark(replace(_changed(area, area.outlines).area, kind=kind, note=note, depth_mm=depth_mm), area)
+
+
+def tapped(inspection: Inspection, kind: Kind, point: Points) -> AreaMark | None:
+    """The model's area there, or else what looks like the surface under the finger."""
+    known = (area for area in inspection.areas if area.kind == kind and encloses(area.outlines, point))
+    if area := next(known, None):
+        return answer_on_area(area, is_real=True)
+    return _added(inspection, kind, snapped_to_tap(inspection.photo.pixels, point))
+
+
+def looped(inspection: Inspection, kind: Kind, loop: Points) -> AreaMark | None:
+    return _added(inspection, kind, snapped_to_loop(inspection.photo.pixels, loop))
+
+
+def brushed(inspection: Inspection, kind: Kind, line: Points, width_px: float, *, adds: bool) -> AreaMark | None:
+    """It adds to the area of that kind which it touches most, or begins one; or it rubs out of any that it touches."""
+    raster = Raster([line], width_px)
+    stroke = raster.stroked(line, width_px)
+    candidates = [area for area in inspection.areas if area.kind == kind or not adds]
+    touched = {area: np.count_nonzero(stroke & raster.filled([area.outlines])) for area in candidates}
+    if not any(touched.values()):
+        return _added(inspection, kind, next(iter(raster.regions(stroke)), ())) if adds else None
+    area = max(touched, key=lambda each: (touched[each] > 0, each.kind == kind, touched[each]))
+    raster = Raster([line, area.outlines[0]], width_px)
+    own, stroke = raster.filled([area.outlines]), raster.stroked(line, width_px)
+    return _changed(area, next(iter(raster.regions(own | stroke if adds else own & ~stroke)), ()))
+
+
+def _added(inspection: Inspection, kind: Kind, outlines: Outlines) -> AreaMark | None:
+    """One that overlaps the inspector's own of its kind becomes part of that."""
+    if not outlines:
+        return None
+    own = [area for area in inspection.areas if area.kind == kind and area.is_confirmed]
+    if area := next((each for each in own if covered_share(outlines, [each.outlines])), None):
+        raster = Raster([outlines[0], area.outlines[0]])
+        return _changed(area, raster.regions(raster.filled([outlines, area.outlines]))[0])
+    taken = (*inspection.areas, *inspection.detection.areas, *(mark.area for mark in marks_in(inspection.corrections)))
+    number, error_px = (
+        max((each.id for each in taken), default=0) + 1,
+        _EDGE_ERROR * np.sqrt(cv2.contourArea(outlines[0])),
+    )
+    return AreaMark(Area(kind=kind, id=number, is_confirmed=True, outlines=outlines, edge_error_px=float(error_px)))
+
+
+def _changed(area: Area, outlines: Outlines) -> AreaMark:
+    return AreaMark(replace(area, is_confirmed=True, is_suspected=False, outlines=outlines), area)
