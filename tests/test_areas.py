@@ -22,7 +22,7 @@ from hairline.inspection.pipeline import Detection, inspect, inspect_detected
 from hairline.library import lists
 from hairline.library.area_trends import area_trends
 from hairline.library.library import Library
-from hairline.measurement.defects import KINDS, kind_called
+from hairline.measurement.defects import KINDS, Area, kind_called
 from hairline.presentation.exports.area_picture import areas_png
 from hairline.presentation.wording import Units
 from tests.visits import SIZE, UPPER, keep, surface, viewpoint, visit
@@ -86,6 +86,21 @@ def test_the_rim_of_a_spall_is_no_crack_but_a_crack_that_crosses_it_is():
     after = before.corrected_by(looped(before, SPALL, ring(95)))
     assert len(before.cracks) == 2
     assert [crack.length_px for crack in after.cracks] == [pytest.approx(270, abs=8)]
+
+
+def test_a_suspected_spall_puts_the_line_along_its_rim_in_doubt_until_it_is_rejected():
+    mask = cv2.ellipse(np.zeros(SIZE[::-1], np.uint8), MIDDLE.tolist(), (80, 80), 0, 0, 150, 255, 3)
+    spall = Area(
+        kind=SPALL, id=1, model_confidence=0.9, is_suspected=True, outlines=(as_outline(ring(82)),), edge_error_px=5
+    )
+    photo = Photo("wall.png", np.where(mask[..., None], surface() // 4, surface()))
+    before = inspect_detected(photo, Detection(mask, 0.5, mask, areas=(spall,)), "default")
+    rejected, accepted = (before.corrected_by(answer_on_area(spall, is_real=each)) for each in (False, True))
+    assert [(len(each.cracks), len(each.suspected)) for each in (before, rejected, accepted)] == [
+        (0, 1),
+        (1, 0),
+        (0, 0),
+    ]
 
 
 def test_growth_is_measured_between_viewpoints_within_its_uncertainty():

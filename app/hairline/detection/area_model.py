@@ -29,6 +29,7 @@ _MOST_CONFIDENCE = 0.99
 class KindSettings:
     name: str
     threshold: float = 0.5  # of the probability
+    found_from: float = 0  # the confidence below which an area is dropped
     counted_from: float = NEVER  # the confidence below which an area is only suspected
 
 
@@ -118,5 +119,5 @@ def areas_in(
             if statistics[label, cv2.CC_STAT_AREA] >= description.smallest_px2:
                 own = np.equal(labels, label).view(np.uint8)
                 confidence = min(_MOST_CONFIDENCE, cv2.mean(probability, own)[0] / 255)
-                for outlines in regions_of(own, np.diag([across, down, 1])):
+                for outlines in regions_of(own, np.diag([across, down, 1])) if confidence >= kind.found_from else ():
                     yield FoundArea(kind, outlines, confidence, description.edge_error_px * float(np.sqrt(x * y)))

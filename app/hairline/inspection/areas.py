@@ -13,14 +13,15 @@ from hairline.geometry.components import corner_of
 from hairline.geometry.regions import Outlines, Raster, as_outline, boxes_meet
 from hairline.imaging.photo import Photo
 from hairline.inspection.corrections import AreaMark, Correction
-from hairline.measurement.defects import Area, kind_called
+from hairline.measurement.defects import Area, Crack, kind_called
 
 # What is left of a model's area beside the inspector's is dropped if it is under this share of it.
 _LEAST_LEFT = 0.4
 # A rim is as broad as so many edge errors to each side. A line is the rim if it runs along it for so many breadths.
 _RIM_ERRORS, _ALONG_THE_RIM = 1.5, 2.5
-# A thinner area may be a wide crack, and one of less confidence may be nothing. Neither takes a crack away.
-_THINNEST_RIMS, _PLAIN_CONFIDENCE = 2, 0.75
+# In rims: a thinner area may be a wide crack.
+_THINNEST_RIMS = 2
+_MOSTLY_RIM, _POINTS_TRIED = 0.6, 40
 
 
 def find_areas(model: AreaModel, photo: Photo) -> tuple[Area, ...]:
@@ -75,12 +76,25 @@ def unsettled(found: Iterable[Area], settled: Sequence[Area]) -> Iterator[Area]:
 
 
 def clear_rims(mask: Mask, areas: Iterable[Area]) -> None:
-    """Takes the lines that run along a spall's rim out of a mask of cracks. One that crosses the rim stays whole."""
+    """Takes the lines that run along a counted spall's rim out of a mask of cracks. One that crosses it stays whole."""
+    for outline, reach_px in rims_of(area for area in areas if not area.is_suspected):
+        _clear_rim(mask, outline, reach_px)
+
+
+def rims_of(areas: Iterable[Area]) -> Iterator[tuple[Points, float]]:
+    """Each one's outline, and how far it reaches to each side."""
     for area in areas:
-        if area.kind.has_rim and (not area.is_suspected or (area.confidence or 0) >= _PLAIN_CONFIDENCE):
-            reach_px = max(3, _RIM_ERRORS * area.edge_error_px)
-            if area.is_confirmed or _thickness_px(area.outlines) > _THINNEST_RIMS * reach_px:
-                _clear_rim(mask, area.outlines[0], reach_px)
+        reach_px = max(3, _RIM_ERRORS * area.edge_error_px)
+        if area.kind.has_rim and (area.is_confirmed or _thickness_px(area.outlines) > _THINNEST_RIMS * reach_px):
+            yield area.outlines[0], reach_px
+
+
+def is_on_a_rim(crack: Crack, rims: Iterable[tuple[Points, float]]) -> bool:
+    points = crack.points[:: len(crack.points) // _POINTS_TRIED + 1].tolist()
+    return any(
+        np.mean([abs(cv2.pointPolygonTest(outline, point, True)) < reach_px for point in points]) > _MOSTLY_RIM
+        for outline, reach_px in rims
+    )
 
 
 def _clear_rim(mask: Mask, outline: Points, reach_px: float) -> None:

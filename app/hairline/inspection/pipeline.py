@@ -16,7 +16,7 @@ from hairline.detection.model import Model
 from hairline.detection.probability import Progress, find_probability
 from hairline.geometry.components import components_at, holds, outlines_at
 from hairline.imaging.photo import Photo
-from hairline.inspection.areas import clear_rims, corrected_areas, find_areas
+from hairline.inspection.areas import clear_rims, corrected_areas, find_areas, is_on_a_rim, rims_of
 from hairline.inspection.corrections import (
     AreaMark,
     Correction,
@@ -120,16 +120,18 @@ class Inspection(Result):
         found = remeasure_cracks(self.photo, mask, before, known) if known else measure_cracks(self.photo, mask)
         # Full sensitivity counts every crack that is found.
         counted_from = self.detection.calibration.counted_from * min(1, 1 - sensitivity_of(corrections))
-        cracks, suspected = [], []
+        cracks, suspected, areas = [], [], self._areas_with(corrections)
+        # A spall that is in doubt takes no crack away: it puts those along its rim in doubt too.
+        rims = list(rims_of(area for area in areas if area.is_suspected))
         for crack in self._with_confidence(found, confirmed_pixels(corrections, mask), mask):
-            if (crack.confidence or 0) >= counted_from:
+            if crack.is_confirmed or ((crack.confidence or 0) >= counted_from and not is_on_a_rim(crack, rims)):
                 cracks.append(replace(crack, is_suspected=False, outlines=()))
             else:
                 outlines = crack.outlines or outlines_at(mask, crack.seed)
                 suspected.append(replace(crack, is_suspected=True, outlines=outlines))
                 cv2.fillPoly(mask, outlines, 0)
         lines, retired = numbered(cracks + suspected, known, self.retired)
-        defects = *lines, *self._areas_with(corrections)
+        defects = *lines, *areas
         return replace(self, corrections=tuple(corrections), mask=mask, defects=defects, retired=retired)
 
     def _areas_with(self, corrections: Sequence[Correction]) -> list[Area]:

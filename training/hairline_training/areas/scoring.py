@@ -18,7 +18,7 @@ _THRESHOLDS = np.arange(0.3, 0.91, 0.05).round(2).tolist()
 _RIGHT, _FEWEST = 0.9, 10
 # An area is right if this share of it is labelled as its kind.
 _ON_LABEL = 0.5
-_MUCH = 0.01
+_MUCH, _MUCH_MARKED, _MOST_FALSE = 0.01, "over_1%_marked", 0.02
 
 Answers = list[list[Probability]]  # by photo and kind
 
@@ -46,8 +46,21 @@ def chosen_kinds(model: AreaModel, photos: Sequence[MarkedPhoto]) -> list[KindSe
         ]
         ious = {each: _iou([(label, answer > 255 * each) for label, answer in labelled]) or 0 for each in _THRESHOLDS}
         best = replace(kind, threshold=max(ious, key=ious.__getitem__) if any(ious.values()) else kind.threshold)
+        if plain := [(photo, [answer]) for photo, answer in own if not photo.kinds]:
+            best = _seldom_false(model.description, best, plain)
         kinds.append(replace(best, counted_from=_counted_from(replace(model.description, kinds=[best]), own)))
     return kinds
+
+
+def _seldom_false(
+    description: AreaDescription, kind: KindSettings, plain: Sequence[tuple[MarkedPhoto, list[Probability]]]
+) -> KindSettings:
+    """With the least `found_from` at which few of the photos that label no area get much of it."""
+    for found_from in (each for each in _THRESHOLDS if each >= kind.threshold):
+        kind = replace(kind, found_from=found_from)
+        if (_scores(replace(description, kinds=[kind]), plain)[_MUCH_MARKED] or 0) <= _MOST_FALSE:
+            break
+    return kind
 
 
 def _counted_from(description: AreaDescription, answers: Sequence[tuple[MarkedPhoto, Probability]]) -> float:
@@ -84,7 +97,7 @@ def _scores(
     return {
         "photos": len(answers),
         **{f"{kind.name}_iou": _iou(pairs[kind.name]) for kind in description.kinds},
-        "over_1%_marked": float(np.mean(np.array(shares) > _MUCH)),
+        _MUCH_MARKED: float(np.mean(np.array(shares) > _MUCH)),
         "with_counted_area": float(np.mean(counts)),
     }
 
