@@ -47,10 +47,7 @@ def test_fine_tuning_learns_a_new_kind_and_keeps_the_old_ones(tmp_path, capsys):
     write_set(tmp_path / "set/train", 6, 1)
     write_set(tmp_path / "set/val", 3, 2)
     recipe = tmp_path / "quick.toml"
-    recipe.write_text(
-        'extends = "fine-tune-defects"\n[schedule]\nbatch = 4\nlearning_rate = 2e-3\n'
-        "[crops]\nsize_px = 128\n[areas]\nread_px = 192"
-    )
+    recipe.write_text('extends = "fine-tune-defects"\n[crops]\nsize_px = 128\n[areas]\nread_px = 192')
     (tmp_path / "own.toml").write_text(f'extends = "fine-tune"\nareas_recipe = {json.dumps(str(recipe))}')
     data, model = ["--data", str(tmp_path / "set")], str(tmp_path / "run/areas/model.onnx")
     assert main(["fit", str(tmp_path / "own.toml"), *data, "--out", str(tmp_path / "run"), "--steps", "60"]) == 0

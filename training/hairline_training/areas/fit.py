@@ -107,11 +107,12 @@ def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, encode
         with torch.no_grad():
             for own, known in zip(generator.state_dict().values(), earlier.state_dict().values(), strict=True):
                 (own[: len(known)] if own.ndim else own).copy_(known)
+        # Deeper layers that learn from a few photos of one site forget the kinds that those do not show.
+        generator.requires_grad_(False).head.requires_grad_(True)
     elif encoder:
         # Importing transformers takes seconds, and fine-tuning does without it.
         from hairline_training.areas.pretrained import start_encoder
 
         start_encoder(generator, encoder)
-    if start or encoder:
         generator.encoder.freeze_first_stage()
     return earlier
