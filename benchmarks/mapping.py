@@ -104,7 +104,7 @@ def _write_sweep(folder: Path, columns: int, rows: int, width_px: int) -> None:
         corner = (size * (column, row) * 0.6).astype(int)
         (left, top), (right, bottom) = corner // _TILE_PX, (corner + size) // _TILE_PX + 1
         wall = np.vstack([np.hstack([tile(x, y) for x in range(left, right)]) for y in range(top, bottom)])
-        return cv2.warpAffine(wall, similarity(_TILE_PX * np.array([left, top]) - corner)[:2], size.tolist())
+        return cv2.warpAffine(wall, similarity(_TILE_PX * np.array([left, top]) - corner, 1.0)[:2], size.tolist())
 
     _save(folder, (photo(row, column) for column in range(columns) for row in range(rows)))
 

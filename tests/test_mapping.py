@@ -23,7 +23,7 @@ from hairline.mapping.layout import layout_of
 from hairline.mapping.overlaps import find_links
 from hairline.mapping.plane import plane_of
 from hairline.measurement.scale import GivenScale, Scale
-from hairline.registration.links import Link
+from hairline.registration.links import Link, _flatness
 from hairline.survey import arranging
 from hairline.survey.cluster import Workers
 from hairline.survey.edits import Edits
@@ -310,3 +310,12 @@ def test_photos_that_have_the_names_of_a_maps_files_keep_their_results(tmp_path)
         assert sorted(each["file"] for each in surface["photos"]) == ["map.jpg", "surface-1.jpg"]
     assert ezdxf.readfile(tmp_path / surface["drawing"]).modelspace().query("IMAGE")
     assert json.loads((tmp_path / "map.jpg.json").read_text())["cracks"]
+
+
+def test_matches_that_lie_exactly_in_one_plane_are_flat():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        first = rng.uniform(0, 800, (30, 2)).astype(np.float32)
+        second = first + np.float32([480, 0])
+        second[:2] = rng.uniform(0, 800, (2, 2))
+        assert _flatness(first, second, similarity((480, 0))) == 1

@@ -119,7 +119,11 @@ def consensus(past: Points, current: Points, tolerance_px: float) -> tuple[Float
     """The homography that most matches agree on, and which those are."""
     if len(past) < FEWEST_MATCHES:
         return None
-    homography, fits = cv2.findHomography(past, current, cv2.USAC_MAGSAC, tolerance_px, maxIters=20_000)
+    try:
+        homography, fits = cv2.findHomography(past, current, cv2.USAC_MAGSAC, tolerance_px, maxIters=20_000)
+    except cv2.error:
+        # USAC may fail an assertion where no sample gives a model.
+        return None
     agreed = fits.ravel() > 0 if homography is not None else np.zeros(len(past), bool)
     if len(np.unique(current[agreed].round(), axis=0)) < FEWEST_MATCHES:
         return None

@@ -176,7 +176,11 @@ def _correlation(one: Floats, other: Floats) -> Floats:
 
 def _flatness(first: Points, second: Points, homography: Floats) -> float:
     in_plane = np.linalg.norm(mapped(homography, first) - second, axis=1) < _IN_PLANE_PX
-    in_scene = cv2.findFundamentalMat(first, second, cv2.USAC_FAST, 1.0)[1]
+    try:
+        in_scene = cv2.findFundamentalMat(first, second, cv2.USAC_FAST, 1.0)[1]
+    except cv2.error:
+        # Points that all lie in one plane have no one epipolar geometry, and USAC may then fail an assertion.
+        return 1
     # Any few false matches fit some epipolar geometry.
     off_plane = 0 if in_scene is None else max(0, ((in_scene.ravel() > 0) & ~in_plane).sum() - _FEWEST_TIES)
     return float(in_plane.sum() / (in_plane.sum() + off_plane))
