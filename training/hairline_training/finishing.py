@@ -11,7 +11,7 @@ from hairline.detection.description import Description
 from hairline.detection.model import load_model
 from hairline_training.calibration import best_threshold, calibrated_weights
 from hairline_training.data.folders import LabelledPhoto
-from hairline_training.data.terms import forbids_commercial_use, origin_of
+from hairline_training.data.terms import learnt_from
 from hairline_training.evaluation.scoring import score
 from hairline_training.evaluation.tables import score_table
 from hairline_training.export import as_model, as_onnx, in_int8, save
@@ -26,7 +26,8 @@ from hairline_training.weights import Start, save_weights
 def describe(
     name: str, recipe: Recipe, generator: Generator, photos: Sequence[LabelledPhoto], start: Start[Description] | None
 ) -> Description:
-    detection, sets = recipe.detection, set(map(origin_of, photos))
+    detection = recipe.detection
+    sets, non_commercial = learnt_from(photos, start.description if start else None)
     calibration = start.description.calibration if start else Calibration()
     return Description(
         summary=recipe.description,
@@ -37,8 +38,8 @@ def describe(
         threshold=detection.threshold,
         recipe=name,
         steps=0,
-        data=sorted(sets.union(start.description.data if start else ())),
-        non_commercial=any(map(forbids_commercial_use, photos)) or bool(start and start.description.non_commercial),
+        data=sets,
+        non_commercial=non_commercial,
         commit=commit(),
         calibration=replace(calibration, counted_from=detection.counted_from, found_from=detection.found_from),
     )

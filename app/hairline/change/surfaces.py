@@ -1,34 +1,26 @@
 """What has changed on a surface between two surveys. The original photos are compared, and never the mosaics."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-import cv2
 import numpy as np
 
 from hairline.change.changes import Change
 from hairline.change.comparison import GROWTH, Amount, ChangeKind, Comparison, CrackChange, Obstacle
 from hairline.change.growth import END_UNCERTAINTY_PX, LENGTH_UNCERTAINTY, SHORTEST_GROWTH_PX, stretches
-from hairline.change.overlap import within
-from hairline.change.pair import Pair, compare
+from hairline.change.surface_pairs import Surveyed, compared_pairs, links_between
 from hairline.core.arrays import Floats, Points
 from hairline.geometry.homography import mapped
 from hairline.geometry.polyline import Lines
-from hairline.inspection.pipeline import Inspection
 from hairline.mapping.joining import Joined
-from hairline.mapping.overlaps import find_links
+from hairline.mapping.placed import Placed
 from hairline.mapping.surface import Surface
 from hairline.measurement.size import size_of
-from hairline.registration.candidates import INDEXED
-from hairline.registration.links import Link, Signature, link_between, signature_of
 
 Mark = Literal["new", "moved", "unsure", "unchanged", "gone", "not compared"]
 
-# A current photo is compared with up to so many past ones, until they cover this share of its cracks.
-_MOST_PAST_PHOTOS, _COVERED = 3, 0.9
 _ON_A_LINE_PX = 3
 # Of the cracks' length in either survey. An all-clear for a wall needs more than one for a spot does.
 _LEAST_COMPARED = 0.75
@@ -39,16 +31,6 @@ _SAME_STRETCH = 0.6
 _PLAIN_MOVEMENT = 3
 # These say only that one pair shows little, which another may make up for.
 _OF_THE_PAIR_ALONE = ("unaligned", "little shared")
-
-
-@dataclass(frozen=True, eq=False)
-class Surveyed:
-    """A surface, and what fetches each of its photos by index."""
-
-    surface: Surface
-    files: Sequence[str]  # each photo's digest
-    preview: Callable[[int], bytes]
-    inspection: Callable[[int], Inspection]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +61,9 @@ def compare_surfaces(past: Surveyed, current: Surveyed, progress: Callable[[floa
     seen: dict[tuple[int, int], list[_Seen]] = defaultdict(list)
     lines: dict[Mark, list[Points]] = {mark: [] for mark in get_args(Mark)}
     obstacles: set[Obstacle | None] = set()
-    links, coarsenesses, zooms = _links(past, current), [], []
+    links, coarsenesses, zooms = links_between(past, current), [], []
     linked_share = len(links) / len(surface.photos)
-    for index, other, pair in _pairs(past, current, links, progress):
+    for index, other, pair in compared_pairs(past, current, links, progress):
         placed = surface.photos[index]
         obstacles.add(pair.obstacle)
         if pair.alignment:
@@ -109,62 +91,16 @@ def compare_surfaces(past: Surveyed, current: Surveyed, progress: Callable[[floa
     return SurfaceChanges(_comparison(past.surface, surface, cracks, obstacles, fit), lines)
 
 
-def _pairs(
-    past: Surveyed, current: Surveyed, links: dict[int, dict[int, Link]], progress: Callable[[float], None]
-) -> Iterator[tuple[int, int, Pair]]:
-    """Each current photo with the past ones that cover it best. Those that show no crack in either are left out."""
-    for count, (index, own) in enumerate(links.items()):
-        progress(count / len(links))
-        result, inspection = current.surface.photos[index].result, None
-        left = np.concatenate([result.photo.corners.mean(axis=0)[None], *(crack.points for crack in result.cracks)])
-        enough = (1 - _COVERED) * len(left)
-        for _ in range(min(_MOST_PAST_PHOTOS, len(own))):
-            covered = {
-                other: _covered(past.surface.photos[other].result.region, link, left) for other, link in own.items()
-            }
-            link = own.pop(other := max(covered, key=lambda each: (covered[each].sum(), len(own[each].first))))
-            if result.cracks or result.suspected or past.surface.photos[other].result.cracks:
-                inspection = inspection or current.inspection(index)
-                yield index, other, compare(past.inspection(other), inspection, (link.first, link.second))
-            if len(left := left[~covered[other]]) <= enough:
-                break
-
-
-def _links(past: Surveyed, current: Surveyed) -> dict[int, dict[int, Link]]:
-    """By a current photo and a past one. A photo that is in both surveys shows nothing of the time between."""
-    photos = [(each, index) for each in (past, current) for index in range(len(each.surface.photos))]
-
-    def signature(surveyed: Surveyed, index: int) -> Signature:
-        result = surveyed.surface.photos[index].result
-        size_px = result.photo.width_px, result.photo.height_px
-        return signature_of(surveyed.preview(index), size_px, [card.outline for card in result.cards])
-
-    first_current, links = len(past.surface.photos), defaultdict[int, dict[int, Link]](dict)
-    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
-        signatures = list(pool.map(signature, *zip(*photos, strict=True)))
-        found = find_links(
-            [each.features.descriptors[:INDEXED] for each in signatures],
-            lambda one, other: one < first_current <= other,
-            lambda pairs: pool.map(lambda pair: link_between(signatures[pair[0]], signatures[pair[1]]), pairs),
-            lambda share: None,
-        )
-    for (old, new), link in sorted(found.items()):
-        if current.files[new - first_current] not in past.files:
-            links[new - first_current][old] = link
-    return links
-
-
-def _covered(past_region: Points, link: Link, points: Points) -> Floats:
-    to_past = cv2.findHomography(link.second, link.first)[0]
-    return np.zeros(len(points), bool) if to_past is None else within(past_region, mapped(to_past, points))
-
-
 def _is_on_the_map(surface: Surface, index: int, change: Change) -> bool:
     """Whether another photo has given the surface this crack, which that one's mask lacks."""
     placed = surface.photos[index]
     points = mapped(placed.to_surface, np.concatenate(change.lines))
-    reach_px = placed.zoom * (3 * _ON_A_LINE_PX + placed.seam_px)
-    return bool(np.mean(surface.lines.nearest(points, reach_px) > 0) > 0.5)
+    return bool(np.mean(surface.lines.nearest(points, _reach_px(placed)) > 0) > 0.5)
+
+
+def _reach_px(placed: Placed) -> float:
+    """On the surface, how far another photo's line of the same crack may lie from this one's."""
+    return placed.zoom * (3 * _ON_A_LINE_PX + placed.seam_px)
 
 
 def _crack_change(
@@ -258,11 +194,10 @@ def _is_upheld(surface: Surface, view: _Seen, views: Sequence[_Seen]) -> bool:
     if not (own := stretch(view)):
         return False
     placed, points = surface.photos[view.photo], np.concatenate(own)
-    reach_px = placed.zoom * (3 * _ON_A_LINE_PX + placed.seam_px)
     votes = [
         each.change.has_moved
         for each in views
-        if np.mean(Lines({1: stretch(each)}).nearest(points, reach_px) > 0) > _SAME_STRETCH
+        if np.mean(Lines({1: stretch(each)}).nearest(points, _reach_px(placed)) > 0) > _SAME_STRETCH
     ]
     reading = view.change.movement or view.change.widening
     is_plain = reading is not None and _change_px(view) > _PLAIN_MOVEMENT * reading.uncertainty_px

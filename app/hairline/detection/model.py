@@ -47,10 +47,11 @@ def shipped_models() -> dict[str, Path]:
 
 def load_model(name_or_file: str = "default", provider: str = "auto", areas: str | None = SHIPPED_AREAS) -> Model:
     """A model of cracks with one of areas. One of areas that is given in its place goes with the default."""
-    if finds_areas(name_or_file):
-        return load_model("default", provider, areas and name_or_file)
     with _errors_of(name_or_file):
-        model = model_from(*_read(name_or_file), provider)
+        file, name = _read(name_or_file)
+        if _is_of_areas(file):
+            return load_model("default", provider, areas and name_or_file)
+        model = model_from(file, name, provider)
     return replace(model, areas=load_area_model(areas) if areas else None)
 
 
@@ -65,7 +66,11 @@ def load_area_model(name_or_file: str) -> AreaModel:
 
 def finds_areas(name_or_file: str) -> bool:
     with _errors_of(name_or_file):
-        return AREA_KEY.encode() in _read(name_or_file)[0]
+        return _is_of_areas(_read(name_or_file)[0])
+
+
+def _is_of_areas(file: bytes) -> bool:
+    return AREA_KEY.encode() in file
 
 
 def _read(name_or_file: str) -> tuple[bytes, str]:

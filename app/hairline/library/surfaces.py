@@ -8,7 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from hairline.change.comparison import comparison_values
-from hairline.change.surfaces import SurfaceChanges, Surveyed, compare_surfaces
+from hairline.change.surface_pairs import Surveyed
+from hairline.change.surfaces import SurfaceChanges, compare_surfaces
 from hairline.core.errors import HairlineError
 from hairline.core.text import storable
 from hairline.grading.findings import findings_of

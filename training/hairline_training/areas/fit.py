@@ -14,7 +14,7 @@ from hairline_training.areas.labels import MarkedPhoto, read_marked
 from hairline_training.areas.method import Distilled, OnLabels
 from hairline_training.areas.scoring import chosen_kinds, scores_by_set
 from hairline_training.data.folders import Data, find_unlabelled
-from hairline_training.data.terms import allowing_commercial_use, forbids_commercial_use, origin_of
+from hairline_training.data.terms import allowing_commercial_use, learnt_from
 from hairline_training.evaluation.tables import score_table
 from hairline_training.export import as_onnx, described, in_int8, save
 from hairline_training.finishing import commit
@@ -79,6 +79,7 @@ def fit_areas(
     if recipe.crops.size_px % generator.size_multiple:
         raise HairlineError(f"{recipe_name}: crops.size_px must be a multiple of {generator.size_multiple}")
     earlier = _started(generator, start, areas.encoder)
+    sets, non_commercial = learnt_from(photos, start.description if start else None)
     description = AreaDescription(
         summary=recipe.description,
         kinds=list(kinds.values()),
@@ -86,8 +87,8 @@ def fit_areas(
         size_multiple_px=generator.size_multiple,
         recipe=Path(recipe_name).stem,
         steps=0,
-        data=sorted(set(map(origin_of, photos)).union(start.description.data if start else ())),
-        non_commercial=any(map(forbids_commercial_use, photos)) or bool(start and start.description.non_commercial),
+        data=sets,
+        non_commercial=non_commercial,
         commit=commit(),
     )
     fabric = launched()

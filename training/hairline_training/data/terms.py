@@ -1,8 +1,11 @@
 """Which of the public sets forbid commercial use. A set is known by its folder's name."""
 
+from collections.abc import Sequence
 from itertools import filterfalse
 
 from hairline.core.errors import HairlineError
+from hairline.detection.area_model import AreaDescription
+from hairline.detection.description import Description
 from hairline_training.data.folders import LabelledPhoto
 
 _NON_COMMERCIAL = {"deepcrack", "cfd", "spalls", "conglomerate"}
@@ -32,3 +35,11 @@ def allowing_commercial_use(
             raise HairlineError(f"this recipe may learn from none of --data: {reason}. The recipe research takes them")
         print(f"Leaving some out: {reason}")
     return list(filterfalse(forbids_commercial_use, photos)), list(filterfalse(forbids_commercial_use, validation))
+
+
+def learnt_from(
+    photos: Sequence[LabelledPhoto], earlier: Description | AreaDescription | None
+) -> tuple[list[str], bool]:
+    """A model's sets, and whether any forbids commercial use. It inherits those of the one that it goes on from."""
+    sets = sorted(set(map(origin_of, photos)).union(earlier.data if earlier else ()))
+    return sets, any(map(forbids_commercial_use, photos)) or bool(earlier and earlier.non_commercial)
