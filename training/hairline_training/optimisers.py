@@ -37,7 +37,8 @@ def learning_rate_factor(schedule: Schedule, step: int) -> float:
     if schedule.cycle:
         cycles, into = divmod(step + 0.5, schedule.cycle)
         return schedule.cycle_decay**cycles * (1 - abs(2 * into / schedule.cycle - 1))
-    warm = (step + 1) / min(_WARM_UP_STEPS, schedule.length / 10) if schedule.optimiser == "muon" else 1
+    warms_up = schedule.warm_up or schedule.optimiser == "muon"
+    warm = (step + 1) / min(_WARM_UP_STEPS, schedule.length / 10) if warms_up else 1
     left = (schedule.length - step) / max(1, schedule.length * (1 - schedule.hold))
     return min(1, warm, schedule.final_rate + (1 - schedule.final_rate) * left)
 

@@ -92,6 +92,7 @@ class Schedule(_Table):
     learning_rate: PositiveFloat
     momentum: Annotated[float, Field(ge=0, lt=1)] = 0.9
     weight_decay: NonNegativeFloat = 0
+    warm_up: bool = False  # Muon's rate always does
     hold: Share = 0.4  # the rate holds for this share of the run,
     final_rate: Share = 0  # and then falls to this share of itself
     cycle: PositiveInt | None = None  # if given, it rises and falls once in each cycle instead
@@ -154,7 +155,13 @@ class Areas(_Table):
     kinds: tuple[str, ...] = ()  # with none, those of the model that it starts from and those that the data marks
     read_px: PositiveInt  # the app reads a photo with as many pixels as a square of this side
     encoder: str | None = None  # ResNet-18 weights on Hugging Face
-    teacher: str | None = None  # a vision transformer there
+    teacher: str | None = (
+        None  # a vision transformer there; with none, a model that is gone on from keeps what it knows
+    )
+    taught: Share = 1  # the share of each batch that the teacher sees
+    # Shares of all crops.
+    shadows: Share = 0
+    enlarged: Share = 0  # as from a photo that is smaller than `read_px`
     # Shares of the crops that hold no area.
     repainted: Share = 0
     rendered_spalls: Share = 0

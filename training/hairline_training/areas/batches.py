@@ -8,15 +8,18 @@ import numpy as np
 from hairline.core.arrays import Floats, Mask, Pixels
 from hairline_training.areas.labels import MarkedPhoto
 from hairline_training.areas.spalls import add_spall, repaint
+from hairline_training.data.added_cracks import add_gaping_crack
 from hairline_training.data.batches import Batch, Batches, group_by_source
-from hairline_training.data.conditions import vary_conditions
+from hairline_training.data.conditions import add_grit, add_shadow, vary_conditions
 from hairline_training.data.look_alikes import add_edge, add_graffiti, add_look_alike
+from hairline_training.data.masonry import lay_masonry
 from hairline_training.recipe import Recipe, Source
 
 # Labels are cut at this fraction of the photo's size, at which the model answers.
 STRIDE = 4
 # Few, since colour tells rust.
 _TINTED = 0.06
+_COURSE_PX = (20, 170)
 _RIM = np.ones((15, 15), np.uint8)
 
 
@@ -52,7 +55,7 @@ class AreaBatches(Batches):
         return np.stack(pixels), np.stack(labels), np.stack(weights)
 
     def _crop(self, rng: np.random.Generator, photo: MarkedPhoto, source: Source) -> tuple[Pixels, Floats, Floats]:
-        kinds, crops = self._areas.kinds, self._recipe.crops
+        kinds = self._areas.kinds
         pixels, numbers = self._cut(rng, photo, source, photo.numbers if rng.random() < source.on_crack else None)
         marked = _shrunk(numbers > 0)
         labels = np.stack([_shrunk(numbers == photo.kinds.get(kind, -1)) for kind in kinds])
@@ -60,19 +63,37 @@ class AreaBatches(Batches):
         # A picture of numbers gives a pixel one kind, though a rusty bar lies in its spall.
         weights = weights[:, None, None] * (1 - marked + labels)
         if not source.cluttered and not numbers.any():
-            if rng.random() < self._areas.repainted:
-                pixels = repaint(rng, pixels)
-            if rng.random() < crops.edges_and_paint:
-                pixels = add_edge(rng, pixels) if rng.random() < 0.7 else add_graffiti(rng, pixels)
-            if rng.random() < crops.look_alikes:
-                pixels = add_look_alike(rng, pixels, np.zeros_like(numbers))
+            pixels = self._with_look_alikes(rng, pixels)
         if added := self._add_area(rng, pixels, room=0.3 if numbers.any() else 1):
             kind, pixels, mask = added
             share = _shrunk(mask > 0)
             labels *= 1 - share
             labels[kinds.index(kind)] += share
             weights[kinds.index(kind)][cv2.dilate(share, _RIM) > 0] = 1
+        if rng.random() < self._areas.shadows:
+            pixels = add_shadow(rng, pixels)
+        if rng.random() < self._areas.enlarged:
+            zoom = rng.uniform(0.35, 0.7)
+            small = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+            pixels = cv2.resize(small, pixels.shape[1::-1])
         return vary_conditions(rng, pixels, _TINTED), labels, weights
+
+    def _with_look_alikes(self, rng: np.random.Generator, pixels: Pixels) -> Pixels:
+        """Paint, brick, aggregate and wide cracks, none of which is an area."""
+        crops = self._recipe.crops
+        if rng.random() < self._areas.repainted:
+            pixels = repaint(rng, pixels)
+        elif rng.random() < crops.masonry:
+            pixels, _ = lay_masonry(rng, pixels, rng.uniform(*_COURSE_PX), cracked=rng.random() < 0.5)
+        elif rng.random() < crops.grit:
+            pixels = add_grit(rng, pixels)
+        if rng.random() < crops.gaping_cracks:
+            pixels, _ = add_gaping_crack(rng, pixels)
+        if rng.random() < crops.edges_and_paint:
+            pixels = add_edge(rng, pixels) if rng.random() < 0.7 else add_graffiti(rng, pixels)
+        if rng.random() < crops.look_alikes:
+            pixels = add_look_alike(rng, pixels, np.zeros(pixels.shape[:2], np.uint8))
+        return pixels
 
     def _add_area(self, rng: np.random.Generator, pixels: Pixels, room: float) -> tuple[str, Pixels, Mask] | None:
         if "spalling" in self._areas.kinds and rng.random() < self._areas.rendered_spalls * room:

@@ -21,7 +21,7 @@ from hairline_training.finishing import commit
 from hairline_training.learner import Method
 from hairline_training.loop import Loop
 from hairline_training.networks.resnet_unet import ResNetUNet
-from hairline_training.recipe import read_recipe
+from hairline_training.recipe import Areas, read_recipe
 from hairline_training.run_files import MODEL, WEIGHTS, checkpoint_at
 from hairline_training.weights import Start, read_start, save_weights
 
@@ -46,7 +46,7 @@ class AreaRun(Loop):
             print(score_table(scores_by_set(AreaModel("", described(graph, description)), validation)))
 
     def _method(self) -> Method:
-        if self.recipe.areas and self.recipe.areas.teacher and not self.earlier:
+        if self.recipe.areas and self.recipe.areas.teacher:
             return Distilled(self.fabric, self.recipe, self.generator)
         return OnLabels(self.fabric, self.recipe, self.generator, self.earlier)
 
@@ -78,7 +78,7 @@ def fit_areas(
     generator = ResNetUNet(recipe.generator.channels, len(kinds))
     if recipe.crops.size_px % generator.size_multiple:
         raise HairlineError(f"{recipe_name}: crops.size_px must be a multiple of {generator.size_multiple}")
-    earlier = _started(generator, start, areas.encoder)
+    earlier = _started(generator, start, areas)
     sets, non_commercial = learnt_from(photos, start.description if start else None)
     description = AreaDescription(
         summary=recipe.description,
@@ -99,7 +99,7 @@ def fit_areas(
         run.finish(steps, marked_val)
 
 
-def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, encoder: str | None) -> ResNetUNet | None:
+def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, areas: Areas) -> ResNetUNet | None:
     """Gives the generator its first weights. Returns the model that it goes on from, which may know fewer kinds."""
     earlier = None
     if start:
@@ -108,12 +108,14 @@ def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, encode
         with torch.no_grad():
             for own, known in zip(generator.state_dict().values(), earlier.state_dict().values(), strict=True):
                 (own[: len(known)] if own.ndim else own).copy_(known)
-        # Deeper layers that learn from a few photos of one site forget the kinds that those do not show.
-        generator.requires_grad_(False).head.requires_grad_(True)
-    elif encoder:
+    elif areas.encoder:
         # Importing transformers takes seconds, and fine-tuning does without it.
         from hairline_training.areas.pretrained import start_encoder
 
-        start_encoder(generator, encoder)
+        start_encoder(generator, areas.encoder)
+    if start and not areas.teacher:
+        # Deeper layers that learn from a few photos of one site forget the kinds that those do not show.
+        generator.requires_grad_(False).head.requires_grad_(True)
+    elif start or areas.encoder:
         generator.encoder.freeze_first_stage()
     return earlier

@@ -60,18 +60,20 @@ class Distilled(Method):
         self._features = FrozenFeatures(recipe.areas.teacher).to(fabric.device)
         super().__init__(fabric, recipe, _Hinted(generator, self._features.channels))
         self._teacher = self._add_generator("teacher", TeacherHead(self._features.channels, len(recipe.areas.kinds)))
+        # The teacher costs more a crop than the model itself.
+        self._seen_by_teacher = slice(max(1, round(recipe.areas.taught * recipe.schedule.batch / fabric.world_size)))
 
     def learn(self, learning_rate_factor: float, batch: Sequence[Tensor]) -> dict[str, Tensor]:
         pixels, labels, weights = batch
         photos, wanted = as_network_input(pixels), self._recipe.losses
         with self._fabric.autocast():
-            features = self._features(photos)
+            features = self._features(photos[self._seen_by_teacher])
         taught = self._teacher.network(features)
-        self._descend(
-            [self._teacher], losses.total(wanted, _label_terms(taught, labels, weights)), learning_rate_factor
-        )
+        own = _label_terms(taught, labels[self._seen_by_teacher], weights[self._seen_by_teacher])
+        self._descend([self._teacher], losses.total(wanted, own), learning_rate_factor)
         logits, hint = self._generator.network(photos)
         terms = _label_terms(logits, labels, weights)
+        logits, hint, weights = (each[self._seen_by_teacher] for each in (logits, hint, weights))
         # Where there is a label, the teacher counts for less.
         terms["distillation"] = losses.cross_entropy(logits, taught.detach().sigmoid(), 1 - 0.6 * weights)
         terms["features"] = 1 - functional.cosine_similarity(hint, features[-1]).mean()

@@ -18,6 +18,17 @@ def add_grit(rng: np.random.Generator, pixels: Pixels) -> Pixels:
     return darken(pixels, shade.astype(np.float32))
 
 
+def add_shadow(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """What a beam, a ledge or the inspector casts. Only the sky lights it, so it is often bluer than the rest."""
+    size = len(pixels)
+    corners = rng.uniform(-0.2, 1.2, 2) * size + rng.normal(0, rng.uniform(0.2, 0.9), (rng.integers(3, 9), 2)) * size
+    shade = cv2.fillPoly(np.zeros(pixels.shape[:2], np.float32), [corners.astype(np.int32)], 1)
+    penumbra_px = int(np.exp(rng.uniform(0.5, 3.8)))
+    shade = cv2.stackBlur(shade, (2 * penumbra_px + 1,) * 2)
+    light = rng.uniform(0.25, 0.75) * np.exp(rng.normal(0.05, 0.08) * np.array([-1, 0, 1.3]))
+    return cv2.multiply(pixels, cv2.merge([1 - shade * np.float32(1 - each) for each in light]), dtype=cv2.CV_8U)
+
+
 def vary_conditions(rng: np.random.Generator, pixels: Pixels, tinted: float = 0.22) -> Pixels:
     """`tinted` is the share of crops that get a strong colour."""
     if rng.random() < 0.12:
