@@ -34,6 +34,7 @@ class GeneratorPlan(_Table):
     channels: Widths
     blocks: tuple[PositiveInt, ...] = ()
     guided_filter: bool = False
+    added_kinds: NonNegativeInt = 0  # of a model of areas; `fit` counts them as it adds them
 
     @model_validator(mode="after")
     def _fits_the_network(self) -> Self:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import torch
 from lightning_fabric import Fabric
 
 from hairline.core.errors import HairlineError
@@ -72,10 +71,14 @@ def fit_areas(
     kinds = {kind.name: kind for kind in (start.description.kinds if start else ())}
     kinds |= {name: KindSettings(name) for name in areas.kinds or occurring if name not in kinds}
     changes = {"areas": areas.model_copy(update={"kinds": tuple(kinds)}), "start_from": start_from}
-    recipe = recipe.model_copy(update=changes | {"generator": start.plan if start else recipe.generator})
+    plan = recipe.generator
+    if start:
+        added = len(kinds) - len(start.description.kinds)
+        plan = start.plan.model_copy(update={"added_kinds": start.plan.added_kinds + added})
+    recipe = recipe.model_copy(update=changes | {"generator": plan})
     recipe = recipe.in_steps(len(photos), steps)
     Fabric.seed_everything(recipe.seed, verbose=False)
-    generator = ResNetUNet(recipe.generator.channels, len(kinds))
+    generator = ResNetUNet(plan.channels, len(kinds), plan.added_kinds)
     if recipe.crops.size_px % generator.size_multiple:
         raise HairlineError(f"{recipe_name}: crops.size_px must be a multiple of {generator.size_multiple}")
     earlier = _started(generator, start, areas)
@@ -103,11 +106,9 @@ def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, areas:
     """Gives the generator its first weights. Returns the model that it goes on from, which may know fewer kinds."""
     earlier = None
     if start:
-        earlier = ResNetUNet(start.plan.channels, len(start.description.kinds))
+        earlier = ResNetUNet(start.plan.channels, len(start.description.kinds), start.plan.added_kinds)
         earlier.load_state_dict(start.tensors)
-        with torch.no_grad():
-            for own, known in zip(generator.state_dict().values(), earlier.state_dict().values(), strict=True):
-                (own[: len(known)] if own.ndim else own).copy_(known)
+        generator.load_state_dict(start.tensors, strict=False)
     elif areas.encoder:
         # Importing transformers takes seconds, and fine-tuning does without it.
         from hairline_training.areas.pretrained import start_encoder
@@ -115,7 +116,8 @@ def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, areas:
         start_encoder(generator, areas.encoder)
     if start and not areas.teacher:
         # Deeper layers that learn from a few photos of one site forget the kinds that those do not show.
-        generator.requires_grad_(False).head.requires_grad_(True)
+        for name, weight in generator.named_parameters():
+            weight.requires_grad_(name not in start.tensors or "head." in name)
     elif start or areas.encoder:
         generator.encoder.freeze_first_stage()
     return earlier

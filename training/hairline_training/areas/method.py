@@ -13,6 +13,9 @@ from hairline_training.networks.layers import as_network_input
 from hairline_training.networks.resnet_unet import ResNetUNet
 from hairline_training.recipe import Recipe
 
+# Each step takes a known kind's weights this share of the way back to where they began, as in Li et al.'s L2-SP.
+_PULL = 0.6
+
 
 class _Hinted(nn.Module):
     """The model with the regressor of Romero et al.'s FitNets, which is not kept."""
@@ -33,8 +36,12 @@ class OnLabels(Method):
     def __init__(self, fabric: Fabric, recipe: Recipe, generator: ResNetUNet, earlier: ResNetUNet | None) -> None:
         super().__init__(fabric, recipe, generator)
         self._earlier = earlier and earlier.to(fabric.device).requires_grad_(False).eval()
+        known = dict(earlier.named_parameters()) if earlier else {}
+        self._known = [
+            (each, known[name]) for name, each in generator.named_parameters() if name in known and each.requires_grad
+        ]
         for layer in generator.modules() if earlier else ():
-            if isinstance(layer, nn.BatchNorm2d):
+            if isinstance(layer, nn.BatchNorm2d) and not layer.weight.requires_grad:
                 # A few photos of one site would replace the statistics of all the others.
                 layer.eval()
 
@@ -48,6 +55,9 @@ class OnLabels(Method):
             known = slice(taught.shape[1])
             terms["distillation"] = losses.cross_entropy(logits[:, known], taught, 1.01 - weights[:, known])
         self._descend([self._generator], losses.total(self._recipe.losses, terms), learning_rate_factor)
+        with torch.no_grad():
+            for weight, before in self._known:
+                weight.lerp_(before, _PULL * learning_rate_factor)
         return terms
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -49,10 +50,27 @@ class _ResNet(nn.Module):
         return levels
 
 
-class ResNetUNet(Generator):
-    """`channels` has the decoder's widths, from a quarter of the photo's size down. It answers at a quarter."""
+class _Adapter(nn.Module):
+    """A small decoder for one kind that was added later. It can learn freely, since no other kind depends on it."""
 
-    def __init__(self, channels: Sequence[int], kinds: int) -> None:
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.inputs = nn.ModuleList(convolution(each, width, 1) for each in (width, *_RESNET_CHANNELS[:2]))
+        self.merge = Residual(width)
+        self.head = logits_from(width)
+
+    def forward(self, decoded: Tensor, encoded: Sequence[Tensor]) -> Tensor:
+        own, fine, coarse = (layer(each) for layer, each in zip(self.inputs, (decoded, *encoded[:2]), strict=True))
+        return self.head(self.merge(functional.relu(own + fine + functional.interpolate(coarse, scale_factor=2.0))))
+
+
+class ResNetUNet(Generator):
+    """`channels` has the decoder's widths, from a quarter of the photo's size down. It answers at a quarter.
+
+    The last `added_kinds` of its `kinds` have an adapter each.
+    """
+
+    def __init__(self, channels: Sequence[int], kinds: int, added_kinds: int = 0) -> None:
         super().__init__()
         self.size_multiple = 2 ** (len(channels) + 1)
         self.hint_channels = channels[_HINT_LEVEL]
@@ -66,19 +84,21 @@ class ResNetUNet(Generator):
         self.narrowings = nn.ModuleList(convolution(wide, narrow, 1) for narrow, wide in pairwise(channels))
         self.doubling = nn.Upsample(scale_factor=2.0)
         self.merges = nn.ModuleList(Residual(width) for width in channels[:-1])
-        self.head = logits_from(channels[0], kinds)
+        self.head = logits_from(channels[0], kinds - added_kinds)
+        self.adapters = nn.ModuleList(_Adapter(channels[0]) for _ in range(added_kinds))
 
     def forward(self, photos: Tensor) -> Tensor:
         return self.with_hint(photos)[0]
 
     def with_hint(self, photos: Tensor) -> tuple[Tensor, Tensor]:
         """The logits, and the features at a sixteenth of the size, which a teacher's can be compared with."""
-        levels = self.encoder(photos)
-        features = levels[-1]
-        levels = [lateral(level) for lateral, level in zip(self.laterals, levels, strict=True)]
+        encoded = self.encoder(photos)
+        features = encoded[-1]
+        levels = [lateral(level) for lateral, level in zip(self.laterals, encoded, strict=True)]
         for stage in self.stages:
             features = stage(features)
             levels.append(features)
         for index in reversed(range(len(self.merges))):
             levels[index] = self.merges[index](self.doubling(self.narrowings[index](levels[index + 1])) + levels[index])
-        return self.head(levels[0]), levels[_HINT_LEVEL]
+        logits = [self.head(levels[0]), *(adapter(levels[0], encoded) for adapter in self.adapters)]
+        return torch.cat(logits, dim=1), levels[_HINT_LEVEL]
