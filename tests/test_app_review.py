@@ -51,7 +51,7 @@ def test_a_review_goes_through_a_survey_and_its_answers_reach_the_files(model_fi
         app.page.wait_for_timeout(400)
         app.page.keyboard.press("r")
         app.sees("1 to review")
-        app.click("Skip this crack")
+        app.click("Skip this one")
         app.sees("You skipped 1 crack.")
         app.click("Back to the survey")
         app.sees("1 suspected crack to check")

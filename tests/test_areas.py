@@ -17,6 +17,7 @@ from hairline.geometry.regions import Raster, as_outline, regions_of
 from hairline.grading.findings import findings_of
 from hairline.grading.schemes import SCHEMES
 from hairline.imaging.photo import Photo
+from hairline.inspection import pipeline
 from hairline.inspection.marking import answer_on_area, brushed, described, looped, tapped
 from hairline.inspection.pipeline import Detection, inspect, inspect_detected
 from hairline.library import lists
@@ -25,6 +26,10 @@ from hairline.library.library import Library
 from hairline.measurement.defects import KINDS, Area, kind_called
 from hairline.presentation.exports.area_picture import areas_png
 from hairline.presentation.wording import Units
+from hairline.survey.review import answered, open_questions
+from hairline.survey.summary import Summary
+from hairline.survey.survey import Done
+from tests.sweeps import SHORT, cracked, photograph_all, surfaces_in
 from tests.visits import SIZE, UPPER, keep, surface, viewpoint, visit
 from tests.walls import pages_of, save
 
@@ -189,3 +194,38 @@ def test_an_inspector_marks_describes_and_exports_an_area(app, tmp_path):
 )
 def test_an_area_is_written_to_three_digits(unit, size, uncertainty, words):
     assert Units(unit).area(size, uncertainty).replace("\u00a0", " ") == words
+
+
+def test_a_review_asks_about_a_suspected_area_until_it_is_answered():
+    mask = np.zeros(SIZE[::-1], np.uint8)
+    spall = Area(kind=SPALL, id=1, model_confidence=0.9, is_suspected=True, outlines=(as_outline(ring(82)),))
+    before = inspect_detected(Photo("wall.png", surface()), Detection(mask, 0.5, mask, areas=(spall,)), "default")
+
+    def asked(inspection):
+        findings = findings_of(inspection, SCHEMES["eurocode"])
+        done = Done(None, "", Summary.of(findings), is_checked=True, is_new=False, is_missing=False)
+        return [each.finding_in(findings) for each in open_questions([done])]
+
+    (finding,) = asked(before)
+    accepted, rejected = (answered(before, finding, is_real=each) for each in (True, False))
+    assert ([area.confidence for area in accepted.areas], rejected.areas) == ([1], ())
+    assert asked(accepted) == asked(rejected) == []
+
+
+def test_a_spall_that_has_grown_between_two_surveys_of_a_wall_is_told(tmp_path, monkeypatch):
+    def find_stain(_, photo):
+        is_stained = photo.pixels[..., 0] > 1.8 * photo.pixels[..., 2]
+        found = regions_of(cv2.medianBlur(is_stained.astype(np.uint8), 9), np.eye(3))
+        return tuple(
+            Area(kind=SPALL, id=1, model_confidence=0.99, outlines=each, edge_error_px=1) for each in found[:1]
+        )
+
+    monkeypatch.setattr(pipeline, "find_areas", find_stain)
+    for year, radius_px in ((2020, 60), (2021, 90)):
+        photograph_all(tmp_path / f"{year}", stained(radius_px)(cracked([SHORT])), 2, 1, seed=year, most_tilt=3)
+        options = "--surface", "Mill/Face", "--date", f"{year}-06-01", "--library", tmp_path / "library"
+        (mapped,) = surfaces_in(tmp_path / f"{year}-out", tmp_path / f"{year}", *options)
+    comparison = json.loads((tmp_path / "2021-out/surface-1.comparison.json").read_text())
+    (change,) = comparison["defects"]
+    assert change["area_change_px2"] / mapped["defects"][0]["area_px2"] == pytest.approx(1 - (60 / 90) ** 2, abs=0.04)
+    assert "Spall 1 has grown by" in comparison["reason"]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hairline.change.areas import area_changes
+from hairline.change.areas import Marked, area_changes
 from hairline.change.changes import Change, Changes, find_changes
 from hairline.change.comparison import GROWTH, Amount, Comparison, CrackChange, Obstacle, Verdict
 from hairline.change.growth import SHORTEST_GROWTH_PX
@@ -59,6 +59,7 @@ class Pair:
     @cached_property
     def comparison(self) -> Comparison:
         scale, alignment = self.scale, self.alignment
+        past, current = Marked.of(self.past), Marked.of(self.current)
         return Comparison(
             verdict=self.verdict,
             obstacle=self.obstacle,
@@ -69,7 +70,7 @@ class Pair:
             smallest_growth_px=self.smallest_growth_px,
             smallest_widening_px=self.smallest_widening_px,
             has_suspected=bool(self.past.suspected or self.current.suspected),
-            areas=area_changes(self.past, self.current, alignment, scale) if alignment else (),
+            areas=area_changes(past, current, alignment.to_current, alignment.zoom, scale) if alignment else (),
         )
 
     @property

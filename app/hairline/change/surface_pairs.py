@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from hairline.change.overlap import within
 from hairline.change.pair import Pair, compare
@@ -20,6 +21,7 @@ from hairline.registration.links import Link, Signature, link_between, signature
 
 # A current photo is compared with up to so many past ones, until they cover this share of its cracks.
 _MOST_PAST_PHOTOS, _COVERED = 3, 0.9
+_MATCHES_NEARBY = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,21 @@ def links_between(past: Surveyed, current: Surveyed) -> dict[int, dict[int, Link
         if current.files[new - first_current] not in past.files:
             links[new - first_current][old] = link
     return links
+
+
+def past_to_current(past: Surface, current: Surface, links: dict[int, dict[int, Link]]) -> Callable[[Points], Points]:
+    """From one surface's pixels to the other's. A long map bends a little, so the matches nearby count most."""
+    pairs = [(index, other, link) for index, own in links.items() for other, link in own.items()]
+    before = np.concatenate([mapped(past.photos[other].to_surface, link.first) for _, other, link in pairs])
+    now = np.concatenate([mapped(current.photos[index].to_surface, link.second) for index, _, link in pairs])
+    homography, tree = cv2.findHomography(before, now, cv2.LMEDS)[0], KDTree(before)
+    residuals = now - mapped(homography, before)
+
+    def carried(points: Points) -> Points:
+        nearest = tree.query(points, min(_MATCHES_NEARBY, len(before)))[1]
+        return mapped(homography, points) + np.median(residuals[nearest], axis=1)
+
+    return carried
 
 
 def _covered(past_region: Points, link: Link, points: Points) -> Floats:

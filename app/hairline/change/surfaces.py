@@ -7,10 +7,11 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from hairline.change.areas import Marked, area_changes
 from hairline.change.changes import Change
 from hairline.change.comparison import GROWTH, Amount, ChangeKind, Comparison, CrackChange, Obstacle
 from hairline.change.growth import END_UNCERTAINTY_PX, LENGTH_UNCERTAINTY, SHORTEST_GROWTH_PX, stretches
-from hairline.change.surface_pairs import Surveyed, compared_pairs, links_between
+from hairline.change.surface_pairs import Surveyed, compared_pairs, links_between, past_to_current
 from hairline.core.arrays import Floats, Points
 from hairline.geometry.homography import mapped
 from hairline.geometry.polyline import Lines
@@ -63,6 +64,7 @@ def compare_surfaces(past: Surveyed, current: Surveyed, progress: Callable[[floa
     obstacles: set[Obstacle | None] = set()
     links, coarsenesses, zooms = links_between(past, current), [], []
     linked_share = len(links) / len(surface.photos)
+    to_current = past_to_current(past.surface, surface, links) if links else None
     for index, other, pair in compared_pairs(past, current, links, progress):
         placed = surface.photos[index]
         obstacles.add(pair.obstacle)
@@ -88,7 +90,15 @@ def compare_surfaces(past: Surveyed, current: Surveyed, progress: Callable[[floa
     if lines["unsure"] and obstacles.isdisjoint(("disputed", "suspected", "darker", "parallax")):
         obstacles.add("unsure")
     fit = _Fit(float(np.median(zooms or [1])), max(coarsenesses, default=0), linked_share)
-    return SurfaceChanges(_comparison(past.surface, surface, cracks, obstacles, fit), lines)
+    comparison = _comparison(past.surface, surface, cracks, obstacles, fit)
+    if to_current:
+        areas = area_changes(_marked(past.surface), _marked(surface), to_current, fit.zoom, surface.result.scale)
+        comparison = replace(comparison, areas=areas)
+    return SurfaceChanges(comparison, lines)
+
+
+def _marked(surface: Surface) -> Marked:
+    return Marked(surface.result.areas, [placed.outline for placed in surface.photos])
 
 
 def _is_on_the_map(surface: Surface, index: int, change: Change) -> bool:

@@ -47,6 +47,10 @@ class AreaFinding:
     def size(self) -> AreaSize:
         return self.mm or self.px
 
+    @property
+    def is_suspected(self) -> bool:
+        return self.area.is_suspected
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:

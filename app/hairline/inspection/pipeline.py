@@ -82,14 +82,16 @@ class Inspection(Result):
 
     def with_corrections(self, corrections: Sequence[Correction]) -> "Inspection":
         """Measures anew with these corrections in place of its own. The model does not run."""
-        return self._measured(corrections, self._mask_with(corrections), self.found_mask())
+        areas = self._areas_with(corrections)
+        return self._measured(corrections, self._mask_with(corrections, areas), self.found_mask(), areas)
 
     def corrected_by(self, correction: Correction) -> "Inspection":
         """With one more correction; or as it is, if that changes nothing."""
         corrections = (*self.corrections, correction)
-        mask, before = self._mask_with(corrections), self.found_mask()
+        areas = self._areas_with(corrections)
+        mask, before = self._mask_with(corrections, areas), self.found_mask()
         has_same_mask = not cv2.norm(mask, before, cv2.NORM_INF)
-        after = self._measured(corrections, mask, before)
+        after = self._measured(corrections, mask, before, areas)
         is_same = (
             has_same_mask
             and (after.sensitivity, after.region.tolist()) == (self.sensitivity, self.region.tolist())
@@ -109,18 +111,20 @@ class Inspection(Result):
         """What the model sees a trace of beyond the counted and the suspected cracks. Most of it is no crack."""
         if self.model is None or self.sensitivity:
             return ()
-        mask = self._mask_with([*self.corrections, Sensitivity(_FULL_SENSITIVITY)])
+        mask = self._mask_with([*self.corrections, Sensitivity(_FULL_SENSITIVITY)], self.areas)
         known, box = components_at(mask, [each.seed for each in self.cracks + self.suspected if mask[each.seed[::-1]]])
         mask[box] ^= known
         return measure_cracks(self.photo, cv2.subtract(mask, self.found_mask(), dst=mask))
 
-    def _measured(self, corrections: Sequence[Correction], mask: Mask, before: Mask) -> "Inspection":
+    def _measured(
+        self, corrections: Sequence[Correction], mask: Mask, before: Mask, areas: Sequence[Area]
+    ) -> "Inspection":
         """With the cracks of `mask`, from which the suspected ones are then cleared. `before` is its present one."""
         known = self.cracks + self.suspected
         found = remeasure_cracks(self.photo, mask, before, known) if known else measure_cracks(self.photo, mask)
         # Full sensitivity counts every crack that is found.
         counted_from = self.detection.calibration.counted_from * min(1, 1 - sensitivity_of(corrections))
-        cracks, suspected, areas = [], [], self._areas_with(corrections)
+        cracks, suspected = [], []
         # A spall that is in doubt takes no crack away: it puts those along its rim in doubt too.
         rims = list(rims_of(area for area in areas if area.is_suspected))
         for crack in self._with_confidence(found, confirmed_pixels(corrections, mask), mask):
@@ -148,14 +152,14 @@ class Inspection(Result):
             is_confirmed = self.model is None or holds(components, box, crack.seed)
             yield replace(crack, model_confidence=confidence, is_confirmed=is_confirmed)
 
-    def _mask_with(self, corrections: Sequence[Correction]) -> Mask:
+    def _mask_with(self, corrections: Sequence[Correction], areas: Sequence[Area]) -> Mask:
         mask = self.detection.mask_at(sensitivity_of(corrections)).copy()
         if self.photo.no_data is not None:
             cv2.subtract(mask, cv2.dilate(self.photo.no_data, _RIM_OF_NO_DATA), dst=mask)
         for card in self.cards:
             cv2.fillConvexPoly(mask, np.rint(card.outline).astype(np.int32), 0)
         # A mask that was given is the inspector's own.
-        clear_rims(mask, self._areas_with(corrections) if self.model else ())
+        clear_rims(mask, areas if self.model else ())
         for correction in corrections:
             if not isinstance(correction, Sensitivity | Region | AreaMark):
                 correction.apply(mask)

@@ -128,7 +128,7 @@ def _area_sentences(summaries: Sequence[Summary], heading: Heading) -> list[str]
     parts = [
         area_words(scaled, 0, Units(heading.unit)),
         *(f"{kind_called(each.kind).counted(each.count)} with no scale" for each in unscaled),
-        area_words((), sum(each.suspected_areas for each in summaries), Units(heading.unit)),
+        area_words((), sum(len(each.suspected_areas) for each in summaries), Units(heading.unit)),
     ]
     return [f"Areas: {'. '.join(filter(None, parts))}."] * any(parts)
 

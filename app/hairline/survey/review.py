@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
 from hairline.core.arrays import Pixels
-from hairline.grading.findings import Finding, Findings
+from hairline.core.text import counted
+from hairline.grading.findings import AreaFinding, Finding, Findings
 from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import answer_on
+from hairline.inspection.marking import answer_on_area
 from hairline.inspection.pipeline import Inspection
-from hairline.measurement.defects import CRACK, Crack
+from hairline.measurement.defects import CRACK, Area
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
@@ -25,35 +28,73 @@ _CLOSE_UP_PX, _CLOSE_UP_WIDTHS = 360, 12
 _AROUND_CRACK, _AROUND_CLOSE_UP = 1.4, 3
 
 
+Key = tuple[Job, tuple[int, int] | int]
+
+
 @dataclass(frozen=True)
 class OpenQuestion:
     done: Done
-    question: Question
+    question: Question | int  # on a crack, or the number of a suspected area
 
     @property
-    def key(self) -> tuple[Job, tuple[int, int]]:
-        """The same after other cracks of its photo have been answered."""
-        return self.done.job, self.question.seed
+    def key(self) -> Key:
+        """The same after other defects of its photo have been answered."""
+        return self.done.job, self.question.seed if isinstance(self.question, Question) else self.question
 
-    def finding_in(self, findings: Findings) -> Finding | None:
-        """None if a correction has changed that crack meanwhile."""
-        candidates = findings.cracks + findings.suspected
-        return next((each for each in candidates if each.crack.seed == self.question.seed), None)
+    @property
+    def decides_grade(self) -> bool:
+        return isinstance(self.question, Question) and self.question.decides_grade
+
+    def finding_in(self, findings: Findings) -> Finding | AreaFinding | None:
+        """None if a correction has changed that defect meanwhile."""
+        if isinstance(question := self.question, Question):
+            return next(
+                (each for each in findings.cracks + findings.suspected if each.crack.seed == question.seed), None
+            )
+        return next((each for each in findings.areas if each.area.id == question and each.is_suspected), None)
 
 
 def open_questions(photos: Sequence[Done]) -> list[OpenQuestion]:
-    """Those that decide a grade first, and photos with no scale last. A check covers a photo's counted cracks."""
-    questions = (
-        OpenQuestion(done, question)
-        for done in photos
+    """The cracks that decide a grade first, those with no scale later, and areas last.
+
+    A check covers a photo's counted cracks.
+    """
+    present = [done for done in photos if not done.is_missing]
+    cracks = [
+        (done, question)
+        for done in present
         for question in done.summary.questions
-        if not done.is_missing and (question.is_suspected or not done.is_checked)
-    )
-    return sorted(questions, key=lambda each: (bool(each.done.summary.mm_per_px), each.question.urgency), reverse=True)
+        if question.is_suspected or not done.is_checked
+    ]
+    cracks.sort(key=lambda each: (bool(each[0].summary.mm_per_px), each[1].urgency), reverse=True)
+    areas = [OpenQuestion(done, number) for done in present for number in done.summary.suspected_areas]
+    return [*starmap(OpenQuestion, cracks), *areas]
 
 
-def answered(inspection: Inspection, crack: Crack, *, is_crack: bool) -> Inspection:
-    return inspection.corrected_by(answer_on(crack, inspection.mask, is_crack=is_crack))
+def question_words(questions: Sequence[OpenQuestion]) -> str:
+    """Such as "4 cracks and 1 area"."""
+    cracks = sum(isinstance(each.question, Question) for each in questions)
+    counts = {CRACK.noun: cracks, "area": len(questions) - cracks}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def answered(inspection: Inspection, finding: Finding | AreaFinding, *, is_real: bool) -> Inspection:
+    if isinstance(finding, AreaFinding):
+        return inspection.corrected_by(answer_on_area(finding.area, is_real=is_real))
+    return inspection.corrected_by(answer_on(finding.crack, inspection.mask, is_crack=is_real))
+
+
+def area_close_ups(photo: Photo, findings: Findings, area: Area, units: Units, frame: View) -> tuple[Pixels, Pixels]:
+    """The area, and the whole photo with it. `frame` gives their size."""
+    pyramid, points, pictures = Pyramid(photo.pixels), area.outlines[0][:, 0], []
+    rim_px = np.maximum((_AROUND_CRACK - 1) * np.ptp(points, axis=0), _CLOSE_UP_PX) / 2
+    for low, high in ((points.min(axis=0) - rim_px, points.max(axis=0) + rim_px), photo.corners[[0, 2]]):
+        view = frame.showing(low, high).kept_on(photo.width_px, photo.height_px)
+        picture = view.on(pyramid)
+        marks.area_outline(picture, view, area)
+        marks.scale_bar(picture, view, findings.result, units)
+        pictures.append(picture)
+    return pictures[0], pictures[1]
 
 
 def close_ups(photo: Photo, findings: Findings, finding: Finding, units: Units, frame: View) -> tuple[Pixels, Pixels]:

@@ -69,7 +69,7 @@ class Summary:
     questions: tuple[Question, ...]
     widest_suspected: float | None
     areas: tuple[AreaTotal, ...]
-    suspected_areas: int
+    suspected_areas: tuple[int, ...]  # their numbers, the largest first
 
     @classmethod
     def of(cls, findings: Findings) -> "Summary":
@@ -98,7 +98,7 @@ class Summary:
             questions=questions,
             widest_suspected=findings.widest_suspected.size.max_width if findings.widest_suspected else None,
             areas=area_totals(findings),
-            suspected_areas=sum(each.area.is_suspected for each in findings.areas),
+            suspected_areas=tuple(each.area.id for each in findings.areas if each.area.is_suspected),
         )
 
     @property
@@ -139,7 +139,7 @@ class Summary:
             found = f"{CRACK.counted(self.cracks)}, widest {units.width(self.widest)}"
             found += " (in doubt)" if self.is_in_doubt else ""
         cracks = with_suspected(found, self.suspected, units.width(self.widest_suspected or 0))
-        return ". ".join(filter(None, (cracks, area_words(self.areas, self.suspected_areas, units))))
+        return ". ".join(filter(None, (cracks, area_words(self.areas, len(self.suspected_areas), units))))
 
     def to_json(self) -> str:
         """For a cache, which no other version of Hairline reads."""
@@ -151,6 +151,7 @@ class Summary:
         grade, place = values["grade"] and Grade(**values["grade"]), values["place"] and tuple(values["place"])
         questions = tuple(Question(**each | {"seed": tuple(each["seed"])}) for each in values["questions"])
         priority, values["areas"] = Priority(*values["priority"]), tuple(AreaTotal(**each) for each in values["areas"])
+        values["suspected_areas"] = tuple(values["suspected_areas"])
         return cls(**values | {"grade": grade, "place": place, "priority": priority, "questions": questions})
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from hairline.core.arrays import Pixels, Points
 from hairline.geometry.polyline import evenly_spaced, step_lengths
 from hairline.inspection.result import Result
+from hairline.measurement.defects import Area
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
 
@@ -49,6 +50,14 @@ def dashed(picture: Pixels, view: View, runs: Sequence[Points], colour: Colour) 
             dashes += [points[start : start + 3] for start in range(0, len(points) - 1, 4)]
     for shade, thickness_pt in ((INK, 3.5), (colour, 1.8)):
         lines(picture, dashes, shade, thickness_pt * view.density)
+
+
+def area_outline(picture: Pixels, view: View, area: Area) -> None:
+    rings = [view.to_picture(np.concatenate([outline[:, 0], outline[0]])) for outline in area.outlines]
+    if area.is_suspected:
+        dashed(picture, view, rings, area.kind.colour)
+    else:
+        lines(picture, rings, area.kind.colour, 2.5 * view.density)
 
 
 def band_outlines(view: View, runs: Sequence[Points], width_px: float) -> list[Points]:

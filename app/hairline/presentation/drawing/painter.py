@@ -150,11 +150,7 @@ class Painter:
 
     def _draw_areas(self, picture: Pixels, view: View) -> None:
         for area in self._findings.result.areas:
-            rings = [view.to_picture(np.concatenate([outline[:, 0], outline[0]])) for outline in area.outlines]
-            if area.is_suspected:
-                marks.dashed(picture, view, rings, area.kind.colour)
-            else:
-                marks.lines(picture, rings, area.kind.colour, 2.5 * view.density)
+            marks.area_outline(picture, view, area)
 
     def _draw_suspected(self, picture: Pixels, view: View) -> None:
         branches = (branch for finding in self._findings.suspected for branch in finding.crack.branches)

@@ -64,8 +64,10 @@ class Toolbar:
         self._tools = ft.Row([*self._chips.values(), sensitivity], wrap=True, spacing=6, run_spacing=4)
         self._hint = ft.Text(expand=True, color=ft.Colors.ON_SECONDARY_CONTAINER)
         self._done = ft.TextButton(height=TOUCH_PX, content="Done", on_click=lambda: self.use(Tool(workspace)))
+        self._undo_mark = icon_button("Undo", ft.Icons.UNDO, workspace.undo)
+        last_row = ft.Row([self._hint, self._undo_mark, self._done], spacing=0)
         self._working = ft.Container(
-            ft.Column([self._tools, self._marking.control, ft.Row([self._hint, self._done])], spacing=0),
+            ft.Column([self._tools, self._marking.control, last_row], spacing=0),
             padding=ft.Padding.only(left=8, top=6, right=4),
             border_radius=RADIUS,
             bgcolor=ft.Colors.SURFACE_CONTAINER_HIGH,
@@ -92,14 +94,18 @@ class Toolbar:
         tool, inspection = self._viewer.tool, self._workspace.inspection
         self._working.visible, self._hint.value = bool(tool.hint), tool.hint
         self._looking.visible = not (self._is_cramped and tool.hint)
-        self._tools.visible = type(tool) in self._chips
-        self._done.content = "Done" if self._tools.visible else "Cancel"
-        self._correct.disabled = inspection is None or self._tools.visible
+        is_correcting = type(tool) in self._chips
+        # On a phone, the ways of marking an area take the place of the other tools.
+        self._undo_mark.visible = self._is_cramped and isinstance(tool, Marker)
+        self._tools.visible = is_correcting and not self._undo_mark.visible
+        self._done.content = "Done" if is_correcting else "Cancel"
+        self._correct.disabled = inspection is None or is_correcting
         for kind, chip in self._chips.items():
             chip.selected = type(tool) is kind
         self._chips[Marker].visible = bool(self._workspace.settings.areas)
         self._marking.refresh(tool)
-        self._undo.disabled, self._redo.disabled = not self._workspace.can_undo, not self._workspace.can_redo
+        self._undo.disabled = self._undo_mark.disabled = not self._workspace.can_undo
+        self._redo.disabled = not self._workspace.can_redo
         level = inspection.sensitivity if inspection else 0
         self._level.value = f"Sensitivity {level * _SENSITIVITY_STEPS:+.0f}" if level else "Sensitivity"
         is_fixed = inspection is not None and inspection.detection.threshold is None

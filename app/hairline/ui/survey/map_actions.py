@@ -14,11 +14,11 @@ from hairline.core.errors import HairlineError
 from hairline.core.text import checked_name, storable
 from hairline.core.typed import KNOWN_LENGTH_MM, parse_date
 from hairline.grading.findings import Finding
+from hairline.inspection.corrections import answer_on
 from hairline.library import lists
 from hairline.library.wording import surface_words
 from hairline.survey.keeping import keep_surface
 from hairline.survey.map_files import sheet_zip
-from hairline.survey.review import answered
 from hairline.survey.surfaces import Mapped
 from hairline.survey.tapping import taps_on, ties_between
 from hairline.ui.context import AppContext
@@ -83,7 +83,8 @@ class MapActions:
             numbers = [source.crack.id for source in sources if source.photo == photo]
             inspection = await asyncio.to_thread(survey.inspection, mapped.photos[photo])
             for crack in [each for each in inspection.cracks + inspection.suspected if each.id in numbers]:
-                inspection = await asyncio.to_thread(answered, inspection, crack, is_crack=is_crack)
+                answer = answer_on(crack, inspection.mask, is_crack=is_crack)
+                inspection = await asyncio.to_thread(inspection.corrected_by, answer)
             await self._now.keep(mapped.photos[photo], inspection, has_new_scale=False)
 
     async def save_drawing(self, mapped: Mapped) -> None:

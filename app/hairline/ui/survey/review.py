@@ -1,22 +1,30 @@
-"""Goes through a survey's suspected and worst cracks, close up. One tap or key answers each."""
+"""Goes through a survey's suspected defects and worst cracks, close up. One tap or key answers each."""
 
 import asyncio
 import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import flet as ft
 
 from hairline.core.text import storable
-from hairline.grading.findings import Finding, Findings, findings_of
+from hairline.grading.findings import AreaFinding, Finding, Findings, findings_of
 from hairline.imaging.encoding import as_jpeg
 from hairline.inspection.pipeline import Inspection
-from hairline.measurement.defects import CRACK
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units, defect_name, grade_words
 from hairline.survey.jobs import Job
-from hairline.survey.review import OpenQuestion, answered, close_ups, open_questions
+from hairline.survey.review import (
+    Key,
+    OpenQuestion,
+    answered,
+    area_close_ups,
+    close_ups,
+    open_questions,
+    question_words,
+)
 from hairline.survey.survey import Done
 from hairline.ui.context import Action, AppContext
 from hairline.ui.layout import in_line
@@ -38,15 +46,13 @@ _FRAME = View((720, 720), (0, 0), 1, 1.4)
 _PHOTOS_AT_HAND = 3
 _BUTTONS_PX = 520
 
-Key = tuple[Job, tuple[int, int]]
-
 
 @dataclass(frozen=True, eq=False)
 class _Slide:
     """One question, ready to be shown."""
 
     asked: OpenQuestion
-    finding: Finding
+    finding: Finding | AreaFinding
     units: Units
     pictures: list[bytes]
 
@@ -63,14 +69,15 @@ class Review:
         self._next: tuple[Key, asyncio.Task[_Slide | None]] | None = None
         self._photos: dict[Job, _Opened] = {}
         self._passed: set[Key] = set()  # answered or skipped
-        self._skipped, self._answered_at = 0, -math.inf
+        self._skipped: list[OpenQuestion] = []
+        self._answered_at = -math.inf
         self._last: tuple[OpenQuestion, _Opened] | None = None  # the last answer, and its photo before it
         self._turn = asyncio.Lock()  # of all that reads or changes `_photos`
 
         self._title, self._about, self._count = heading("", 18), quiet(), quiet()
         self._about.max_lines, self._about.overflow = 2, ft.TextOverflow.ELLIPSIS
         self._undo = icon_button("Undo the last answer", ft.Icons.UNDO, self._take_back)
-        self._skip = icon_button("Skip this crack", ft.Icons.SKIP_NEXT, self._pass_over)
+        self._skip = icon_button("Skip this one", ft.Icons.SKIP_NEXT, self._pass_over)
         back = icon_button("Back to the survey", ft.Icons.ARROW_BACK, leave)
         head = ft.Row([back, ft.Container(self._count, expand=True), self._undo, self._skip], spacing=0)
         self._images = [
@@ -95,14 +102,14 @@ class Review:
         elif event.key == "Escape":
             await self._leave()
 
-    async def answer(self, is_crack: bool) -> None:
-        """The next crack is shown while this answer is being kept. Nothing is answered before it can be seen."""
+    async def answer(self, is_real: bool) -> None:
+        """The next one is shown while this answer is being kept. Nothing is answered before it can be seen."""
         if self._slide is None or time.monotonic() - self._answered_at < DOUBLE_CLICK_SECONDS:
             return
         slide, self._slide, self._answered_at = self._slide, None, time.monotonic()
         self._passed.add(slide.asked.key)
         with errors_shown(self._context.page, "The answer was not kept"):
-            await asyncio.gather(self.advance(), self._keep(slide.asked, is_crack))
+            await asyncio.gather(self.advance(), self._keep(slide.asked, is_real))
         # Rejecting a photo's worst crack makes another the worst.
         if self._slide is None:
             await self.advance()
@@ -129,17 +136,21 @@ class Review:
         slide, self._slide = self._slide, None
         if slide:
             self._passed.add(slide.asked.key)
-            self._skipped += 1
+            self._skipped.append(slide.asked)
             await self.advance()
 
     async def _prepare(self, asked: OpenQuestion) -> _Slide | None:
-        """None where the crack has changed, or its photo cannot be read."""
+        """None where the defect has changed, or its photo cannot be read."""
         with errors_shown(self._context.page, f"Cannot show {asked.done.job.title}"):
             async with self._turn:
                 inspection, findings = await self._opened(asked.done)
             if finding := asked.finding_in(findings):
                 units = Units.of(findings, self._context.unit)
-                pictures = await asyncio.to_thread(close_ups, inspection.photo, findings, finding, units, _FRAME)
+                if isinstance(finding, AreaFinding):
+                    draw = partial(area_close_ups, inspection.photo, findings, finding.area)
+                else:
+                    draw = partial(close_ups, inspection.photo, findings, finding)
+                pictures = await asyncio.to_thread(draw, units, _FRAME)
                 return _Slide(asked, finding, units, [as_jpeg(picture, 88) for picture in pictures])
             return None
         self._passed |= {each.key for each in open_questions([asked.done])}
@@ -154,11 +165,11 @@ class Review:
         self._photos = dict([*self._photos.items(), (done.job, opened)][-_PHOTOS_AT_HAND:])
         return opened
 
-    async def _keep(self, asked: OpenQuestion, is_crack: bool) -> None:
+    async def _keep(self, asked: OpenQuestion, is_real: bool) -> None:
         async with self._turn:
             before = await self._opened(asked.done)
             if finding := asked.finding_in(before.findings):
-                inspection = await asyncio.to_thread(answered, before.inspection, finding.crack, is_crack=is_crack)
+                inspection = await asyncio.to_thread(answered, before.inspection, finding, is_real=is_real)
                 await self._store(asked.done, inspection, before.findings)
                 self._last = asked, before
 
@@ -183,13 +194,10 @@ class Review:
         self._pictures.visible = self._buttons.visible = self._skip.visible = slide is not None
         if slide is None:
             self._title.value = "Nothing more to review"
-            self._about.value = f"You skipped {CRACK.counted(self._skipped)}." if self._skipped else ""
+            self._about.value = f"You skipped {question_words(self._skipped)}." if self._skipped else ""
         else:
-            size, done = slide.finding.size, slide.asked.done
-            self._title.value = (
-                f"{defect_name(slide.finding.crack)}: {slide.units.width(size.max_width, size.uncertainty)}"
-            )
-            self._about.value = f"{_at_stake(slide)} {storable(done.job.title)}"
+            self._title.value, at_stake = _words(slide)
+            self._about.value = f"{at_stake} {storable(slide.asked.done.job.title)}"
             for image, picture in zip(self._images, slide.pictures, strict=True):
                 image.src = picture
         self._show_count()
@@ -208,8 +216,14 @@ class Review:
             self._pictures.content = self._in_line(stacked=stacked)
 
 
-def _at_stake(slide: _Slide) -> str:
-    finding, decides = slide.finding, slide.asked.question.decides_grade
-    if finding.is_suspected:
-        return "It would worsen the photo's grade." if decides else f"The model is {finding.crack.confidence:.0%} sure."
-    return f"{grade_words(finding)}. The photo's worst crack." if finding.mm else "The photo's widest crack."
+def _words(slide: _Slide) -> tuple[str, str]:
+    """Its name and size, and what is at stake."""
+    finding, units = slide.finding, slide.units
+    if isinstance(finding, AreaFinding):
+        return f"{defect_name(finding.area)}: {units.area(finding.size.area)}", "It is in no total until you accept it."
+    title = f"{defect_name(finding.crack)}: {units.width(finding.size.max_width, finding.size.uncertainty)}"
+    if not finding.is_suspected:
+        return title, f"{grade_words(finding)}. The photo's worst crack." if finding.mm else "The photo's widest crack."
+    if slide.asked.decides_grade:
+        return title, "It would worsen the photo's grade."
+    return title, f"The model is {finding.crack.confidence:.0%} sure."
