@@ -33,7 +33,7 @@ ON_PHONES = {
     "onnxruntime": "1.27.0",
     "scipy": "1.18.0",
 }
-PURE_PYTHON = {"ezdxf", "flet", "flet-camera", "fpdf2", "platformdirs"}
+PURE_PYTHON = {"ezdxf", "flet", "flet-camera", "fpdf2", "openpyxl", "platformdirs", "python-docx", "xlsxwriter"}
 NOT_ON_PHONES = ["skimage", "torch", "pillow_heif", "distributed", "matplotlib", "hairline_training", "PIL._webp"]
 
 
@@ -175,7 +175,7 @@ def test_the_read_only_bundle_starts_from_main_and_inspects_12_mp_under_500_mb(b
         app = App(browser, url, 390, 844)
         app.select_image(photo)
         app.sees("1 crack,")
-        assert app.download("More exports", "Report (PDF)", "Save the report").suggested_filename == "wall-report.pdf"
+        assert app.download("More exports", "Report", "Save the report").suggested_filename == "wall-report.pdf"
         peak_kb = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
         app.page.close()
     print(f"Peak: {peak_kb / 1024:.0f} MB")

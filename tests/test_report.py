@@ -12,15 +12,16 @@ from hairline.grading.schemes import SCHEMES
 from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
 from hairline.inspection.pipeline import inspect
+from hairline.job.details import JobDetails
 from hairline.library.library import Library
 from hairline.library.places import set_overview, set_pin
 from hairline.report import of_photos
-from hairline.report.subject import Heading, Subject
+from hairline.report.subject import Commission, Subject
 from hairline.survey.summary import Summary
 from tests.visits import LOWER, UPPER, file_of, keep, part, viewpoint, visit
 from tests.walls import gps_tags, pages_of, save
 
-HEADING = Heading("Mill bridge", "", SCHEMES["eurocode"], "mm")
+COMMISSION = Commission("Mill bridge", JobDetails(), SCHEMES["eurocode"], "mm")
 
 
 @pytest.fixture(autouse=True)
@@ -48,13 +49,13 @@ def test_a_surveys_report_says_what_was_found_where_and_by_whom():
     ):
         assert words in first
     order = [
-        "Where the photos",
+        "Each mark is the camera",
         f"1. {names[0]}",
         "Scale as typed: 0.1 mm/px",
-        "2. [6A4B] {nb} **b**.jpg",
+        "2. 橋 {nb} **b**.jpg",
         "sound.jpg",
         "bad.jpg not a photo",
-        "Method and limits",
+        "Cracks were found with",
     ]
     places = [" ".join(rest).index(words) for words in order]
     assert places == sorted(places)
@@ -62,8 +63,8 @@ def test_a_surveys_report_says_what_was_found_where_and_by_whom():
 
 def test_with_no_scale_a_report_has_no_millimetre_but_the_limit_and_calls_nothing_harmless():
     inspection = visit([UPPER])
-    findings = findings_of(inspection, HEADING.scheme)
-    text = " ".join(pages_of(of_photos.photo_report(HEADING, inspection.photo, findings, True)))
+    findings = findings_of(inspection, COMMISSION.scheme)
+    text = " ".join(pages_of(of_photos.photo_report(COMMISSION, inspection.photo, findings, True)))
     assert (text.count(" mm"), "(0.30 mm)" in text) == (1, True)
     assert "may be over any limit" in text and "has checked the result" in text
     assert "Within" not in text and "Weak" not in text
@@ -74,9 +75,9 @@ def test_a_photo_of_any_shape_has_a_report(size):
     inspection = inspect(Photo("\udcff\0\u202e\u05e9\u05dc", np.zeros((*size, 3), np.uint8)), np.zeros(size, np.uint8))
     assert (
         "No cracks found in the photo"
-        in pages_of(of_photos.photo_report(HEADING, inspection.photo, findings_of(inspection, HEADING.scheme), False))[
-            0
-        ]
+        in pages_of(
+            of_photos.photo_report(COMMISSION, inspection.photo, findings_of(inspection, COMMISSION.scheme), False)
+        )[0]
     )
 
 
@@ -85,12 +86,12 @@ def test_many_photos_share_the_size_that_a_report_may_have(monkeypatch):
     monkeypatch.setattr(of_photos, "_PICTURE_BYTES", of_photos._PICTURE_BYTES * 40 / 2000)
     subjects = []
     inspection = visit([UPPER, LOWER], mm_per_px=0.2)
-    findings = findings_of(inspection, HEADING.scheme)
+    findings = findings_of(inspection, COMMISSION.scheme)
     for number in range(40):
         rough = np.random.default_rng(number).integers(256, size=inspection.photo.pixels.shape, dtype=np.uint8)
         loaded = findings, partial(Pyramid, rough)
         subjects.append(Subject(str(number), Summary.of(findings), False, lambda loaded=loaded: loaded, lambda: None))
-    report = of_photos.report_on("Crack survey", HEADING, subjects)
+    report = of_photos.Inspected("Crack survey", COMMISSION, subjects).report().file("report.pdf")
     pictures = [
         each for page in pypdfium2.PdfDocument(report) for each in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
     ]

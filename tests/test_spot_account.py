@@ -9,6 +9,7 @@ import pytest
 from hairline.change.pair import compare
 from hairline.core.errors import HairlineError
 from hairline.grading.schemes import SCHEMES
+from hairline.job.details import JobDetails
 from hairline.library import bin, lists, saving
 from hairline.library.archive import export_archive, import_archive
 from hairline.library.charts import trend_charts
@@ -19,13 +20,13 @@ from hairline.library.trends import followed
 from hairline.library.wording import visit_words
 from hairline.report.of_comparison import comparison_report
 from hairline.report.of_structure import structure_report
-from hairline.report.subject import Heading
+from hairline.report.subject import Commission
 from hairline_training.data.scenes import crack_wall, even_stroke, parted
 from tests.visits import LOWER, UPPER, keep, opened, part, surface, viewpoint, visit
 
 pytestmark = pytest.mark.slow
 
-HEADING = Heading("Mill bridge", "", SCHEMES["eurocode"], "mm")
+COMMISSION = Commission("Mill bridge", JobDetails(), SCHEMES["eurocode"], "mm")
 WIDE, FINE = part(UPPER, 0, 1, 4), part(LOWER, 0, 1, -0.5)
 JOINT = even_stroke([(0, 400), (720, 400)], 8)
 
@@ -50,7 +51,7 @@ def text_of(report, pages=slice(None)):
 def report_of(library, pages=slice(1), **options):
     with library.reading() as store:
         structure = lists.structure_called(store, "Mill bridge")
-    return text_of(structure_report(HEADING, library, structure, **options), pages)
+    return text_of(structure_report(COMMISSION, library, structure, **options), pages)
 
 
 def test_a_last_photo_of_only_a_part_hides_no_crack_from_the_reports_first_page(library):
@@ -93,7 +94,7 @@ def test_a_report_grades_as_the_visits_were_graded_unless_it_is_told_otherwise(l
 def test_the_past_photo_has_the_current_ones_scale_in_a_comparisons_report():
     pair = compare(visit([UPPER], viewpoint(5, 0.8)), visit([UPPER], mm_per_px=0.1))
     assert pair.past_scale.mm_per_px == pytest.approx(0.125, rel=0.01)
-    assert "No scale" not in text_of(comparison_report(HEADING, pair))
+    assert "No scale" not in text_of(comparison_report(COMMISSION, pair))
 
 
 def test_opening_and_sliding_are_charted_against_time_and_temperature(library):

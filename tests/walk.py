@@ -76,7 +76,7 @@ def walk(app, later, *, by_camera):
     app.control("Pier 2").wait_for()
     yield "structure"
     app.click("More actions")
-    app.click("Report (PDF)")
+    app.click("Report")
     app.type("Inspected by", "Site office")
     yield "report"
     report = later.with_name("report.pdf")

@@ -9,6 +9,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from hairline.imaging.photo import Photo
 from hairline.measurement.cracks import measure_cracks
 from hairline.measurement.size import size_of
+from hairline.report.report import Report
 from hairline_training.data.rendering import crack_stroke
 from hairline_training.data.scenes import concrete, crack_wall, even_stroke, photograph
 
@@ -62,4 +63,5 @@ def gps_tags(latitude, longitude):
 
 def pages_of(pdf):
     """Each page's text, as another program reads it."""
+    pdf = pdf.file("report.pdf") if isinstance(pdf, Report) else pdf
     return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]

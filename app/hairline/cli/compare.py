@@ -3,28 +3,34 @@
 import argparse
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hairline.change.pair import compare, in_order
 from hairline.cli.console import DONE, SOME_FAILED, add_model_options, typed
 from hairline.cli.options import (
     Commands,
-    add_report_options,
     check_folder,
     chosen_model,
-    heading_of,
+    scheme_of,
     write_result,
 )
+from hairline.cli.reporting import add_report_options, commission_of, job_file_of, write_report
 from hairline.core.errors import HairlineError, cause_of, complain
 from hairline.core.typed import MM_PER_PX
 from hairline.detection.model import Model
 from hairline.imaging.photo import read_photo
 from hairline.inspection.pipeline import Inspection, inspect
+from hairline.job.details import JobDetails
 from hairline.measurement.scale import typed_scale
 from hairline.presentation.change_wording import smallest_change, verdict_words
-from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON, REPORT
+from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON
 from hairline.presentation.exports.pictures import change_png
 from hairline.presentation.exports.records import as_json, pair_record
+from hairline.presentation.wording import Unit
 from hairline.survey.ledger import Ledger
+
+if TYPE_CHECKING:
+    from hairline.report.report import Report
 
 
 def add_to(commands: Commands) -> None:
@@ -47,23 +53,29 @@ def _compare(options: argparse.Namespace) -> int:
 
 def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
     paths = (options.past, options.current)
-    model = chosen_model(options)
+    unit: Unit = options.units or "mm"
+    scheme = scheme_of(options)
+    given, model = job_file_of(options, scheme), chosen_model(options)
+
+    def report() -> "Report":
+        from hairline.report.of_comparison import comparison_report
+
+        title = given.title or pair.current.photo.name
+        return comparison_report(commission_of(options, title, given.over(JobDetails()), scheme), pair)
+
     try:
         with ThreadPoolExecutor(2) as pool:
             past, current = pool.map(lambda path: _inspected(path, model), paths)
         current = current.with_scale(typed_scale(options.mm_per_px)) if options.mm_per_px else current
         pair = compare(*in_order(past, current))
-        files = {CHANGE_MAP: change_png(pair, "mm"), COMPARISON: as_json(pair_record(pair))}
-        if options.report:
-            from hairline.report.of_comparison import comparison_report
-
-            files[REPORT] = comparison_report(heading_of(options, pair.current.photo.name), pair)
+        files = {CHANGE_MAP: change_png(pair, unit), COMPARISON: as_json(pair_record(pair))}
         for name, content in files.items():
             write_result(ledger, name, content)
+        write_report(ledger, options, report)
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
-    print(*filter(None, (verdict_words(pair.comparison, "mm"), smallest_change(pair.comparison, "mm"))))
+    print(*filter(None, (verdict_words(pair.comparison, unit), smallest_change(pair.comparison, unit))))
     if pair.past is not past:
         complain(f"by their own dates {options.past} is the later photo, so it was taken as the current one")
     return DONE

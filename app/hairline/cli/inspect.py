@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hairline.cli import spot_options, surveying
 from hairline.cli.console import DONE, SOME_FAILED, add_mask_value_option
+from hairline.cli.job_files import JobFiles
 from hairline.cli.options import Commands, chosen_model, scheme_of
 from hairline.core.arrays import Mask
 from hairline.core.errors import HairlineError, complain
@@ -65,12 +66,16 @@ def _inspect_into(ledger: Ledger, options: argparse.Namespace) -> int:
         if len(own) == len(given):
             return _redo_part_of_survey(ledger, earlier, all_jobs, own, finder, options)
 
-    survey = Survey(ledger, finder, scheme_of(options), settings.given_scale)
+    files = JobFiles.read(options, scheme_of(options), jobs)
+    settings = files.over(settings)
+    survey = Survey.of(ledger, finder, scheme_of(options), settings)
     with surveying.workers_for(survey, options) as workers:
         done, failed, is_whole = surveying.inspect_all(
             survey, jobs, workers, options, partial(_pass_on, survey, options)
         )
-        return _finish(survey, settings, done, failed, jobs, workers, options) or (DONE if is_whole else SOME_FAILED)
+        done, is_noted = files.keep(survey, done) if done else (done, True)
+        status = _finish(survey, settings, done, failed, jobs, workers, options)
+        return status or (DONE if is_whole and is_noted else SOME_FAILED)
 
 
 def _redo_part_of_survey(
@@ -83,11 +88,10 @@ def _redo_part_of_survey(
 ) -> int:
     """With a mask, or anew. The survey keeps its other photos, and any scale or limit that is not given."""
     scheme = scheme_of(options, otherwise=settings.scheme)
-    survey = Survey(
-        ledger,
-        load_model(settings.model or "default", options.provider, settings.area_model),
-        scheme,
-        settings.given_scale,
+    files = JobFiles.read(options, scheme, jobs)
+    settings = files.over(replace(settings, scheme=scheme, unit=options.units or settings.unit))
+    survey = Survey.of(
+        ledger, load_model(settings.model or "default", options.provider, settings.area_model), scheme, settings
     )
     redoing, progress, faults = replace(survey, finder=finder) if options.mask else survey, Progress(len(part)), 0
     for job in part:
@@ -101,32 +105,23 @@ def _redo_part_of_survey(
     if faults == len(part):
         return SOME_FAILED
     outcomes = list(survey.run(jobs))
-    all_done = [each for each in outcomes if isinstance(each, Done)]
+    all_done, is_noted = files.keep(survey, [each for each in outcomes if isinstance(each, Done)])
     failed = [each for each in outcomes if isinstance(each, Failed)]
     if others := len(failed) + sum(each.is_missing for each in all_done):
         complain(f"{counted(others, 'other photo')} of the survey cannot be read or found; {PHOTOS} names them")
-    settings, workers = (
-        replace(settings, title=options.title or settings.title, scheme=scheme),
-        Workers.here(survey.finder),
-    )
-    return _finish(survey, settings, all_done, failed, part, workers, options) or (SOME_FAILED if faults else DONE)
+    status = _finish(survey, settings, all_done, failed, part, Workers.here(survey.finder), options)
+    return status or (DONE if is_noted and not faults else SOME_FAILED)
 
 
 def _redone(survey: Survey, job: Job, options: argparse.Namespace) -> Done:
     if options.anew:
         survey.detect_anew(job)
-    done, given = _updated(survey, job), GivenScale(options.mm_per_px, options.distance_m)
+    done, given = survey.updated(job), GivenScale(options.mm_per_px, options.distance_m)
     scale = given.of(survey.result(done).photo)
     # The survey's own scale is no choice for this photo, and follows the next one that the survey is given.
     choice = Edits() if given == survey.given_scale else Edits().with_common_scale(scale)
     survey.edit(done, lambda now: replace(choice, corrections=now.corrections) if scale else now, is_checked=False)
-    return replace(_updated(survey, job), is_new=done.is_new)
-
-
-def _updated(survey: Survey, job: Job) -> Done:
-    if isinstance(outcome := survey.update(job), Failed):
-        raise HairlineError(outcome.cause)
-    return outcome
+    return replace(survey.updated(job), is_new=done.is_new)
 
 
 def _pass_on(survey: Survey, options: argparse.Namespace, done: Done) -> None:
@@ -157,7 +152,7 @@ def _finish(
 
             surfaces = Mapper(survey).map(done, workers, surveying.reporter())
         for sheet in surfaces.sheets:
-            surveying.tell_of_surface(sheet)
+            surveying.tell_of_surface(sheet, survey.unit)
         named = set(given)
         surveying.write_drawings(survey, [each for each in surfaces.done if each.job in named], options)
         surveying.write_totals(survey, settings, surfaces, failed, options)

@@ -6,17 +6,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hairline.cli.console import DONE, SOME_FAILED
-from hairline.cli.options import Commands, add_library_option, add_report_options, heading_of
+from hairline.cli.options import Commands, add_library_option, scheme_of
+from hairline.cli.reporting import add_report_options, commission_of, job_file_of
 from hairline.core.errors import HairlineError, complain
 from hairline.core.files import atomic_write
 from hairline.core.text import counted, folded
 from hairline.library import lists
+from hairline.library.account import scheme_of_structure
 from hairline.library.archive import export_archive, import_archive, is_archive
 from hairline.library.entries import Visit
 from hairline.library.gauges import gauge_histories
 from hairline.library.history import history_records
 from hairline.library.library import Library
 from hairline.library.mending import mend
+from hairline.library.places import job_details_of, keep_job_details
 from hairline.library.surface_rows import latest_surfaces
 from hairline.library.trends import trends
 from hairline.library.wording import (
@@ -30,6 +33,7 @@ from hairline.library.wording import (
     trend_words,
     visit_words,
 )
+from hairline.presentation.exports.names import QUANTITIES, REPORT, WORD_REPORT
 from hairline.survey import folders
 from hairline.survey.data_set import export_data_set
 
@@ -68,7 +72,7 @@ def add_to(commands: Commands) -> None:
         metavar="DIR",
         help="take these folders of results too; the app's own surveys are taken unless --library is given",
     )
-    report = actions.add_parser("report", help="write a PDF on a structure and what has grown there")
+    report = actions.add_parser("report", help="write a PDF, .docx or .xlsx on a structure and what has grown there")
     report.set_defaults(command=_report)
     report.add_argument("structure", metavar="STRUCTURE")
     report.add_argument("--out", type=Path, required=True, metavar="FILE")
@@ -131,13 +135,24 @@ def _export(options: argparse.Namespace) -> int:
 def _report(options: argparse.Namespace) -> int:
     from hairline.report.of_structure import structure_report
 
-    if options.out.suffix.lower() != ".pdf" or options.out.exists():
-        raise HairlineError(f"{options.out}: --out must be a new file that ends in .pdf")
-    library = Library(options.library)
+    names = {Path(name).suffix: name for name in (REPORT, WORD_REPORT, QUANTITIES)}
+    if options.out.suffix.lower() not in names or options.out.exists():
+        raise HairlineError(f"{options.out}: --out must be a new file that ends in .pdf, .docx or .xlsx")
+    library, scheme = Library(options.library), scheme_of(options)
+    regrades = bool(options.scheme or options.limit_mm)
     with library.reading() as store:
         structure = lists.structure_called(store, options.structure)
-    heading, regrades = heading_of(options, structure.name), bool(options.scheme or options.limit_mm)
-    atomic_write(options.out, structure_report(heading, library, structure, regrades=regrades))
+        kept, stored = job_details_of(store, structure.id), scheme_of_structure(store, structure.id)
+    given = job_file_of(
+        options, scheme if regrades or stored is None else stored.with_bands(scheme.own_bands or stored.bands)
+    )
+    job = given.over(kept)
+    commission = commission_of(options, given.title or structure.name, job, scheme)
+    report = structure_report(commission, library, structure, regrades=regrades)
+    atomic_write(options.out, report.file(names[options.out.suffix.lower()]))
+    if options.job:
+        with library.writing() as store:
+            keep_job_details(store, structure.id, job)
     return DONE
 
 

@@ -8,6 +8,7 @@ from functools import partial
 
 from hairline.cli import surveying
 from hairline.cli.console import DONE, SOME_FAILED, typed
+from hairline.cli.job_files import JobFiles
 from hairline.cli.options import Commands, add_library_option, chosen_model, scheme_of, write_result
 from hairline.core.errors import HairlineError, cause_of, complain
 from hairline.core.text import counted, split_title
@@ -19,6 +20,7 @@ from hairline.presentation.exports.names import MAP, SURFACE_CHANGES, SURFACE_CO
 from hairline.presentation.exports.records import as_json, comparison_record
 from hairline.presentation.exports.surfaces import changes_jpeg
 from hairline.presentation.surface_wording import UNEVEN
+from hairline.presentation.wording import Unit
 from hairline.survey.cluster import Workers
 from hairline.survey.jobs import Job, plan
 from hairline.survey.keeping import keep_surface
@@ -55,25 +57,25 @@ def _map(options: argparse.Namespace) -> int:
         pass
     with surveying.reserved_ledger(options) as ledger:
         settings = surveying.settings_of(options, SurveySettings.of(ledger))
-        survey = Survey(ledger, chosen_model(options), scheme_of(options), settings.given_scale)
-        jobs, mapper, report = (
-            plan(options.inputs, ledger, set(settings.left_out), beside_map=True),
-            Mapper(survey),
-            surveying.reporter(),
-        )
+        jobs = plan(options.inputs, ledger, set(settings.left_out), beside_map=True)
+        files = JobFiles.read(options, scheme_of(options), jobs)
+        settings = files.over(settings)
+        survey = Survey.of(ledger, chosen_model(options), scheme_of(options), settings)
+        mapper, report = Mapper(survey), surveying.reporter()
         rasters = [job for job in jobs if is_georeferenced(job.photo)]
         with surveying.workers_for(survey, options) as workers:
             photos = [job for job in jobs if job not in rasters]
             done, failed, is_whole = surveying.inspect_all(survey, photos, workers, options)
+            done, is_noted = files.keep(survey, done) if done or rasters else (done, True)
             surfaces, unread = _with_orthophotos(survey, mapper.map(done, workers, report), rasters, workers)
         if surfaces.done or surfaces.sheets:
             withdraw_map(ledger)
-            write_map(mapper, surfaces, partial(write_result, ledger), report)
-            _tell(surfaces)
+            write_map(mapper, surfaces, partial(write_result, ledger), report, survey.unit)
+            _tell(surfaces, survey.unit)
         surveying.write_drawings(survey, surfaces.done, options)
         growth = _keep(survey, mapper, surfaces, options) if options.surface else []
         surveying.write_totals(survey, settings, surfaces, failed + unread, options, growth)
-    return DONE if is_whole and (growth or not options.surface) and not unread else SOME_FAILED
+    return DONE if is_whole and is_noted and (growth or not options.surface) and not unread else SOME_FAILED
 
 
 def _keep(survey: Survey, mapper: Mapper, surfaces: SurveyMap, options: argparse.Namespace) -> list[str]:
@@ -88,7 +90,7 @@ def _keep(survey: Survey, mapper: Mapper, surfaces: SurveyMap, options: argparse
     except HairlineError as error:
         complain(f"{title}: {error}")
         return []
-    growth = [f"Saved {mapped.sheet.name} to {title}. {surface_words(kept.saved, 'mm')}"]
+    growth = [f"Saved {mapped.sheet.name} to {title}. {surface_words(kept.saved, survey.unit)}"]
     if others := [each for each in surfaces.done if each not in mapped.photos and each.summary.cracks]:
         growth.append(
             f"That is of this surface alone. Not saved or compared: {counted(len(others), 'photo')} with cracks."
@@ -96,7 +98,7 @@ def _keep(survey: Survey, mapper: Mapper, surfaces: SurveyMap, options: argparse
     print(*growth)
     if kept.changes:
         number, record = mapped.sheet.number, comparison_record(kept.changes.comparison, title, title, {})
-        write_result(survey.ledger, SURFACE_CHANGES.format(number), changes_jpeg(kept.sheet, kept.changes, "mm"))
+        write_result(survey.ledger, SURFACE_CHANGES.format(number), changes_jpeg(kept.sheet, kept.changes, survey.unit))
         write_result(survey.ledger, SURFACE_COMPARISON.format(number), as_json(record))
     return growth
 
@@ -117,9 +119,9 @@ def _with_orthophotos(
     return surfaces, failed
 
 
-def _tell(surfaces: SurveyMap) -> None:
+def _tell(surfaces: SurveyMap, unit: Unit) -> None:
     for sheet in surfaces.sheets:
-        surveying.tell_of_surface(sheet)
+        surveying.tell_of_surface(sheet, unit)
     for done in surfaces.alone:
         if done.sha256 in surfaces.uneven:
             print(f"{done.job.photo}: {UNEVEN}")

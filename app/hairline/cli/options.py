@@ -1,22 +1,18 @@
 """The options that several commands take."""
 
 import argparse
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hairline.cli.console import typed
 from hairline.core.errors import HairlineError, complain
-from hairline.core.typed import LIMIT_MM
+from hairline.core.typed import LIMIT_MM, parse_widths_mm
 from hairline.detection.model import Model, load_model
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
-from hairline.presentation.exports.names import REPORT
 from hairline.survey.ledger import Ledger
 
 type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
-
-
-if TYPE_CHECKING:
-    from hairline.report.subject import Heading
 
 
 def add_library_option(parser: argparse.ArgumentParser) -> None:
@@ -42,27 +38,21 @@ def write_result(ledger: Ledger, name: str, content: bytes) -> str:
     return path.name
 
 
-def add_report_options(parser: argparse.ArgumentParser, *, is_optional: bool = True) -> None:
+def add_grading_options(parser: argparse.ArgumentParser) -> None:
     limit = parser.add_mutually_exclusive_group()
     limit.add_argument("--limit-mm", type=typed(LIMIT_MM.parse), metavar="X", help="grade against this width")
     limit.add_argument("--scheme", choices=SCHEMES, metavar="NAME", help=", ".join(SCHEMES))
-    group = parser.add_argument_group("the report")
-    if is_optional:
-        group.add_argument("--report", action="store_true", help=f"write {REPORT} too")
-    group.add_argument("--title", metavar="TEXT", help="what was inspected")
-    group.add_argument("--inspector", metavar="NAME", help="in place of the name in the app's settings")
+    parser.add_argument(
+        "--bands-mm",
+        type=typed(partial(parse_widths_mm, typed_in="mm")),
+        nargs="+",
+        default=[],
+        metavar="X",
+        help="the widths that part the bands of quantities, in place of the limits",
+    )
 
 
 def scheme_of(options: argparse.Namespace, otherwise: Scheme | None = None) -> Scheme:
-    if options.limit_mm:
-        return own_scheme(options.limit_mm)
-    return SCHEMES[options.scheme] if options.scheme else otherwise or SCHEMES[DEFAULT_SCHEME]
-
-
-def heading_of(options: argparse.Namespace, title: str, scheme: Scheme | None = None) -> "Heading":
-    from hairline.report.subject import Heading
-    from hairline.storage.settings import load_settings
-
-    return Heading(
-        options.title or title, options.inspector or load_settings().inspector, scheme_of(options, scheme), "mm"
-    )
+    scheme = SCHEMES[options.scheme] if options.scheme else otherwise or SCHEMES[DEFAULT_SCHEME]
+    scheme = own_scheme(options.limit_mm) if options.limit_mm else scheme
+    return scheme.with_bands(chain(*options.bands_mm)) if options.bands_mm else scheme

@@ -4,19 +4,22 @@ import argparse
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from os.path import exists, isfile, lexists, realpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hairline.cli.console import add_model_options, typed
-from hairline.cli.options import add_report_options, check_folder, heading_of, scheme_of, write_result
+from hairline.cli.options import check_folder, scheme_of, write_result
+from hairline.cli.reporting import add_report_options, commission_of, write_report
 from hairline.core.errors import HairlineError, complain
 from hairline.core.typed import DISTANCE_M, MM_PER_PX
 from hairline.detection.model import SHIPPED_AREAS, Model, shipped_models
 from hairline.measurement.scale import GivenScale
 from hairline.presentation.exports.dxf import cracks_dxf
-from hairline.presentation.exports.names import DRAWING_SUFFIX, REPORT
+from hairline.presentation.exports.names import DRAWING_SUFFIX
+from hairline.presentation.wording import Unit
 from hairline.survey.cluster import Workers, cluster
 from hairline.survey.folders import reset_words
 from hairline.survey.following import forget
@@ -24,13 +27,14 @@ from hairline.survey.jobs import Job
 from hairline.survey.ledger import Ledger
 from hairline.survey.photos import find_photos
 from hairline.survey.progress import Progress
-from hairline.survey.settings import SurveySettings
+from hairline.survey.settings import SurveySettings, job_details_of
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import MISSING, Done, Failed, Survey
 from hairline.survey.tables import write_tables
 
 if TYPE_CHECKING:
     from hairline.presentation.sheet import Sheet
+    from hairline.report.report import Report
 
 _REPORT_SECONDS = 5
 
@@ -44,6 +48,12 @@ def add_survey_options(parser: argparse.ArgumentParser) -> None:
         "--mm-per-px", type=typed(MM_PER_PX.parse), metavar="X", help="the size of a pixel on the surface"
     )
     scale.add_argument("--distance-m", type=typed(DISTANCE_M.parse), metavar="X", help="from the camera to the surface")
+    parser.add_argument(
+        "--photos",
+        type=Path,
+        metavar="TABLE",
+        help="a CSV or .xlsx with each photo's scale, caption, location and element",
+    )
     parser.add_argument(
         "--anew", action="store_true", help="run the model again, also where a result was checked, corrected or given"
     )
@@ -77,7 +87,8 @@ def settings_of(options: argparse.Namespace, earlier: SurveySettings | None) -> 
     )
     scale = GivenScale(options.mm_per_px, options.distance_m)
     left_out = [path for path in earlier.left_out if path not in inputs] if earlier else []
-    return SurveySettings(options.title or title, inputs, title, scale, scheme_of(options), model, left_out, area_model)
+    settings = SurveySettings(title, inputs, title, scale, scheme_of(options), model, left_out, area_model)
+    return replace(settings, unit=options.units or "mm")
 
 
 @contextmanager
@@ -141,8 +152,8 @@ def tell(done: Done, progress: Progress) -> None:
         complain(f"{job.photo}: {MISSING}. --drop-missing takes it out")
 
 
-def tell_of_surface(sheet: "Sheet") -> None:
-    print(f"{sheet.name}: {sheet.answer('mm')}. {' '.join(sheet.notes('mm'))}", flush=True)
+def tell_of_surface(sheet: "Sheet", unit: Unit) -> None:
+    print(f"{sheet.name}: {sheet.answer(unit)}. {' '.join(sheet.notes(unit))}", flush=True)
 
 
 def reporter() -> Callable[[str, float], None]:
@@ -161,10 +172,11 @@ def reporter() -> Callable[[str, float], None]:
 def write_drawings(survey: Survey, photos: Sequence[Done], options: argparse.Namespace) -> None:
     """After mapping, which may have given a photo its scale."""
     for done in photos:
-        if done.summary.mm_per_px is None and (options.limit_mm or options.dxf):
-            complain(f"{done.job.photo}: it has no scale, so {'--dxf' if options.dxf else '--limit-mm'} is not applied")
+        if done.summary.mm_per_px is None and (options.dxf or options.limit_mm or options.bands_mm):
+            option = "--dxf" if options.dxf else "--limit-mm" if options.limit_mm else "--bands-mm"
+            complain(f"{done.job.photo}: it has no scale, so {option} is not applied")
         elif options.dxf and done.summary.shows_any:
-            write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.findings(done)))
+            write_result(survey.ledger, done.job.file(DRAWING_SUFFIX), cracks_dxf(survey.findings(done), survey.unit))
 
 
 def write_totals(
@@ -181,10 +193,12 @@ def write_totals(
         settings.keep_in(ledger)
     if has_results or any(each.has_outdated for each in failed):
         write_tables(survey, surfaces, failed, partial(write_result, ledger))
-    if has_results and options.report:
+
+    def report() -> "Report":
         from hairline.report.of_photos import survey_report
 
-        heading = heading_of(options, settings.title, survey.scheme)
-        write_result(ledger, REPORT, survey_report(heading, survey, surfaces, failed, growth))
-    elif has_results and ledger.has_written(REPORT) and (ledger.folder / REPORT).exists():
-        print(f"{REPORT} is from an earlier run. Add --report to renew it.")
+        commission = commission_of(options, settings.title, job_details_of(ledger), survey.scheme)
+        return survey_report(replace(commission, unit=survey.unit), survey, surfaces, failed, growth)
+
+    if has_results:
+        write_report(ledger, options, report)

@@ -12,6 +12,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parents[1]
 MODELS = _ROOT / "models"
 ASSETS = _ROOT / "assets"
 FONTS = ASSETS / "fonts"
+CJK_FONT = FONTS / "DroidSansFallback.ttf"
 SAMPLE_PHOTO = ASSETS / "sample.jpg"
 
 

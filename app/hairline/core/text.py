@@ -1,15 +1,22 @@
 """Text that came from outside, and the names that users give to structures and spots."""
 
+import re
 import unicodedata
 
 from hairline.core.errors import HairlineError
 
 _LONGEST_NAME = 120
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def storable(text: str) -> str:
     """A file's name can hold bytes that are no text."""
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\0", "")
+
+
+def printable(text: str) -> str:
+    """Without the control characters that no document can hold. Lines stay lines."""
+    return _UNPRINTABLE.sub(" ", "\n".join(storable(text).splitlines()))
 
 
 def folded(text: str) -> str:

@@ -24,6 +24,9 @@ _LENGTH = re.compile(
     rf"\s*(?P<unit>{'|'.join(_SPELLINGS.values())})?(\s*(/|per)\s*(px|pixel))?"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_AMOUNT = re.compile(
+    r"(?P<whole>\d{1,12}|[1-9]\d{0,2}(?P<mark>[.,])\d{3}((?P=mark)\d{3}){0,2})((?!(?P=mark))[.,](?P<part>\d+))?"
+)
 _TEMPERATURE = re.compile(r"([-+]?\d+(?:[.,]\d{1,2})?)\s*[°o]?\s*([cf]?)")
 _DATE = re.compile(r"(\d{1,4})([-./])\s*(\d{1,2})\2\s*(\d{1,4})(?:[ t,]+(\d{1,2}):(\d\d)(?::(\d\d))?)?")
 
@@ -42,6 +45,24 @@ def parse_temperature_c(text: str) -> float:
     if not -70 <= celsius <= 90:
         raise HairlineError(f"The temperature cannot be {celsius:g} °C")
     return celsius
+
+
+def parse_amount(name: str, text: str) -> float:
+    """A price or a quantity, such as `85`, `12,50`, `1.250,00` or `$1,250.00`."""
+    bare = "".join(
+        each for each in _plain(text) if unicodedata.category(each) not in ("Sc", "Zs") and each not in "'\u2019"
+    )
+    if _THOUSANDS.fullmatch(bare):
+        raise HairlineError(f"{name} '{text.strip()}' can be read two ways: type it without a mark for thousands")
+    if not (match := _AMOUNT.fullmatch(bare)):
+        raise HairlineError(f"{name} must be a number, such as 85 or 12.50, not '{text.strip()}'")
+    return float(f"{re.sub('[.,]', '', match['whole'])}.{match['part'] or 0}")
+
+
+def parse_widths_mm(text: str, typed_in: str) -> list[float]:
+    """Such as `0.2, 0.5`, `0,2; 0,5` or `0.2 mm 1 mm`."""
+    parts = re.split(r";|,\s|\s(?=[\d.,]+(?![\d/]))" + ("|," if "." in text else ""), _plain(text))
+    return [BAND_MM.parse(part, typed_in) for part in parts if part.strip()]
 
 
 def parse_date(text: str) -> datetime:
@@ -119,5 +140,6 @@ MM_PER_PX = Quantity("The size of a pixel", "mm", 0.0005, 100)
 DISTANCE_M = Quantity("The distance", "m", 0.02, 500)
 KNOWN_LENGTH_MM = Quantity("The length", "mm", 0.5, 100_000)
 LIMIT_MM = Quantity("The width limit", "mm", 0.01, 200)
+BAND_MM = Quantity("A band's width", "mm", 0.01, 200)
 DEPTH_MM = Quantity("The depth", "mm", 0.1, 999)
 GAUGE_MM = Quantity("The gauge reading", "mm", 0.01, 200)

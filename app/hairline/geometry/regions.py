@@ -57,11 +57,10 @@ class Raster:
             cv2.fillPoly(mask, self._fixed(outlines), 255, shift=_SUBPIXEL_BITS)
         return mask
 
-    def stroked(self, line: Points, width_px: float) -> Mask:
+    def stroked(self, lines: Iterable[Points], width_px: float) -> Mask:
         mask, thickness = np.zeros(self._shape, np.uint8), max(1, round(width_px * self.zoom))
-        return cv2.polylines(
-            mask, self._fixed([np.vstack([line, line[-1:]])]), False, 255, thickness, shift=_SUBPIXEL_BITS
-        )
+        fixed = self._fixed([np.vstack([line, line[-1:]]) for line in lines])
+        return cv2.polylines(mask, fixed, False, 255, thickness, shift=_SUBPIXEL_BITS)
 
     def regions(self, mask: Mask) -> list[Outlines]:
         return regions_of(mask, np.linalg.inv(self._to_raster))

@@ -10,9 +10,11 @@ import numpy as np
 from hairline.grading.schemes import NOT_GRADED, SUSPECTED, UNSCALED, Grade, Priority, Scheme
 from hairline.inspection.result import Result
 from hairline.measurement.cracks import FINEST_WIDTH_PX
-from hairline.measurement.defects import Area, Crack
+from hairline.measurement.defects import Area, Crack, Doubt
+from hairline.measurement.patterns import Pattern, patterns_of
 from hairline.measurement.size import AreaSize, Size, area_size_of, size_of
 
+UNMEASURED: tuple[Doubt, ...] = ("faint", "too short", "too far")
 _NOTABLY_UNSEEN = 0.005
 
 
@@ -69,6 +71,14 @@ class Findings:
             AreaFinding(area, area_size_of(area, None), area_size_of(area, scale) if scale else None)
             for area in self.result.areas
         )
+
+    @cached_property
+    def patterns(self) -> dict[int, Pattern]:
+        """Of the counted cracks, by their numbers."""
+        return patterns_of([(each.crack, each.px) for each in self.cracks], self.result.scale)
+
+    def with_bands(self, widths_mm: Iterable[float]) -> "Findings":
+        return replace(self, scheme=self.scheme.with_bands(widths_mm)) if self.result.scale else self
 
     @property
     def total_length(self) -> float:
@@ -145,9 +155,14 @@ def findings_of(result: Result, scheme: Scheme, earlier: Findings | None = None)
         mm = old.mm if old and is_same_scale else size_of(crack, scale) if scale else None
         is_too_far = scale is not None and not scale.reaches(crack.points).all()
         size = mm or px
-        is_unknown = is_too_far or crack.doubt in ("faint", "too short")
-        grade = NOT_GRADED if is_unknown else scheme.grade(size.max_width, size.uncertainty)
-        return Finding(replace(crack, doubt="too far") if is_too_far else crack, px, mm, grade)
+        crack, grade = (
+            replace(crack, doubt="too far") if is_too_far else crack,
+            scheme.grade(size.max_width, size.uncertainty),
+        )
+        is_unresolved = crack.doubt == "too fine" or size.uncertainty >= size.max_width
+        return Finding(
+            crack, px, mm, NOT_GRADED if crack.doubt in UNMEASURED or (is_unresolved and grade.borderline) else grade
+        )
 
     suspected = tuple(replace(finding_of(crack), grade=SUSPECTED) for crack in result.suspected)
     return Findings(result, scheme, tuple(map(finding_of, result.cracks)), suspected)

@@ -1,35 +1,58 @@
 """Length of crack by band of width, from the width at each point; and area by kind."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from hairline.grading.findings import Findings
+from hairline.core.arrays import Floats, Indices, Points
+from hairline.grading.findings import UNMEASURED, Finding, Findings
+from hairline.measurement.cracks import FINEST_WIDTH_PX
+
+# For what cannot be placed in a band. As indices, they follow the bands.
+TOO_FINE, IN_DOUBT = -2, -1
 
 
-@dataclass(frozen=True)
-class Band:
-    """Over `from_mm`, up to and with `to_mm`."""
+def band_at_each_point(finding: Finding, bounds: Sequence[float]) -> Indices:
+    """Through all branches. A band runs from over one bound, up to and with the next.
 
-    from_mm: float
-    to_mm: float | None
-    length_mm: float
+    A poor reading is still placed where its whole uncertainty lies in one band.
+    """
+    widths, uncertainties, doubt = finding.size.steady_widths, finding.size.uncertainties, finding.crack.doubt
+    if doubt in UNMEASURED:
+        return np.full(len(widths), IN_DOUBT)
+    low, bands, high = np.searchsorted(bounds, [widths - uncertainties, widths, widths + uncertainties])
+    is_open = low != high
+    bands[is_open & ((uncertainties >= widths) | (doubt is not None))] = IN_DOUBT
+    bands[is_open & ((finding.px.steady_widths < FINEST_WIDTH_PX) | (doubt == "too fine"))] = TOO_FINE
+    return bands
 
 
-def bands_of(findings: Findings, limits_mm: Sequence[float]) -> list[Band]:
-    """Of the counted cracks. There are none without a scale."""
-    if findings.result.scale is None:
-        return []
-    lengths_mm = np.zeros(len(limits_mm) + 1)
-    for finding in findings.cracks:
-        # As with a crack's greatest width, a pore is no wider stretch.
-        widths_mm = np.minimum(np.concatenate(finding.size.widths), finding.size.max_width)
-        lengths_mm += np.bincount(
-            np.searchsorted(limits_mm, widths_mm), np.concatenate(finding.size.steps), len(lengths_mm)
-        )
-    return list(map(Band, [0, *limits_mm], [*limits_mm, None], lengths_mm.tolist()))
+def stretches_of(finding: Finding, bounds: Sequence[float]) -> Iterator[tuple[int, Points]]:
+    """Each unbroken line of one band, with that band. Two meet half way between their points."""
+    branches = finding.crack.branches
+    ends = np.cumsum([len(branch.points) for branch in branches])[:-1]
+    for branch, bands in zip(branches, np.split(band_at_each_point(finding, bounds), ends), strict=True):
+        points = branch.points
+        joints = np.concatenate([points[:1], (points[1:] + points[:-1]) / 2, points[-1:]])
+        for start, end in pairwise([0, *(np.flatnonzero(np.diff(bands)) + 1).tolist(), len(points)]):
+            yield int(bands[start]), np.concatenate([joints[[start]], points[start:end], joints[[end]]])
+
+
+def band_lengths(cracks: Iterable[Finding], bounds: Sequence[float]) -> Floats:
+    """In each band, then `TOO_FINE` and `IN_DOUBT`. Together they are the cracks' whole length."""
+    lengths = np.zeros(len(bounds) + 3)
+    for finding in cracks:
+        bands = band_at_each_point(finding, bounds) % len(lengths)
+        lengths += np.bincount(bands, np.concatenate(finding.size.steps), len(lengths))
+    return lengths
+
+
+def ranges_of(bounds: Sequence[float]) -> list[tuple[float, float | None]]:
+    """From and to, for each band. The last has no end."""
+    return list(zip([0, *bounds], [*bounds, None], strict=True))
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Width limits in use, and where a crack stands against them. docs/measuring.md has the sources."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+from hairline.core.errors import HairlineError
 from hairline.core.typed import MM_PER_UNIT
 
+MOST_BANDS = 8
 _INCH = MM_PER_UNIT["in"]
 _WITHIN_OVER = ("Within the limit", "Over the limit")
 _STATES = ("Condition state 1", "Condition state 2", "Condition state 3")
@@ -54,6 +56,20 @@ class Scheme:
     title: str
     limits: tuple[float, ...]  # in millimetres, but for UNSCALED
     names: tuple[str, ...] = _WITHIN_OVER
+    own_bands: tuple[float, ...] = ()  # widths that part the bands of quantities, in place of the limits
+
+    @property
+    def bands(self) -> tuple[float, ...]:
+        return self.own_bands or self.limits
+
+    @property
+    def has_condition_states(self) -> bool:
+        return self.names == _STATES
+
+    def with_bands(self, widths: Iterable[float]) -> "Scheme":
+        if len(bands := tuple(sorted(set(widths)))) >= MOST_BANDS:
+            raise HairlineError(f"There can be at most {MOST_BANDS} bands, so give at most {MOST_BANDS - 1} widths")
+        return replace(self, own_bands=() if bands == self.limits else bands)
 
     def grade(self, width: float, uncertainty: float) -> Grade:
         low, rank, high = (bisect_left(self.limits, width + each) for each in (-uncertainty, 0, uncertainty))
@@ -77,16 +93,17 @@ SCHEMES = {
 DEFAULT_SCHEME = "eurocode"
 
 # The hierarchical CNN paper's classes, in pixels, for a photo with no scale.
-UNSCALED = Scheme("No scale", (5,), ("Weak", "Significant"))
+UNSCALED = Scheme("No scale", (5,), ("Weak", "Significant"), own_bands=(2, 5, 10, 20))
 
 
 def scheme_values(scheme: Scheme) -> dict[str, Any]:
     """As it is stored."""
-    return {"title": scheme.title, "limits": scheme.limits, "names": scheme.names}
+    values = {"title": scheme.title, "limits": scheme.limits, "names": scheme.names}
+    return values | {"bands": scheme.own_bands} if scheme.own_bands else values
 
 
 def scheme_from(values: Mapping[str, Any]) -> Scheme:
-    return Scheme(values["title"], tuple(values["limits"]), tuple(values["names"]))
+    return Scheme(values["title"], tuple(values["limits"]), tuple(values["names"]), tuple(values.get("bands", ())))
 
 
 def own_scheme(limit_mm: float) -> Scheme:

@@ -1,7 +1,7 @@
 """What an inspector can change in a result. A correction of cracks draws on the mask in place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,6 +18,8 @@ _RIM_PX, _STUB_PX = 12, 50
 _FINEST_STROKE_PX, _WIDEST_TRACED_PX = 3, 80
 # What lacks less than this share of the light is a fine crack in a stain, however broad it looks.
 _FAINTEST_WIDE = 0.2
+# A note keeps so many points of its crack, and is on a crack that comes so near to this share of them.
+_NOTE_POINTS, _NOTE_REACH_PX, _NOTE_SHARE = 40, 6, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +96,41 @@ class AreaMark:
     before: Area | None = None
 
 
-Correction = Removal | Acceptance | Stroke | Region | Sensitivity | AreaMark
+@dataclass(frozen=True, eq=False)
+class Note:
+    """On whichever crack runs along these points, so that it outlasts other corrections. The last one holds."""
+
+    points: Points
+    text: str
+
+    @classmethod
+    def on(cls, crack: Crack, text: str) -> "Note":
+        return cls(crack.points[:: len(crack.points) // _NOTE_POINTS + 1], text)
+
+
+Correction = Removal | Acceptance | Stroke | Region | Sensitivity | AreaMark | Note
+
+
+def with_notes(cracks: Sequence[Crack], corrections: Sequence[Correction]) -> list[Crack]:
+    """Two noted cracks that have become one keep both notes."""
+    notes, kept = [each for each in corrections if isinstance(each, Note)], []
+    for crack in cracks:
+        own: list[Note] = []
+        for note in (each for each in notes if _runs_along(each.points, crack.points, _NOTE_REACH_PX)):
+            own = [*(each for each in own if not _runs_along(each.points, note.points, _spacing_px(note))), note]
+        text = "\n".join(dict.fromkeys(each.text for each in own if each.text))
+        kept.append(crack if text == crack.note else replace(crack, note=text))
+    return kept
+
+
+def _runs_along(points: Points, line: Points, reach_px: float) -> bool:
+    near = ((points > line.min(axis=0) - reach_px) & (points < line.max(axis=0) + reach_px)).all(axis=1)
+    return sum(np.hypot(*(line - each).T).min() < reach_px for each in points[near]) > _NOTE_SHARE * len(points)
+
+
+def _spacing_px(note: Note) -> float:
+    """Every point of its crack is so near to one of its own."""
+    return _NOTE_REACH_PX + float(np.median(step_lengths(note.points))) if len(note.points) > 1 else _NOTE_REACH_PX
 
 
 def answer_on(crack: Crack, mask: Mask, *, is_crack: bool) -> Acceptance | Removal:

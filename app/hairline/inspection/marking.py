@@ -47,14 +47,14 @@ def looped(inspection: Inspection, kind: Kind, loop: Points) -> AreaMark | None:
 def brushed(inspection: Inspection, kind: Kind, line: Points, width_px: float, *, adds: bool) -> AreaMark | None:
     """It adds to the area of that kind which it touches most, or begins one; or it rubs out of any that it touches."""
     raster = Raster([line], width_px)
-    stroke = raster.stroked(line, width_px)
+    stroke = raster.stroked([line], width_px)
     candidates = [area for area in inspection.areas if area.kind == kind or not adds]
     touched = {area: np.count_nonzero(stroke & raster.filled([area.outlines])) for area in candidates}
     if not any(touched.values()):
         return _added(inspection, kind, next(iter(raster.regions(stroke)), ())) if adds else None
     area = max(touched, key=lambda each: (touched[each] > 0, each.kind == kind, touched[each]))
     raster = Raster([line, area.outlines[0]], width_px)
-    own, stroke = raster.filled([area.outlines]), raster.stroked(line, width_px)
+    own, stroke = raster.filled([area.outlines]), raster.stroked([line], width_px)
     return _changed(area, next(iter(raster.regions(own | stroke if adds else own & ~stroke)), ()))
 
 

@@ -20,11 +20,13 @@ from hairline.inspection.areas import clear_rims, corrected_areas, find_areas, i
 from hairline.inspection.corrections import (
     AreaMark,
     Correction,
+    Note,
     Region,
     Sensitivity,
     confirmed_pixels,
     regions_in_force,
     sensitivity_of,
+    with_notes,
 )
 from hairline.inspection.numbering import numbered
 from hairline.inspection.result import Result
@@ -95,7 +97,7 @@ class Inspection(Result):
         is_same = (
             has_same_mask
             and (after.sensitivity, after.region.tolist()) == (self.sensitivity, self.region.tolist())
-            and not isinstance(correction, AreaMark)
+            and not isinstance(correction, AreaMark | Note)
             and [each.is_confirmed for each in after.cracks] == [each.is_confirmed for each in self.cracks]
         )
         return self if is_same else after
@@ -135,7 +137,7 @@ class Inspection(Result):
                 suspected.append(replace(crack, is_suspected=True, outlines=outlines))
                 cv2.fillPoly(mask, outlines, 0)
         lines, retired = numbered(cracks + suspected, known, self.retired)
-        defects = *lines, *areas
+        defects = *with_notes(lines, corrections), *areas
         return replace(self, corrections=tuple(corrections), mask=mask, defects=defects, retired=retired)
 
     def _areas_with(self, corrections: Sequence[Correction]) -> list[Area]:
@@ -161,7 +163,7 @@ class Inspection(Result):
         # A mask that was given is the inspector's own.
         clear_rims(mask, areas if self.model else ())
         for correction in corrections:
-            if not isinstance(correction, Sensitivity | Region | AreaMark):
+            if not isinstance(correction, Sensitivity | Region | AreaMark | Note):
                 correction.apply(mask)
         # A region comes last, or a crack that was traced outside it would count against its area.
         for region in regions_in_force(corrections):

@@ -9,7 +9,7 @@ import numpy as np
 
 from hairline.core.arrays import Points
 from hairline.imaging.photo import PhotoInfo
-from hairline.inspection.corrections import Correction, Sensitivity, regions_in_force, sensitivity_of
+from hairline.inspection.corrections import Correction, Note, Sensitivity, regions_in_force, sensitivity_of
 from hairline.inspection.numbering import Course
 from hairline.measurement.card import Card
 from hairline.measurement.defects import Area, Crack, Defect
@@ -56,8 +56,8 @@ class Result:
 
     @property
     def correction_count(self) -> int:
-        """The sensitivity counts once, and not at all when it is back where it began."""
-        return sum(not isinstance(each, Sensitivity) for each in self.corrections) + bool(self.sensitivity)
+        """The sensitivity counts once, and not at all when it is back where it began. A note is none."""
+        return sum(not isinstance(each, Sensitivity | Note) for each in self.corrections) + bool(self.sensitivity)
 
     @property
     def region(self) -> Points:

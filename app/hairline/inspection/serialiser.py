@@ -15,7 +15,7 @@ import numpy as np
 from hairline.core.arrays import Floats
 from hairline.imaging.exif import Camera, Origin
 from hairline.imaging.photo import PhotoInfo
-from hairline.inspection.corrections import Acceptance, AreaMark, Correction, Region, Removal, Sensitivity, Stroke
+from hairline.inspection.corrections import Acceptance, AreaMark, Correction, Note, Region, Removal, Sensitivity, Stroke
 from hairline.inspection.result import Result
 from hairline.measurement.card import Card
 from hairline.measurement.defects import Area, Branch, Crack, Defect, kind_called
@@ -115,6 +115,8 @@ def correction_values(correction: Correction) -> Values:
             return {"action": "keep" if correction.replaces_earlier else "narrow", "corners": correction.corners}
         case Sensitivity():
             return {"action": "sensitivity", "level": correction.level}
+        case Note():
+            return {"action": "note", "points": correction.points, "text": correction.text}
         case AreaMark():
             before = correction.before and defect_values(correction.before)
             return {"action": "area", "area": defect_values(correction.area), "before": before}
@@ -132,6 +134,8 @@ def correction_from(values: Values) -> Correction:
             return Region(values["corners"], replaces_earlier=action == "keep")
         case "sensitivity":
             return Sensitivity(values["level"])
+        case "note":
+            return Note(values["points"], values["text"])
         case "area":
             return AreaMark(area_from(values["area"]), values["before"] and area_from(values["before"]))
     raise ValueError(action)
@@ -171,9 +175,10 @@ def defect_values(defect: Defect) -> Values:
         "confirmed": defect.is_confirmed,
         "suspected": defect.is_suspected,
         "outlines": defect.outlines,
+        "note": defect.note,
     }
     if isinstance(defect, Area):
-        return values | {"edge_error_px": defect.edge_error_px, "note": defect.note, "depth_mm": defect.depth_mm}
+        return values | {"edge_error_px": defect.edge_error_px, "depth_mm": defect.depth_mm}
     assert isinstance(defect, Crack)
     branches = [
         {
@@ -188,9 +193,7 @@ def defect_values(defect: Defect) -> Values:
 
 
 def area_from(values: Values) -> Area:
-    return Area(
-        edge_error_px=values["edge_error_px"], note=values["note"], depth_mm=values["depth_mm"], **_common(values)
-    )
+    return Area(edge_error_px=values["edge_error_px"], depth_mm=values["depth_mm"], **_common(values))
 
 
 def _common(values: Values) -> Values:
@@ -201,6 +204,7 @@ def _common(values: Values) -> Values:
         "is_confirmed": values["confirmed"],
         "is_suspected": values["suspected"],
         "outlines": tuple(values["outlines"]),
+        "note": values.get("note", ""),
     }
 
 

@@ -3,14 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from hairline.grading.findings import Findings, findings_of
-from hairline.grading.schemes import NOT_GRADED, Scheme
+from hairline.grading.schemes import NOT_GRADED, Scheme, scheme_from
+from hairline.inspection.serialiser import unpacked
+from hairline.library import lists
 from hairline.library.chain import aligned_groups, linked_visits, pixel_sizes, places_last_seen
 from hairline.library.entries import Visit
+from hairline.library.surface_rows import latest_surfaces
 from hairline.library.trends import Trend, trends
 from hairline.measurement.defects import Crack
 from hairline.measurement.scale import Scale, typed_scale
+from hairline.storage.database import Store
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,3 +81,10 @@ def _as_wide_as_now(trend: Trend, pixel_size: float) -> list[Crack]:
         )
         for part in trend.parts
     ]
+
+
+def scheme_of_structure(store: Store, structure_id: int) -> Scheme | None:
+    """That of its most urgent spot, or else of a surface. Its bands are those of the structure's report."""
+    schemes = [spot.scheme for spot in lists.spots(store, structure_id=structure_id, count=-1) if spot.scheme]
+    planes = (store.live("surfaces", each.id)["plane"] for each in latest_surfaces(store, structure_id))
+    return next(chain(schemes, (scheme_from(unpacked(each)["scheme"]) for each in planes)), None)

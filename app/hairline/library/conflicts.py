@@ -109,6 +109,8 @@ def _value_words(store: Store, loss: Loss) -> str:
             return f"the {loss.field} '{value[:_NOTE_LETTERS]}'" if value else f"no {loss.field}"
         case "overview" | "pin" | "result":
             return f"another {loss.field}" if value else f"no {loss.field}"
+        case "job":
+            return "other job details"
         case "gauges":
             return "other drawn gauges"
         case "points":

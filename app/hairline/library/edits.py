@@ -20,7 +20,7 @@ Row = Mapping[str, Any] | sqlite3.Row
 
 # By table, each field with its value while nobody has set it. Each tag of a visit is a field too.
 _FIELDS: dict[str, dict[str, object]] = {
-    "structures": {"name": None, "overview": None},
+    "structures": {"name": None, "overview": None, "job": None},
     "spots": {"name": None, "structure_id": None, "element": "", "face": "", "pin": None},
     "visits": {
         "spot_id": None,

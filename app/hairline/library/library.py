@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hairline.core.errors import DiskError, HairlineError
 from hairline.core.folders import data_folder
-from hairline.library.migrations import to_format_2, to_format_3
-from hairline.library.schema import FORMAT_2, NEW_IN_FORMAT_3
+from hairline.library.migrations import to_format_2, to_format_3, to_format_4
+from hairline.library.schema import FORMAT_2, NEW_IN_FORMAT_3, NEW_IN_FORMAT_4
 from hairline.storage.database import Database, Schema, Store
 from hairline.storage.photos import PhotoStore
 
@@ -15,8 +15,8 @@ DATABASE = "library.sqlite"
 _SCHEMA = Schema(
     name="library",
     application_id=0x48414952,  # "HAIR"
-    tables=FORMAT_2 + NEW_IN_FORMAT_3,
-    migrations=(to_format_2, to_format_3),
+    tables=FORMAT_2 + NEW_IN_FORMAT_3 + NEW_IN_FORMAT_4,
+    migrations=(to_format_2, to_format_3, to_format_4),
     remedy="Import a backup if you have one. Else mend it, in the app's Library or with `hairline library mend`",
 )
 NEEDED_PHOTOS = """SELECT photo FROM visits UNION ALL SELECT overview FROM structures WHERE overview NOT NULL

@@ -12,7 +12,7 @@ from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, own_scheme, scheme
 from hairline.inspection.serialiser import MALFORMED, unpacked
 from hairline.library import lists
 from hairline.library.edits import filled_fields, stamp
-from hairline.library.schema import FORMAT_2, NEW_IN_FORMAT_3
+from hairline.library.schema import FORMAT_2, NEW_IN_FORMAT_3, NEW_IN_FORMAT_4
 from hairline.storage.database import Store
 from hairline.storage.format_1 import detection_from_1, measures_from_1, size_of_picture
 
@@ -47,6 +47,10 @@ def to_format_2(store: Store) -> None:
 
 def to_format_3(store: Store) -> None:
     store.create(NEW_IN_FORMAT_3)
+
+
+def to_format_4(store: Store) -> None:
+    store.create(NEW_IN_FORMAT_4)
 
 
 def _visits_to_format_2(store: Store) -> None:

@@ -6,6 +6,7 @@ from itertools import chain, count
 
 from hairline.core.errors import HairlineError
 from hairline.core.text import checked_name, folded, storable
+from hairline.job.details import JobDetails
 from hairline.library.edits import edit, insert
 from hairline.library.links import sum_up
 from hairline.library.lists import structure_named
@@ -74,6 +75,15 @@ def set_overview(store: Store, structure_id: int, content: bytes, file_name: str
             edit(store, "spots", row["id"], pin=None)
     if old:
         store.photos.mark(old)
+
+
+def job_details_of(store: Store, structure_id: int) -> JobDetails:
+    return JobDetails.from_values(json.loads(store.live("structures", structure_id)["job"] or "null"))
+
+
+def keep_job_details(store: Store, structure_id: int, job: JobDetails) -> None:
+    if job != job_details_of(store, structure_id):
+        edit(store, "structures", structure_id, job=json.dumps(job.values))
 
 
 def set_pin(store: Store, spot_id: int, x: float, y: float) -> None:

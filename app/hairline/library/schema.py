@@ -64,3 +64,6 @@ NEW_IN_FORMAT_3 = (
         photo TEXT NOT NULL, result_id INTEGER NOT NULL, PRIMARY KEY (surface_id, place))""",
     "CREATE INDEX surface_photo_files ON surface_photos (photo)",
 )
+
+# The details of the job that a structure's report is for, as JSON.
+NEW_IN_FORMAT_4 = ("ALTER TABLE structures ADD COLUMN job TEXT",)

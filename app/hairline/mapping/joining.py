@@ -132,6 +132,7 @@ def _joined(sightings: Sightings, members: Sequence[int], branches: Sequence[Ind
         tips=_tips(sightings, branches),
         seed=(x, y),
         doubt=doubt,
+        note="\n".join(dict.fromkeys(source.crack.note for source in sources if source.crack.note)),
     )
     return Joined(crack, sources, [sightings.sources[each] for each in sightings.source[rows].tolist()])
 

@@ -67,6 +67,7 @@ class Defect:
     is_confirmed: bool = False  # the inspector accepted it, drew it or gave its mask
     is_suspected: bool = False  # it is in doubt, and so in no total, grade or mask
     outlines: tuple[Points, ...] = ()  # as OpenCV's contours; a counted crack has none, since the mask holds it
+    note: str = ""  # the inspector's
 
     @property
     def confidence(self) -> float | None:
@@ -78,7 +79,6 @@ class Area(Defect):
     """A defect that covers a part of the surface. Its first outline runs round it, and any others round its holes."""
 
     edge_error_px: float = 0  # how far its whole outline may lie too far out or in
-    note: str = ""
     depth_mm: float | None = None  # as the inspector typed it
 
 

@@ -1,6 +1,7 @@
 """A defect's figures: in pixels, or on the surface in millimetres."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from hairline.core.arrays import Floats, median
 from hairline.geometry.polyline import step_lengths
 from hairline.measurement.defects import SUSTAINED_PX, Area, Branch, Crack
 from hairline.measurement.scale import Scale
+from hairline.measurement.stations import SPACING_PX
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +24,19 @@ class Size:
     uncertainty: float  # of the mean and of the maximum
     widest_at: tuple[float, float]  # always a pixel
     direction_deg: float  # anticlockwise from the photo's horizontal, 0 to 180
+    spread_aside: float  # the spread of its points across that direction, as a share of that along it
     widths: tuple[Floats, ...]
     steps: tuple[Floats, ...]  # the length of crack that each point stands for
+    uncertainties: Floats  # of each point's width, through all branches
+
+    @cached_property
+    def steady_widths(self) -> Floats:
+        """The running median of the widths, through all branches. As for the maximum, a pore is no wider stretch."""
+        counts = [len(each) for each in self.widths]
+        ends, reach = np.repeat(np.cumsum(counts), counts), int(SUSTAINED_PX / SPACING_PX / 2)
+        rows = np.arange(len(ends)) + np.arange(-reach, reach + 1)[:, None]
+        windows = np.concatenate(self.widths)[np.clip(rows, ends - np.repeat(counts, counts), ends - 1)]
+        return np.minimum(np.sort(windows.T)[:, reach], self.max_width)
 
 
 def size_of(crack: Crack, scale: Scale | None) -> Size:
@@ -43,6 +56,7 @@ def size_of(crack: Crack, scale: Scale | None) -> Size:
 
     centred = points - points.mean(axis=0)
     (xx, xy), (_, yy) = centred.T @ centred
+    elongation = np.hypot(xx - yy, 2 * xy) / max(xx + yy, 1e-9)
     return Size(
         length=float(step.sum()),
         area=float(step @ width),
@@ -51,8 +65,10 @@ def size_of(crack: Crack, scale: Scale | None) -> Size:
         uncertainty=max(float(uncertainty @ weight / weight.sum()), median(uncertainty[near_widest])),
         widest_at=(float(points[widest, 0]), float(points[widest, 1])),
         direction_deg=float(np.degrees(np.arctan2(-2 * xy, xx - yy) / 2) % 180),
+        spread_aside=float(np.sqrt(max(0, 1 - elongation) / (1 + elongation))),
         widths=widths,
         steps=steps,
+        uncertainties=uncertainty,
     )
 
 

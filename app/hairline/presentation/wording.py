@@ -11,6 +11,7 @@ from hairline.grading.findings import AreaFinding, Finding, Findings, severity
 from hairline.grading.quantities import AreaTotal, area_totals
 from hairline.grading.schemes import NOT_GRADED, Scheme
 from hairline.measurement.defects import CRACK, Defect, Doubt, kind_called
+from hairline.measurement.patterns import Pattern
 from hairline.measurement.scale import Scale
 
 Unit = Literal["mm", "in"]
@@ -101,6 +102,11 @@ class Units:
         return value * self.step, f"{value:g} {self.unit}"
 
 
+def feet_and_inches(length_mm: float) -> str:
+    feet, inches = divmod(round(length_mm / MM_PER_UNIT["in"]), 12)
+    return f"{feet:,} ft {inches} in" if feet else f"{inches} in" if inches or not length_mm else "under 1 in"
+
+
 def round_down(about: float) -> float:
     """To 1, 2, 5, 10 and so on."""
     power = 10 ** math.floor(math.log10(about))
@@ -128,6 +134,21 @@ def extent_words(finding: AreaFinding, units: Units) -> str:
     size, depth_mm = finding.size, finding.area.depth_mm
     depth = f", {Units('in' if units.unit == 'in' else 'mm').length(depth_mm)} deep" if depth_mm else ""
     return f"{units.length(size.length)} by {units.length(size.breadth)}{depth}"
+
+
+def widest_words(finding: Finding, units: Units) -> str:
+    """Such as "0.42 ± 0.05 mm". Of a width that the photo does not resolve, only the most that it can be."""
+    size = finding.size
+    if finding.crack.doubt == "too fine" or size.uncertainty >= size.max_width:
+        return f"under {units.width(size.max_width + size.uncertainty)}"
+    return units.width(size.max_width, size.uncertainty)
+
+
+def pattern_words(pattern: Pattern, units: Units) -> str:
+    """Such as "Vertical, 310 mm from the next"."""
+    if pattern.mesh_area:
+        return f"{pattern.name(None)} over {units.area(pattern.mesh_area)}, {units.length(pattern.spacing or 0)} apart"
+    return pattern.name(None) + (f", {units.length(pattern.spacing)} from the next" if pattern.spacing else "")
 
 
 def doubt_words(finding: Finding) -> str | None:

@@ -1,8 +1,10 @@
 """Charts of a spot's cracks and gauges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import batched
+
+import numpy as np
 
 from hairline.imaging.resampling import Pyramid
 from hairline.library.area_trends import area_trends
@@ -14,71 +16,76 @@ from hairline.library.trends import followed
 from hairline.library.wording import gauge_words, trend_words
 from hairline.presentation.wording import Unit, Units
 from hairline.report import pictures
-from hairline.report.document import ACCENT, ALARM, QUIET, Document
+from hairline.report.content import (
+    ACCENT,
+    ALARM,
+    QUIET,
+    SMALL,
+    WIDTH_MM,
+    Block,
+    Dot,
+    Drawing,
+    Label,
+    Paragraph,
+    Picture,
+    Stroke,
+)
 from hairline.storage.photos import PhotoStore
 
 _CHARTED = 4
 _PICTURE_MM, _PICTURE_BYTES = (90, 60), 100_000
-_HEIGHT_MM, _AXIS_MM = 24, 18
+_TOP_MM, _HEIGHT_MM, _AXIS_MM = 7, 24, 18
 
 
-def write_growth(document: Document, visits: Sequence[Visit], limits_mm: Sequence[float], unit: Unit) -> None:
+def growth_blocks(visits: Sequence[Visit], limits_mm: Sequence[float], unit: Unit) -> Iterator[Block]:
     trends = followed(visits)
     for trend in trends[:_CHARTED]:
-        _write_charts(document, f"Crack {trend.name}", trend_charts(trend, unit, limits_mm))
+        yield from _charts(f"Crack {trend.name}", trend_charts(trend, unit, limits_mm))
     for trend in trends[_CHARTED:]:
-        document.paragraph(f"Crack {trend.name}. {'. '.join(trend_words(trend, unit))}.", 8)
-    _write_charts(document, "Area", [area_chart(trend, unit) for trend in area_trends(visits)])
+        yield Paragraph(f"Crack {trend.name}. {'. '.join(trend_words(trend, unit))}.", SMALL)
+    yield from _charts("Area", [area_chart(trend, unit) for trend in area_trends(visits)])
 
 
-def write_gauges(document: Document, visits: Sequence[Visit], photos: PhotoStore, unit: Unit) -> None:
+def gauge_blocks(visits: Sequence[Visit], photos: PhotoStore, unit: Unit) -> Iterator[Block]:
     for visit in visits:
         if visit.remarks.gauges and photos.whole(visit.photo):
             photo = photos.read(visit.photo)
             size_mm = pictures.fitted(photo, *_PICTURE_MM)
             draw = partial(with_gauges, Pyramid(photo.pixels), visit.remarks.gauges)
-            document.need(size_mm[1] + 8)
-            document.paragraph(f"The gauges, as drawn on the photo of {visit.remarks.taken_at.date()}:", 8)
-            document.picture(pictures.whole(photo, size_mm, draw, _PICTURE_BYTES), document.x, *size_mm)
-            document.ln(size_mm[1] + 3)
+            caption = f"The gauges, as drawn on the photo of {visit.remarks.taken_at.date()}."
+            yield Picture(pictures.whole(photo, size_mm, draw, _PICTURE_BYTES), size_mm, caption)
     for history in gauge_histories(visits):
         if len(history.movements.visits) > 1:
             units = Units(unit if history.is_in_mm else "px")
-            _write_charts(document, history.gauge.name, movement_charts(history.movements, units))
+            yield from _charts(history.gauge.name, movement_charts(history.movements, units))
         else:
-            document.paragraph(f"{history.gauge.name}. {gauge_words(history, unit)}", 8)
+            yield Paragraph(f"{history.gauge.name}. {gauge_words(history, unit)}", SMALL)
 
 
-def _write_charts(document: Document, name: str, charts: Sequence[Chart]) -> None:
-    half_mm = document.epw / 2
+def _charts(name: str, charts: Sequence[Chart]) -> Iterator[Drawing]:
+    """Two to a line."""
     for row in batched(charts, 2, strict=False):
-        document.need(_HEIGHT_MM + 16)
-        for chart in row:
-            document.words(f"{name}. {chart.title}", half_mm, 8)
-        document.ln(7)
-        for column, chart in enumerate(row):
-            _chart(document, document.l_margin + column * half_mm, chart)
-        document.ln(_HEIGHT_MM + 7)
+        titles, marks = [f"{name}. {chart.title}" for chart in row], list[Stroke | Dot | Label]()
+        for left, title, chart in zip((0, WIDTH_MM / 2), titles, row, strict=False):
+            marks += [Label((left, 2.5), title), *_chart(left, chart)]
+        yield Drawing(_TOP_MM + _HEIGHT_MM + 6, ". ".join(titles), marks)
 
 
-def _chart(document: Document, left: float, chart: Chart) -> None:
-    start, end, bottom = left + _AXIS_MM, left + document.epw / 2 - 8, document.y + _HEIGHT_MM
+def _chart(left: float, chart: Chart) -> Iterator[Stroke | Dot | Label]:
+    start, end, bottom = left + _AXIS_MM, left + WIDTH_MM / 2 - 8, _TOP_MM + _HEIGHT_MM
 
     def y(size: float) -> float:
         return bottom - _HEIGHT_MM * chart.height(size)
 
     for size, words in chart.grid:
-        document.stroke((start, y(size)), (end, y(size)))
-        document.words_at(left, y(size), words, _AXIS_MM - 1.5, "R")
+        yield from (Stroke([(start, y(size)), (end, y(size))]), Label((start - 1.5, y(size)), words, "R"))
     if limit := chart.limit:
-        with document.local_context(dash_pattern={"dash": 1, "gap": 1}):
-            document.stroke((start, y(limit)), (end, y(limit)), colour=ALARM)
-        document.words_at(end + 1, y(limit), "limit", 7)
+        yield from (Stroke([(x, y(limit)), (x + 1, y(limit))], ALARM) for x in np.arange(start, end - 1, 2).tolist())
+        yield Label((end + 1, y(limit)), "limit")
     points = list(zip((start + 2 + (end - start - 4) * chart.across).tolist(), chart.sizes, strict=True))
     if chart.is_over_time:
-        document.stroke(*((x, y(size)) for x, size in points), colour=ACCENT, width_mm=0.4)
+        yield Stroke([(x, y(size)) for x, size in points], ACCENT, 0.4)
     for x, size in points:
-        document.stroke((x, y(size - chart.uncertainty / 2)), (x, y(size + chart.uncertainty / 2)), colour=QUIET)
-        document.dot(x, y(size), 0.8, ACCENT)
-    document.words_at(start, bottom + 2.5, chart.ends[0], 25)
-    document.words_at(end - 25, bottom + 2.5, chart.ends[1], 25, "R")
+        yield Stroke([(x, y(size - chart.uncertainty / 2)), (x, y(size + chart.uncertainty / 2))], QUIET)
+        yield Dot((x, y(size)), 0.8, ACCENT)
+    yield from (Label((start, bottom + 2.5), chart.ends[0]), Label((end, bottom + 2.5), chart.ends[1], "R"))

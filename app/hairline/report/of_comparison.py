@@ -1,6 +1,6 @@
 """The report on what has changed between two photos."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from hairline.change.pair import Caption, Pair
@@ -17,13 +17,35 @@ from hairline.presentation.change_wording import (
 )
 from hairline.presentation.drawing.change_map import ChangeMap
 from hairline.presentation.drawing.view import View
-from hairline.presentation.wording import Units, scale_words
-from hairline.report import front, photo_page, pictures
-from hairline.report.document import ALARM, INK, QUIET, Column, TableRow
-from hairline.report.front import write_method
-from hairline.report.subject import Heading, Subject
+from hairline.presentation.wording import Unit, Units, scale_words
+from hairline.report import photo_page, pictures
+from hairline.report.content import (
+    ALARM,
+    GAP_MM,
+    INK,
+    LEAD,
+    NOTE,
+    SMALL,
+    WIDTH_MM,
+    Block,
+    Column,
+    Content,
+    Gallery,
+    Heading,
+    Paragraph,
+    Picture,
+    Row,
+    Table,
+)
+from hairline.report.findings_words import checking_words
+from hairline.report.front import content_of
+from hairline.report.method import method
+from hairline.report.quantity_tables import bill, condition_states
+from hairline.report.report import Report
+from hairline.report.subject import Commission, Subject
+from hairline.report.takeoff import Takeoff
 
-_COLUMNS = (Column("Crack", 0.2), Column("Change", 0.26), Column("Measured", 0.54))
+_COLUMNS = (Column("Crack", 20), Column("Change", 26), Column("Measured", 54))
 _PICTURE_BYTES = 400_000
 _MOST_CRACKS = 200
 _OWN_SIZES = (
@@ -32,59 +54,73 @@ _OWN_SIZES = (
 )
 
 
-def comparison_report(heading: Heading, pair: Pair) -> bytes:
-    comparison, unit, (past_caption, current_caption) = pair.comparison, heading.unit, pair.captions
-    past = _subject("Past", pair.past.with_scale(pair.past_scale), past_caption, heading)
-    current = _subject("Current", pair.current.with_scale(pair.scale), current_caption, heading)
-    dates = [caption.taken_at.isoformat() if caption.taken_at else None for caption in pair.captions]
-    document = front.start("Crack comparison", heading, dates, front.checking_words([past, current]))
-    document.heading("Findings")
-    verdict = verdict_words(comparison, unit, pair.letters)
-    document.paragraph(verdict, 11, ALARM if comparison.verdict == "active" else INK, bold=True)
+def comparison_report(commission: Commission, pair: Pair) -> Report:
+    """Its quantities are those of the current photo."""
+    past = _subject("Past", pair.past.with_scale(pair.past_scale), pair.captions[0], commission)
+    current = _subject("Current", pair.current.with_scale(pair.scale), pair.captions[1], commission)
+    takeoff = Takeoff(commission, [current])
+
+    def compose() -> Content:
+        dates = [caption.taken_at.isoformat() if caption.taken_at else None for caption in pair.captions]
+        changes = ChangeMap(pair, commission.unit)
+        summary, rest = (
+            _summary(pair, changes, [past, current], commission.unit),
+            _sections(pair, changes, past, takeoff),
+        )
+        return content_of("Crack comparison", commission, dates, summary, rest)
+
+    return Report(takeoff, compose)
+
+
+def _summary(pair: Pair, changes: ChangeMap, photos: Sequence[Subject], unit: Unit) -> Iterator[Block]:
+    comparison = pair.comparison
+    yield Paragraph(
+        verdict_words(comparison, unit, pair.letters), LEAD, ALARM if comparison.verdict == "active" else INK
+    )
+    yield from map(Paragraph, filter(None, (smallest_change(comparison, unit), pair_note(pair))))
     scale = scale_words(pair.scale, Units(unit)) if pair.scale else "No scale: sizes are in pixels"
-    for sentence in filter(None, (smallest_change(comparison, unit), pair_note(pair))):
-        document.paragraph(sentence)
-    document.paragraph(f"{past.title}. {current.title}. {scale}.", 8, QUIET)
+    about = f"{photos[0].title}. {photos[1].title}. {scale}."
+    yield _picture(pair, changes.changes, (WIDTH_MM, 120), about) if pair.alignment else Paragraph(about, NOTE)
+    yield Paragraph(checking_words(photos), SMALL)
 
-    changes = ChangeMap(pair, unit)
 
-    def draw(picture: Callable[[View], Pixels], x: float, room_mm: tuple[float, float]) -> float:
-        size_mm = pictures.fitted(pair.current.photo, *room_mm)
-        document.need(size_mm[1])
-        document.picture(pictures.whole(pair.current.photo, size_mm, picture, _PICTURE_BYTES), x, *size_mm)
-        return size_mm[1]
-
+def _sections(pair: Pair, changes: ChangeMap, past: Subject, takeoff: Takeoff) -> Iterator[Block]:
+    commission, (current,), half_mm = takeoff.commission, takeoff.places, ((WIDTH_MM - GAP_MM) / 2, 80)
     if pair.alignment:
-        document.ln(draw(changes.changes, document.l_margin, (document.epw, 110)))
-    front.sign_off(document)
-    document.add_page()
-    if pair.alignment:
-        document.heading("Past on the left and current on the right, aligned")
-        half_mm = document.epw / 2 - 1.5
-        draw(changes.past, document.l_margin, (half_mm, 80))
-        document.ln(draw(changes.current, document.l_margin + half_mm + 3, (half_mm, 80)))
-    if comparison.cracks:
-        document.heading("Each crack's change")
-        document.grid(_COLUMNS, _rows(pair, heading))
-        document.paragraph(_OWN_SIZES, 8, QUIET)
-    document.heading("The photos", room_mm=140)
+        yield Heading("The two photos, aligned")
+        yield Gallery(
+            [_picture(pair, changes.past, half_mm, past.title), _picture(pair, changes.current, half_mm, current.title)]
+        )
+    if pair.comparison.cracks:
+        yield from (
+            Heading("Each crack's change"),
+            Table(_COLUMNS, _rows(pair, commission.unit)),
+            Paragraph(_OWN_SIZES, NOTE),
+        )
+    if quantities := list(bill(takeoff)):
+        yield from (Heading("Quantities in the current photo"), *quantities, *condition_states(takeoff))
+    yield Heading("The photos")
     for number, subject in enumerate((current, past), start=1):
-        photo_page.write_photo(document, subject, number, document.add_link(), photo_page.LARGE, unit)
-    write_method(document, (past.summary.model, current.summary.model), compares=True)
-    return bytes(document.output())
+        yield from photo_page.photo_blocks(commission, subject, number, photo_page.LARGE)
+    yield from method((past.summary.model, current.summary.model), compares=True)
 
 
-def _rows(pair: Pair, heading: Heading) -> list[TableRow]:
+def _picture(pair: Pair, draw: Callable[[View], Pixels], room_mm: tuple[float, float], caption: str) -> Picture:
+    size_mm = pictures.fitted(pair.current.photo, *room_mm)
+    return Picture(pictures.whole(pair.current.photo, size_mm, draw, _PICTURE_BYTES), size_mm, caption, least_zoom=0.6)
+
+
+def _rows(pair: Pair, unit: Unit) -> list[Row]:
     return [
-        TableRow(
-            (change_title(pair, crack), words, ". ".join(change_figures(crack, heading.unit))),
+        Row(
+            (change_title(pair, crack), words, ". ".join(change_figures(crack, unit))),
             ALARM if crack in pair.comparison.grown else INK,
         )
         for crack, _, words in listed_changes(pair)[:_MOST_CRACKS]
     ]
 
 
-def _subject(side: str, inspection: Inspection, caption: Caption, heading: Heading) -> Subject:
-    findings = findings_of(inspection, heading.scheme)
+def _subject(side: str, inspection: Inspection, caption: Caption, commission: Commission) -> Subject:
+    findings = findings_of(inspection, commission.scheme)
     subject = Subject.at_hand(f"{side}: {caption.title}", inspection.photo, findings, caption.is_checked)
     return replace(subject, letters=caption.letters)

@@ -1,22 +1,29 @@
 """The report on one photo or on many."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from hairline.core.text import counted
 from hairline.grading.findings import Findings
 from hairline.imaging.photo import Photo
-from hairline.report import front, photo_page
-from hairline.report.document import Column, Document, TableRow
-from hairline.report.front import write_method
-from hairline.report.plan import write_plan
-from hairline.report.subject import Heading, Subject
-from hairline.report.surface_page import SurfaceSubject, write_surface
-from hairline.report.worst import write_worst
+from hairline.report import photo_page
+from hairline.report.content import LEAD, NOTE, SMALL, Block, Column, Content, Heading, Paragraph, Row, Table
+from hairline.report.findings_words import checking_words, finding_words
+from hairline.report.front import content_of
+from hairline.report.method import method
+from hairline.report.plan import plan
+from hairline.report.quantity_tables import bill, breakdown, condition_states
+from hairline.report.report import Report
+from hairline.report.subject import Commission, Subject
+from hairline.report.surface_page import SurfaceSubject, surface_blocks
+from hairline.report.takeoff import Takeoff
+from hairline.report.worst import Worst
 from hairline.survey.settings import SurveySettings
 from hairline.survey.summary import NO_CRACKS
 from hairline.survey.surfaces import SurveyMap
-from hairline.survey.survey import Failed, Survey
+from hairline.survey.survey import PHOTOS_AT_ONCE, Failed, Survey
 
 # With its text, a report on 2,000 cracked photos then stays under 25 MB.
 _PICTURE_BYTES, _SURFACE_BYTES = 19e6, 4e6
@@ -25,13 +32,14 @@ _MISSING_NAMED = 8
 _SMALL_BYTES = 6000, 50_000
 
 
-def photo_report(heading: Heading, photo: Photo, findings: Findings, is_checked: bool) -> bytes:
-    return report_on("Crack inspection", heading, [Subject.at_hand(photo.name, photo, findings, is_checked)])
+def photo_report(commission: Commission, photo: Photo, findings: Findings, is_checked: bool) -> Report:
+    subject = Subject.at_hand(photo.name, photo, findings.with_bands(commission.scheme.bands), is_checked)
+    return Inspected("Crack inspection", commission, [subject]).report()
 
 
 def survey_report(
-    heading: Heading, survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed], growth: Sequence[str] = ()
-) -> bytes:
+    commission: Commission, survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed], growth: Sequence[str] = ()
+) -> Report:
     settings, done = SurveySettings.of(survey.ledger), sorted(surfaces.done, key=lambda each: each.job.stem)
     left_out = len(settings.left_out) if settings else 0
     letters = {
@@ -47,13 +55,16 @@ def survey_report(
             partial(survey.with_preview, each),
             partial(survey.original, each),
             letters.get(each.job, {}),
+            commission.job.photo(each.sha256, each.job.title),
         )
         for each in done
     }
     joined = [
         SurfaceSubject.of(each.sheet, tuple(subjects[photo.job] for photo in each.photos)) for each in surfaces.joined
     ]
-    joined += [SurfaceSubject.of(sheet, ()) for sheet in surfaces.orthophotos]
+    joined += [
+        SurfaceSubject.of(sheet, (), commission.job.photo("", sheet.titles[0])) for sheet in surfaces.orthophotos
+    ]
     kind = "Crack survey" if len(done) + len(failed) > 1 or joined else "Crack inspection"
     missing = [each.job.title for each in done if each.is_missing]
     named = ", ".join(missing[:_MISSING_NAMED]) + (" and others" if missing[_MISSING_NAMED:] else "")
@@ -66,91 +77,105 @@ def survey_report(
     if len(done) > 1 and settings and not settings.joins:
         notes.append("The photos were not joined, so those that overlap count a crack more than once.")
     failures = [(each.job.title, each.cause) for each in failed]
-    return report_on(kind, heading, list(subjects.values()), failures, growth, notes=notes, surfaces=joined)
+    return Inspected(kind, commission, list(subjects.values()), joined, failures, growth, notes).report()
 
 
-def report_on(
-    kind: str,
-    heading: Heading,
-    subjects: Sequence[Subject],
-    failures: Sequence[tuple[str, str]] = (),
-    growth: Sequence[str] = (),
-    overview: Callable[[Document], None] | None = None,
-    notes: Sequence[str] = (),
-    surfaces: Sequence[SurfaceSubject] = (),
-) -> bytes:
-    """`growth` is what the first page says of it, and `overview` writes what follows that page.
+@dataclass(frozen=True, eq=False)
+class Inspected:
+    """All that a report on photos tells. In the totals, each of the `surfaces` stands for its photos."""
 
-    In the totals, each of the `surfaces` stands for its photos.
-    """
-    subjects, joined = _worst_first(subjects), {photo for each in surfaces for photo in each.photos}
-    totalled = _worst_first([*(each.subject for each in surfaces), *(each for each in subjects if each not in joined)])
-    document = front.start(
-        kind,
-        heading,
-        [date for each in subjects for date in (each.summary.taken_at, *each.earlier_dates)],
-        front.checking_words(subjects),
-    )
-    document.heading("Findings")
-    lead, *rest = front.finding_words(totalled, len(failures), heading, "surface" if surfaces else "photo")
-    document.paragraph(lead, 11, bold=True)
-    once = [f"{counted(len(joined), 'photo')} are joined, so that each crack in them is counted once."] * (
-        len(joined) > 1
-    )
-    for sentence in (*growth, *rest, *once, *notes):
-        document.paragraph(sentence)
-    shown = [each for each in subjects if each.summary.shows_any or each.more or len(subjects) == 1]
-    numbers = {subject: number for number, subject in enumerate(shown, start=1)}
-    links = {subject: document.add_link() for subject in (*shown, *(each.subject for each in surfaces))}
-    if cracked := [each for each in totalled if each.summary.cracks]:
-        write_worst(document, cracked, links, heading.unit, "Surface" if surfaces else "Photo")
-    front.sign_off(document)
+    kind: str
+    commission: Commission
+    photos: Sequence[Subject]
+    surfaces: Sequence[SurfaceSubject] = ()
+    failures: Sequence[tuple[str, str]] = ()  # each photo's name, and the cause
+    growth: Sequence[str] = ()  # what the first page says of it
+    notes: Sequence[str] = ()
+    overview: Callable[[], Iterable[Block]] = tuple  # what precedes the maps
 
-    for surface in surfaces:
-        document.add_page()
-        most_bytes = min(photo_page.ALONE.most_bytes, _SURFACE_BYTES / len(surfaces))
-        write_surface(document, surface, links[surface.subject], most_bytes, heading.unit)
-    if shown:
-        document.add_page()
-    if overview:
-        overview(document)
-    write_plan(document, subjects, numbers)
-    _write_photos(document, numbers, links, heading, _PICTURE_BYTES - _SURFACE_BYTES * bool(surfaces))
-    _write_rest(document, [each for each in subjects if each not in numbers], failures)
-    models, has_areas = (
-        [each.summary.model for each in totalled],
-        any(each.summary.areas or each.summary.suspected_areas for each in totalled),
-    )
-    write_method(document, models, compares=bool(growth), maps=bool(surfaces), has_areas=has_areas)
-    return bytes(document.output())
+    def report(self) -> Report:
+        return Report(self._takeoff, self._content)
+
+    @cached_property
+    def _takeoff(self) -> Takeoff:
+        joined = {photo: each.subject for each in self.surfaces for photo in each.photos}
+        places = [*(each.subject for each in self.surfaces), *(each for each in self.photos if each not in joined)]
+        return Takeoff(self.commission, _worst_first(places), list(joined.items()))
+
+    def _content(self) -> Content:
+        dates = [date for each in self.photos for date in (each.summary.taken_at, *each.earlier_dates)]
+        worst = Worst(self._takeoff.places, self.commission.unit)
+        return content_of(self.kind, self.commission, dates, self._summary(worst), self._sections(worst))
+
+    def _summary(self, worst: Worst) -> Iterator[Block]:
+        takeoff, noun = self._takeoff, "surface" if self.surfaces else "photo"
+        lead, *rest = finding_words(takeoff.places, len(self.failures), self.commission.unit, noun)
+        once = f"{counted(len(takeoff.joined), 'photo')} are joined, so that each crack in them is counted once."
+        once += " Each other photo counts as a surface." * (len(takeoff.places) > len(self.surfaces))
+        yield Paragraph(lead, LEAD)
+        yield from map(Paragraph, filter(None, (" ".join(self.growth), " ".join(rest))))
+        yield from bill(takeoff)
+        checking = [checking_words(self.photos)] if self.photos else []
+        yield Paragraph(" ".join((*checking, *[once] * (len(takeoff.joined) > 1), *self.notes)), SMALL)
+        yield from worst.close_ups()
+
+    def _sections(self, worst: Worst) -> Iterator[Block]:
+        takeoff, photos = self._takeoff, _worst_first(self.photos)
+        shown = [
+            each for each in photos if each.summary.shows_any or each.more or each.details.caption or len(photos) == 1
+        ]
+        numbers = {subject: number for number, subject in enumerate(shown, start=1)}
+        yield from breakdown(takeoff)
+        yield from condition_states(takeoff)
+        yield from worst.table("Surface" if self.surfaces else "Photo")
+        yield from self.overview()
+        if self.surfaces:
+            yield Heading("Maps" if len(self.surfaces) > 1 else "Map")
+        for surface in self.surfaces:
+            most_bytes = min(photo_page.ALONE.most_bytes, _SURFACE_BYTES / len(self.surfaces))
+            yield from surface_blocks(self.commission, surface, most_bytes)
+        yield from plan(photos, numbers, self.commission.unit)
+        yield from self._photo_sections(shown)
+        yield from _rest([each for each in photos if each not in numbers], self.failures)
+        summaries = [each.summary for each in takeoff.places]
+        has_areas = any(each.areas or each.suspected_areas for each in summaries)
+        yield from method(
+            (each.model for each in summaries),
+            compares=bool(self.growth),
+            maps=bool(self.surfaces),
+            has_areas=has_areas,
+        )
+
+    def _photo_sections(self, shown: Sequence[Subject]) -> Iterator[Block]:
+        large = photo_page.LARGE if len(shown) > 1 else photo_page.ALONE
+        least, most = _SMALL_BYTES
+        left_bytes = _PICTURE_BYTES - _SURFACE_BYTES * bool(self.surfaces) - _LARGE * large.most_bytes
+        small = photo_page.small(max(least, min(most, left_bytes / max(1, len(shown)))))
+
+        def blocks(number: int, subject: Subject) -> list[Block]:
+            return photo_page.photo_blocks(self.commission, subject, number, large if number <= _LARGE else small)
+
+        group = None
+        with ThreadPoolExecutor(PHOTOS_AT_ONCE) as pool:
+            for subject, own in zip(shown, pool.map(blocks, range(1, len(shown) + 1), shown), strict=True):
+                if group != (
+                    group := "Photos, the worst first" if subject.summary.mm_per_px else "Photos with no scale"
+                ):
+                    yield Heading(group if len(shown) > 1 else "The photo")
+                yield from own
 
 
 def _worst_first(subjects: Sequence[Subject]) -> list[Subject]:
     return sorted(subjects, key=lambda each: each.summary.order)
 
 
-def _write_photos(
-    document: Document, numbers: dict[Subject, int], links: dict[Subject, int], heading: Heading, all_bytes: float
-) -> None:
-    large = photo_page.LARGE if len(numbers) > 1 else photo_page.ALONE
-    least, most = _SMALL_BYTES
-    small = photo_page.small(max(least, min(most, (all_bytes - _LARGE * large.most_bytes) / max(1, len(numbers)))))
-    group = None
-    for subject, number in numbers.items():
-        layout = large if number <= _LARGE else small
-        if group != (group := "Photos, the worst first" if subject.summary.mm_per_px else "Photos with no scale"):
-            document.heading(group if len(numbers) > 1 else "The photo", room_mm=layout.picture_mm[1] + 50)
-        photo_page.write_photo(document, subject, number, links[subject], layout, heading.unit)
-
-
-def _write_rest(document: Document, clear: Sequence[Subject], failures: Sequence[tuple[str, str]]) -> None:
+def _rest(clear: Sequence[Subject], failures: Sequence[tuple[str, str]]) -> Iterator[Block]:
     if clear:
-        document.heading("Photos in which no crack was found")
         marked = (
             each.title + ("" if each.summary.status == NO_CRACKS else f" ({each.summary.status.lower()})")
             for each in clear
         )
-        document.paragraph(", ".join(marked), 7.5)
+        yield from (Heading("Photos in which no crack was found"), Paragraph(", ".join(marked), NOTE))
     if failures:
-        document.heading("Photos that were not inspected")
-        document.grid((Column("Photo", 0.38), Column("Cause", 0.62)), map(TableRow, failures))
+        yield Heading("Photos that were not inspected")
+        yield Table((Column("Photo", 38), Column("Cause", 62)), list(map(Row, failures)))

@@ -1,6 +1,6 @@
 """The report on a structure: each spot as last seen, with its history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +8,9 @@ from hairline.core.errors import HairlineError
 from hairline.core.text import counted
 from hairline.grading.findings import Findings, findings_of
 from hairline.imaging.resampling import Pyramid
+from hairline.job.details import PhotoDetails
 from hairline.library import lists
-from hairline.library.account import Place, places_of
+from hairline.library.account import Place, places_of, scheme_of_structure
 from hairline.library.entries import Spot, Structure, Visit
 from hairline.library.library import Library
 from hairline.library.pins import with_pins
@@ -18,20 +19,34 @@ from hairline.library.surfaces import OpenedSurface
 from hairline.library.wording import remark_words, surface_words, visit_words
 from hairline.presentation.wording import Unit, Units
 from hairline.report import pictures
-from hairline.report.document import ALARM, INK, QUIET, Column, Document, TableRow
-from hairline.report.growth import write_gauges, write_growth
-from hairline.report.of_photos import report_on
-from hairline.report.subject import Heading, Subject
+from hairline.report.content import (
+    ALARM,
+    INK,
+    NOTE,
+    SMALL,
+    WIDTH_MM,
+    Block,
+    Column,
+    Heading,
+    Paragraph,
+    Picture,
+    Row,
+    Table,
+)
+from hairline.report.growth import gauge_blocks, growth_blocks
+from hairline.report.of_photos import Inspected
+from hairline.report.report import Report
+from hairline.report.subject import Commission, Subject
 from hairline.report.surface_page import SurfaceSubject
 from hairline.storage.photos import PhotoStore
 from hairline.survey.summary import Summary
 
 _COLUMNS = (
-    Column("Spot", 0.4),
-    Column("Visits", 0.08, "R"),
-    Column("Last", 0.15),
-    Column("Widest", 0.17, "R"),
-    Column("Growth", 0.2),
+    Column("Spot", 40),
+    Column("Visits", 8, "R"),
+    Column("Last", 15),
+    Column("Widest", 17, "R"),
+    Column("Growth", 20),
 )
 _VISITS_TOLD, _ACTIVE_NAMED = 12, 6
 _KNOWN = (
@@ -40,90 +55,90 @@ _KNOWN = (
 )
 
 
-def structure_report(heading: Heading, library: Library, structure: Structure, *, regrades: bool = False) -> bytes:
-    """Each spot is graded as its last visit was, unless the report `regrades` all by the heading's scheme."""
+def structure_report(
+    commission: Commission, library: Library, structure: Structure, *, regrades: bool = False
+) -> Report:
+    """Each spot is graded as its last visit was, unless the report `regrades` all by the commission's scheme."""
     with library.reading() as store:
         spots = lists.spots(store, structure_id=structure.id, count=-1)
         histories = {spot: visits for spot in spots if (visits := lists.visits(store, spot.id))}
-        saved = latest_surfaces(store, structure.id)
+        saved, stored = latest_surfaces(store, structure.id), scheme_of_structure(store, structure.id)
     if not histories and not saved:
         raise HairlineError(f"{structure.name} has no visits to report on")
     subjects, failures = [], []
-    places = {spot: places_of(visits, heading.scheme if regrades else None) for spot, visits in histories.items()}
+    places = {spot: places_of(visits, commission.scheme if regrades else None) for spot, visits in histories.items()}
     sheets = [OpenedSurface(library, each.id).sheet for each in saved]
     if regrades:
-        sheets = [replace(each, findings=findings_of(each.surface.result, heading.scheme)) for each in sheets]
+        sheets = [replace(each, findings=findings_of(each.surface.result, commission.scheme)) for each in sheets]
     else:
-        schemes = [place.visits[-1].scheme for own in places.values() for place in own]
-        first, *others = dict.fromkeys(schemes + [each.findings.scheme for each in sheets])
-        heading = replace(heading, scheme=first, other_schemes=tuple(others))
+        schemes = [stored or commission.scheme, *(place.visits[-1].scheme for own in places.values() for place in own)]
+        schemes += [each.findings.scheme for each in sheets if each.findings.result.scale]
+        bands = commission.scheme.own_bands or schemes[0].own_bands
+        first, *others = dict.fromkeys(each.with_bands(bands) for each in schemes)
+        commission = replace(commission, scheme=first, other_schemes=tuple(others))
     for spot, visits in histories.items():
         try:
-            subjects += _subjects(library, spot, visits, places[spot], heading.unit)
+            subjects += _subjects(library, spot, visits, places[spot], commission)
         except HairlineError as error:
             failures.append((spot.name, str(error)))
-    overview = partial(_write_overview, library=library, structure=structure, spots=list(histories), heading=heading)
     growth = [*(_growth_words(list(histories)) if histories else ())]
-    growth += [f"{each.name}: {surface_words(each, heading.unit)}" for each in saved]
-    surfaces = [SurfaceSubject.of(sheet, ()) for sheet in sheets]
-    return report_on(
-        "Structure report", heading, subjects, failures, growth, overview if histories else None, surfaces=surfaces
-    )
+    growth += [f"{each.name}: {surface_words(each, commission.unit)}" for each in saved]
+    banded = (replace(each, findings=each.findings.with_bands(commission.scheme.bands)) for each in sheets)
+    surfaces = [SurfaceSubject.of(sheet, (), PhotoDetails(element=sheet.name)) for sheet in banded]
+    notes = ["A crack that two spots or surfaces both show is counted in each."] * (len(histories) + len(sheets) > 1)
+    overview = partial(_overview, library, structure, list(histories), commission.unit)
+    return Inspected("Structure report", commission, subjects, surfaces, failures, growth, notes, overview).report()
 
 
 def _subjects(
-    library: Library, spot: Spot, visits: Sequence[Visit], places: Sequence[Place], unit: Unit
+    library: Library, spot: Spot, visits: Sequence[Visit], places: Sequence[Place], commission: Commission
 ) -> list[Subject]:
     """For each of its places, the last photo with the history, and any earlier one that shows a known crack better."""
     subjects, apart = [], {visit.id for place in places[1:] for visit in place.visits}
+    subject = partial(
+        _subject, library, PhotoDetails(location=spot.face, element=spot.element), commission.scheme.bands
+    )
     for place in places:
         last, is_main = place.visits[-1], place is places[0]
         title = spot.name if is_main else f"{spot.name}, {last.photo_name}"
         told = [visit for visit in visits if visit.id not in apart] if is_main else place.visits
-        history = partial(_write_history, library=library, spot=spot, told=told, visits=visits, place=place, unit=unit)
+        history = partial(_history, library, told, visits, place, commission.unit)
         dates = tuple(visit.remarks.taken_at.isoformat() for visit in told[:-1])
-        subjects.append(replace(_subject(library, title, last, place.latest, history), earlier_dates=dates))
+        subjects.append(replace(subject(title, last, place.latest), more=history, earlier_dates=dates))
         for visit, findings in place.earlier:
-            title = f"{spot.name}, as on {visit.remarks.taken_at.date()}"
-            subjects.append(_subject(library, title, visit, findings, lambda document: document.paragraph(_KNOWN, 8.5)))
+            earlier = subject(f"{spot.name}, as on {visit.remarks.taken_at.date()}", visit, findings)
+            # A crack that the latest photo shows too is counted there.
+            is_only_here = {visit.letters[each.crack.id] for each in findings.cracks}.isdisjoint(last.letters.values())
+            subjects.append(replace(earlier, more=lambda: [Paragraph(_KNOWN, SMALL)], is_in_quantities=is_only_here))
     return subjects
 
 
 def _subject(
-    library: Library, title: str, visit: Visit, findings: Findings, more: Callable[[Document], None]
+    library: Library, details: PhotoDetails, bands_mm: Sequence[float], title: str, visit: Visit, findings: Findings
 ) -> Subject:
-    photos = PhotoStore(library.folder)
+    photos, banded = PhotoStore(library.folder), findings.with_bands(bands_mm)
     if photos.whole(visit.photo) is None:
         raise HairlineError(f"its photo {visit.photo_name} is lost or damaged; import a backup to put it back")
 
     def full_size() -> Pyramid:
         return Pyramid(photos.read(visit.photo).pixels)
 
-    summary = replace(Summary.of(findings), taken_at=visit.remarks.taken_at.isoformat())
+    summary = replace(Summary.of(banded), taken_at=visit.remarks.taken_at.isoformat())
     return Subject(
-        title, summary, visit.remarks.is_checked, lambda: (findings, full_size), full_size, visit.letters, more
+        title, summary, visit.remarks.is_checked, lambda: (banded, full_size), full_size, visit.letters, details
     )
 
 
-def _write_history(
-    document: Document,
-    library: Library,
-    spot: Spot,
-    told: Sequence[Visit],
-    visits: Sequence[Visit],
-    place: Place,
-    unit: Unit,
-) -> None:
-    if part := ", ".join(filter(None, (spot.element, spot.face))):
-        document.paragraph(part, 8.5)
+def _history(library: Library, told: Sequence[Visit], visits: Sequence[Visit], place: Place, unit: Unit) -> list[Block]:
+    blocks: list[Block] = []
     for visit in reversed(told[-_VISITS_TOLD:]):
         is_active = visit.comparison and visit.comparison.verdict == "active"
         change = visit_words(visit, visits, unit) if visit.comparison else "The first visit."
         notes = visit.remarks.notes and f"\nNotes: {visit.remarks.notes}"
-        document.paragraph(f"{visit.remarks.taken_at.date()}: {change}", 8.5, ALARM if is_active else INK)
-        document.paragraph(f"{visit.photo_name}: {remark_words(visit, unit)}{notes}", 7.5, QUIET)
-    write_growth(document, place.visits, place.latest.scheme.limits, unit)
-    write_gauges(document, told, PhotoStore(library.folder), unit)
+        blocks.append(Paragraph(f"{visit.remarks.taken_at.date()}: {change}", SMALL, ALARM if is_active else INK))
+        blocks.append(Paragraph(f"{visit.photo_name}: {remark_words(visit, unit)}{notes}", NOTE))
+    growth = growth_blocks(place.visits, place.latest.scheme.limits, unit)
+    return [*blocks, *growth, *gauge_blocks(told, PhotoStore(library.folder), unit)]
 
 
 def _growth_words(spots: Sequence[Spot]) -> list[str]:
@@ -141,34 +156,33 @@ def _growth_words(spots: Sequence[Spot]) -> list[str]:
     return sentences
 
 
-def _write_overview(
-    document: Document, library: Library, structure: Structure, spots: Sequence[Spot], heading: Heading
-) -> None:
-    document.heading("Spots")
+def _overview(library: Library, structure: Structure, spots: Sequence[Spot], unit: Unit) -> Iterator[Block]:
+    if not spots:
+        return
+    yield Heading("Spots")
     if structure.overview:
         with library.reading() as store:
             photo = store.photos.read(structure.overview)
-        size_mm = pictures.fitted(photo, document.epw, 100)
+        size_mm = pictures.fitted(photo, WIDTH_MM, 100)
         draw = partial(with_pins, Pyramid(photo.pixels), [spot for spot in spots if spot.pin])
-        document.picture(pictures.whole(photo, size_mm, draw, 400_000), document.x, *size_mm)
-        document.ln(size_mm[1] + 3)
-    rows = (
-        TableRow(
+        yield Picture(pictures.whole(photo, size_mm, draw, 400_000), size_mm, "Where the spots are.", least_zoom=0.6)
+    rows = [
+        Row(
             (
                 spot.name,
                 str(spot.visits),
                 f"{spot.last_taken_at:%Y-%m-%d}",
-                _widest(spot, heading),
+                _widest(spot, unit),
                 (spot.verdict or "one visit").capitalize(),
             ),
             ALARM if spot.verdict == "active" else INK,
         )
         for spot in spots
-    )
-    document.grid(_COLUMNS, rows)
+    ]
+    yield Table(_COLUMNS, rows)
 
 
-def _widest(spot: Spot, heading: Heading) -> str:
+def _widest(spot: Spot, unit: Unit) -> str:
     if spot.widest_mm is None:
         return "No scale"
-    return Units(heading.unit).width(spot.widest_mm) if spot.widest_mm else "To check" if spot.suspected else "None"
+    return Units(unit).width(spot.widest_mm) if spot.widest_mm else "To check" if spot.suspected else "None"

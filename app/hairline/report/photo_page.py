@@ -1,82 +1,84 @@
-"""One photo with findings: its annotated picture, its scale, and a table of its cracks."""
+"""One photo with findings: its annotated picture, its caption and scale, and the tables of its defects."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from hairline.core.text import counted
-from hairline.grading.findings import Findings, severity, widest_first
-from hairline.measurement.defects import CRACK
+from hairline.grading.findings import Findings
+from hairline.job.details import PhotoDetails
 from hairline.presentation.drawing.painter import Painter
-from hairline.presentation.wording import (
-    Unit,
-    Units,
-    answer,
-    defect_name,
-    doubt_words,
-    extent_words,
-    grade_words,
-    scale_words,
-)
+from hairline.presentation.wording import Units, answer, scale_words
 from hairline.report import pictures
-from hairline.report.document import INK, QUIET, ROW_MM, Column, Document, TableRow
-from hairline.report.subject import Subject, colour_of
-
-_LEAST_SUSPECTED = 2  # listed, however many counted cracks there are
-_COLUMNS = (
-    Column("Crack", 0.11, "R"),
-    Column("Length", 0.14, "R"),
-    Column("Mean", 0.15, "R"),
-    Column("Widest", 0.24, "R"),
-    Column("Grade", 0.36),
+from hairline.report.content import (
+    NOTE,
+    SMALL,
+    SUBSECTION,
+    WIDTH_MM,
+    Beside,
+    Block,
+    Column,
+    Heading,
+    Paragraph,
+    Picture,
+    Table,
 )
-_AREA_COLUMNS = (Column("Defect", 0.32), Column("Area", 0.28, "R"), Column("Extent", 0.4))
+from hairline.report.defect_tables import band_rows, defect_tables
+from hairline.report.subject import Commission, Subject, colour_of
+
+BAND_COLUMNS = (Column("Width", 2), Column("Length", 1, "R"))
 
 
 @dataclass(frozen=True)
 class Layout:
     picture_mm: tuple[float, float]
-    is_beside: bool  # the table stands beside the picture, and not below it
+    least_zoom: float
     most_cracks: int
     most_bytes: float
 
 
-ALONE = Layout((174, 140), is_beside=False, most_cracks=500, most_bytes=500_000)
-LARGE = Layout((174, 86), is_beside=False, most_cracks=15, most_bytes=160_000)
+ALONE = Layout((WIDTH_MM, 135), 0.6, most_cracks=500, most_bytes=500_000)
+LARGE = Layout((112, 84), 0.65, most_cracks=15, most_bytes=160_000)
 
 
 def small(most_bytes: float) -> Layout:
-    return Layout((66, 48), is_beside=True, most_cracks=7, most_bytes=most_bytes)
+    return Layout((62, 47), 0.85, most_cracks=7, most_bytes=most_bytes)
 
 
-def write_photo(document: Document, subject: Subject, number: int, link: int, layout: Layout, unit: Unit) -> None:
-    findings, picture = subject.load()
-    photo, units = findings.result.photo, Units.of(findings, unit)
+def photo_blocks(commission: Commission, subject: Subject, number: int, layout: Layout) -> list[Block]:
+    findings, backdrop = subject.load()
+    photo, units, pyramid = findings.result.photo, Units.of(findings, commission.unit), backdrop()
     size_mm = pictures.fitted(photo, *layout.picture_mm)
-    document.need(
-        size_mm[1] + (8 if layout.is_beside else 24 + ROW_MM * min(len(findings.cracks + findings.suspected), 3))
-    )
-    document.set_link(link, document.y, page=document.page_no())
-    document.words(f"{number}. {subject.title}", document.epw - 55, 10, bold=True)
-    document.words(subject.summary.status_words, 55, 8.5, colour_of(subject.summary.priority), bold=True, align="R")
-    document.ln(6)
-
-    pyramid = picture()
     draw = partial(Painter(pyramid, findings, units).labelled, letters=subject.letters)
-    document.picture(pictures.whole(photo, size_mm, draw, layout.most_bytes, pyramid.most_zoom), document.x, *size_mm)
-    below, page = document.y + size_mm[1] + 2, document.page_no()
-    if layout.is_beside:
-        document.set_x(document.l_margin + layout.picture_mm[0] + 4)
+    file = pictures.whole(photo, size_mm, draw, layout.most_bytes, pyramid.most_zoom)
+    about, bands = _circumstances(subject, findings, units), band_rows(subject, findings, units)
+    picture = Picture(file, size_mm, about if layout == ALONE else subject.title, layout.least_zoom)
+    is_small, words = layout not in (ALONE, LARGE), list(placing(subject.details))
+    tables = defect_tables(commission, subject, findings, layout.most_cracks, is_narrow=is_small)
+    blocks: list[Block] = [Heading(f"{number}. {subject.title}", SUBSECTION, subject)]
+    if is_small:
+        lengths = "; ".join(": ".join(row.cells) for row in bands)
+        status = Paragraph(
+            f"{subject.summary.status_words}. {lengths}".strip(), SMALL, colour_of(subject.summary.priority)
+        )
+        blocks.append(Beside(picture, [*words, status, *tables, Paragraph(about, NOTE)]))
     else:
-        document.set_y(below)
-        document.paragraph(f"{answer(findings, units)}.")
-    size_pt = 7 if layout.is_beside else 8
-    document.paragraph(_circumstances(subject, findings, units), size_pt, QUIET)
-    write_cracks(document, subject, findings, units, layout.most_cracks, size_pt)
-    write_areas(document, findings, units, layout.most_cracks, size_pt)
-    document.set_y(max(document.y, below) if document.page_no() == page else document.y)
-    if subject.more:
-        subject.more(document)
-    document.ln(4)
+        words.append(Paragraph(f"{answer(findings, units)}.", SMALL, colour_of(subject.summary.priority)))
+        blocks += (
+            [picture, *words]
+            if layout == ALONE
+            else [Beside(picture, [*words, Table(BAND_COLUMNS, bands), Paragraph(about, NOTE)])]
+        )
+        blocks += tables
+    return [*blocks, *(subject.more() if subject.more else ())]
+
+
+def placing(details: PhotoDetails) -> Iterator[Paragraph]:
+    if details.caption:
+        yield Paragraph(details.caption, SMALL)
+    if where := ". ".join(
+        f"{name}: {text}" for name, text in (("Element", details.element), ("Location", details.location)) if text
+    ):
+        yield Paragraph(where, SMALL)
 
 
 def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
@@ -86,52 +88,6 @@ def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
         summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ').removesuffix(' 00:00')}",
         summary.place and f"At {summary.place[0]:.6f}, {summary.place[1]:.6f}",
         ("Checked" if subject.is_checked else "Not checked") + (", corrected" if summary.is_corrected else ""),
-        findings.advice and findings.advice.partition(". ")[0],
+        findings.advice and findings.advice.partition(". ")[0].removesuffix("."),
     ]
     return ". ".join(filter(None, parts)) + "."
-
-
-def write_areas(document: Document, findings: Findings, units: Units, most: int, size_pt: float) -> None:
-    listed = findings.areas[:most]
-    rows = (
-        TableRow(
-            (defect_name(each.area), units.area(each.size.area, each.size.uncertainty), extent_words(each, units)),
-            QUIET if each.area.is_suspected else INK,
-        )
-        for each in listed
-    )
-    document.grid(_AREA_COLUMNS, rows, size_pt)
-    notes = [f"{defect_name(each.area)}: {each.area.note}" for each in listed if each.area.note]
-    notes += [f"The exported table has {counted(len(findings.areas) - most, 'more area')}."] * (
-        len(findings.areas) > most
-    )
-    if notes:
-        document.paragraph("\n".join(notes), size_pt)
-
-
-def write_cracks(
-    document: Document, subject: Subject, findings: Findings, units: Units, most: int, size_pt: float
-) -> None:
-    ranked = sorted(findings.cracks, key=severity, reverse=True)
-    suspected = widest_first(findings.suspected)[: max(_LEAST_SUSPECTED, most - len(ranked))]
-    listed = ranked[:most] + suspected
-    rows, doubts = [], dict.fromkeys(filter(None, map(doubt_words, listed)))
-    stars = {doubt: "*" * number for number, doubt in enumerate(doubts, start=1)}
-    for each in listed:
-        size, crack = each.size, each.crack
-        cells = (
-            subject.letters.get(crack.id, str(crack.id)) + stars.get(doubt_words(each) or "", ""),
-            units.length(size.length),
-            units.width(size.mean_width),
-            units.width(size.max_width, size.uncertainty),
-            "Suspected: not counted" if each.is_suspected else grade_words(each) if each.mm else "No scale",
-        )
-        rows.append(TableRow(cells, QUIET if each.is_suspected else colour_of(each.grade.priority) if each.mm else INK))
-    document.grid(_COLUMNS, rows, size_pt)
-    notes = [f"{star} {doubt}" for doubt, star in stars.items()]
-    if rest := len(ranked[most:]):
-        notes.append(f"The exported table has {CRACK.counted(rest, 'more')}, of no worse grade.")
-    if rest := len(findings.suspected) - len(suspected):
-        notes.append(f"The picture shows {CRACK.counted(rest, 'more suspected')}, dashed and no wider.")
-    if notes:
-        document.paragraph(" ".join(notes), 7, QUIET)

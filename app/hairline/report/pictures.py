@@ -1,18 +1,23 @@
 """A report's pictures, each within its share of the file's size."""
 
+import io
 import math
+from base64 import b64decode
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from hairline.core.arrays import Pixels
+from hairline.core.folders import FONTS
 from hairline.grading.findings import Finding, Findings
 from hairline.imaging.encoding import as_jpeg
 from hairline.imaging.photo import PhotoInfo
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import Backdrop, View
 from hairline.presentation.wording import Units
+from hairline.report.content import QUIET, WIDTH_MM, Dot, Drawing, Label, Picture, Stroke
 
 _PX_PER_MM = 7.5
 # A point of the pictures' type is drawn this large on the page.
@@ -21,6 +26,8 @@ _MM_PER_POINT = 0.19
 _PX_PER_BYTE = 11
 _QUALITIES = (78, 60, 45, 30)
 _CLOSE_UP_PX = 420
+_LOGO_MM = (55, 18)
+_DRAWING_PX_PER_MM = 14
 
 
 def fitted(photo: PhotoInfo, width_mm: float, height_mm: float) -> tuple[float, float]:
@@ -59,6 +66,31 @@ def close_up(
     marks.marker(picture, view, at, "")
     marks.scale_bar(picture, view, findings.result, units)
     return as_jpeg(picture, _QUALITIES[0])
+
+
+def of_logo(logo: str) -> Picture:
+    with Image.open(io.BytesIO(file := b64decode(logo))) as picture:
+        mm_per_px = min(most / side for most, side in zip(_LOGO_MM, picture.size, strict=True))
+        return Picture(file, (picture.width * mm_per_px, picture.height * mm_per_px), "The firm's logo")
+
+
+def of_drawing(drawing: Drawing) -> Picture:
+    """For a file that takes no lines and dots."""
+    zoom, file = _DRAWING_PX_PER_MM, io.BytesIO()
+    picture = Image.new("RGB", (round(WIDTH_MM * zoom), round(drawing.height_mm * zoom)), "white")
+    pen, font = ImageDraw.Draw(picture), ImageFont.truetype(FONTS / "DejaVuSans.ttf", 2.5 * zoom)
+    for mark in drawing.marks:
+        match mark:
+            case Stroke():
+                pen.line([(zoom * x, zoom * y) for x, y in mark.points], mark.colour, round(mark.width_mm * zoom))
+            case Dot((x, y)):
+                pen.circle(
+                    (zoom * x, zoom * y), zoom * mark.radius_mm, None if mark.is_hollow else mark.colour, mark.colour, 3
+                )
+            case Label((x, y)):
+                pen.text((zoom * x, zoom * y), mark.text, QUIET, font, {"L": "lm", "C": "mm", "R": "rm"}[mark.align])
+    picture.save(file, "PNG")
+    return Picture(file.getvalue(), (WIDTH_MM, drawing.height_mm), drawing.caption)
 
 
 def _view(size_mm: tuple[float, float], px_per_mm: float) -> View:

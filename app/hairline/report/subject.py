@@ -1,6 +1,6 @@
 """What a report is about."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -8,17 +8,20 @@ from hairline.grading.findings import Findings
 from hairline.grading.schemes import Priority, Scheme
 from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
+from hairline.job.details import JobDetails, PhotoDetails
 from hairline.presentation.drawing.view import Backdrop
 from hairline.presentation.wording import Unit
-from hairline.report.document import ALARM, CAUTION, INK, Colour, Document
+from hairline.report.content import ALARM, CAUTION, INK, Block, Colour
 from hairline.survey.summary import Summary
 
 
 @dataclass(frozen=True)
-class Heading:
+class Commission:
+    """What a report is asked to be."""
+
     title: str
-    inspector: str
-    scheme: Scheme
+    job: JobDetails
+    scheme: Scheme  # its bands hold for every photo
     unit: Unit
     issued_on: date = field(default_factory=date.today)
     other_schemes: tuple[Scheme, ...] = ()  # where not all photos are graded alike
@@ -34,13 +37,18 @@ class Subject:
     load: Callable[[], tuple[Findings, Callable[[], Backdrop]]]  # with what gives a picture to draw them on
     full_size: Callable[[], Backdrop | None]  # None if the photo is no longer there
     letters: Mapping[int, str] = field(default_factory=dict)  # in place of the cracks' numbers
-    more: Callable[[Document], None] | None = None  # written after its table
+    details: PhotoDetails = field(default_factory=PhotoDetails)
+    more: Callable[[], Sequence[Block]] | None = None  # what follows its table
     earlier_dates: tuple[str, ...] = ()
+    is_in_quantities: bool = True  # False for an earlier photo of cracks that a later one shows too
 
     @classmethod
     def at_hand(cls, title: str, photo: Photo, findings: Findings, is_checked: bool) -> "Subject":
         pyramid = Pyramid(photo.pixels)
         return cls(title, Summary.of(findings), is_checked, lambda: (findings, lambda: pyramid), lambda: pyramid)
+
+    def name_of(self, crack_id: int) -> str:
+        return self.letters.get(crack_id, str(crack_id))
 
 
 def colour_of(priority: Priority) -> Colour:

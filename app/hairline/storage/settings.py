@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from hairline.core.errors import HairlineError
@@ -10,6 +10,7 @@ from hairline.core.files import atomic_write
 from hairline.core.folders import data_folder
 from hairline.detection.model import SHIPPED_AREAS, finds_areas, load_area_model, load_model
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
+from hairline.job.details import JobDetails
 from hairline.presentation.wording import Unit
 
 OWN_LIMIT, CRACKS_ONLY = "own", "none"
@@ -25,7 +26,11 @@ class Settings:
     model: str = "default"
     area_model: str = SHIPPED_AREAS  # or CRACKS_ONLY
     provider: str = "auto"
-    inspector: str = ""  # the name on reports
+    bands_mm: tuple[float, ...] = ()  # in place of the scheme's limits, for quantities
+    # What a new job's details begin with.
+    inspector: str = ""
+    firm: str = ""
+    logo: str = field(default="", repr=False)
     own_kinds: tuple[str, ...] = ()  # of areas
 
     @property
@@ -35,7 +40,13 @@ class Settings:
 
     @property
     def scheme(self) -> Scheme:
-        return own_scheme(self.own_limit_mm) if self.scheme_name == OWN_LIMIT else SCHEMES[self.scheme_name]
+        scheme = own_scheme(self.own_limit_mm) if self.scheme_name == OWN_LIMIT else SCHEMES[self.scheme_name]
+        return scheme.with_bands(self.bands_mm)
+
+    def with_the_firm(self, job: JobDetails) -> JobDetails:
+        """A job that names a firm keeps its own, and so never gets another firm's logo."""
+        job = replace(job, inspector=job.inspector or self.inspector)
+        return job if job.firm or job.logo else replace(job, firm=self.firm, logo=self.logo)
 
 
 def load_settings() -> Settings:

@@ -24,6 +24,9 @@ class Edits:
         """With None, it is taken back, and the photo has the scale that it had before."""
         return replace(self, scale_choices=(*self.scale_choices[-1:], scale) if scale else self.scale_choices[:-1])
 
+    def with_correction(self, correction: Correction) -> "Edits":
+        return replace(self, corrections=(*self.corrections, correction))
+
     def to_bytes(self) -> bytes:
         corrections = list(map(correction_values, self.corrections))
         return packed({"corrections": corrections, "scales": list(map(scale_values, self.scale_choices))})

@@ -25,6 +25,7 @@ from hairline.presentation.exports.surfaces import (
     surface_record,
 )
 from hairline.presentation.sheet import Sheet
+from hairline.presentation.wording import Unit
 from hairline.survey.arranging import Report
 from hairline.survey.ledger import Ledger
 from hairline.survey.mapping import Mapper
@@ -34,13 +35,13 @@ from hairline.survey.surfaces import SurveyMap
 Writer = Callable[[str, bytes], str]
 
 
-def write_map(mapper: Mapper, surfaces: SurveyMap, write: Writer, report: Report) -> None:
+def write_map(mapper: Mapper, surfaces: SurveyMap, write: Writer, report: Report, unit: Unit) -> None:
     records: list[dict[str, Any]] = []
     features: list[dict[str, Any]] = []
     count = len(surfaces.sheets) + len(surfaces.alone)
     for sheet in _all_sheets(mapper, surfaces):
         report("Drawing the surfaces", (sheet.number - 1) / count)
-        records.append(surface_record(sheet, *_write_sheet(sheet, write)))
+        records.append(surface_record(sheet, *_write_sheet(sheet, write, unit)))
         features += crack_features(sheet)
     write(MAP, map_json(records))
     if any(sheet.georeference and sheet.georeference.is_on_earth for sheet in surfaces.sheets):
@@ -49,7 +50,7 @@ def write_map(mapper: Mapper, surfaces: SurveyMap, write: Writer, report: Report
         write(AREA_OUTLINES, as_geojson(areas))
 
 
-def sheet_zip(sheet: Sheet) -> bytes:
+def sheet_zip(sheet: Sheet, unit: Unit) -> bytes:
     """The files of one surface, which belong in one folder."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -58,14 +59,14 @@ def sheet_zip(sheet: Sheet) -> bytes:
             archive.writestr(name, content)
             return name
 
-        write(MAP, map_json([surface_record(sheet, *_write_sheet(sheet, write))]))
+        write(MAP, map_json([surface_record(sheet, *_write_sheet(sheet, write, unit))]))
     return file.getvalue()
 
 
-def _write_sheet(sheet: Sheet, write: Writer) -> tuple[str, str]:
+def _write_sheet(sheet: Sheet, write: Writer, unit: Unit) -> tuple[str, str]:
     """Gives the names of its picture and of the drawing that lies on it."""
     picture = write(SURFACE_PICTURE.format(sheet.number), surface_picture(sheet))
-    return picture, write(SURFACE_DRAWING.format(sheet.number), surface_drawing(sheet, picture))
+    return picture, write(SURFACE_DRAWING.format(sheet.number), surface_drawing(sheet, picture, unit))
 
 
 def withdraw_map(ledger: Ledger) -> None:

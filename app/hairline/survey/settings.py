@@ -1,15 +1,18 @@
-"""What a survey was asked to do, kept so that it can be opened again."""
+"""What a survey was asked to do, and for whom, kept so that it can be opened again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hairline.detection.model import SHIPPED_AREAS
 from hairline.grading.schemes import Scheme, scheme_from, scheme_values
+from hairline.job.details import JobDetails
 from hairline.measurement.scale import GivenScale
+from hairline.presentation.wording import Unit
 from hairline.survey.jobs import Job, plan
 from hairline.survey.ledger import Ledger
 
-_NOTE = "brief"
+_NOTE, _JOB_NOTE = "brief", "job"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class SurveySettings:
     left_out: list[str] = field(default_factory=list)  # the real paths of photos that the inspector took out
     area_model: str | None = SHIPPED_AREAS  # with a `model`; None for cracks only
     joins: bool = True  # photos that overlap are joined into surfaces
+    photo_scales: Mapping[str, GivenScale] = field(default_factory=dict)  # by title, in place of `given_scale`
+    unit: Unit = "mm"
 
     def jobs(self, ledger: Ledger) -> list[Job]:
         return plan(list(map(Path, self.inputs)), ledger, set(self.left_out))
@@ -39,6 +44,8 @@ class SurveySettings:
             "left_out": self.left_out,
             "area_model": self.area_model,
             "joins": self.joins,
+            "photo_scales": {title: [each.mm_per_px, each.distance_m] for title, each in self.photo_scales.items()},
+            "unit": self.unit,
         }
         ledger.keep_note(_NOTE, values)
 
@@ -57,4 +64,14 @@ class SurveySettings:
             left_out=values.get("left_out", []),
             area_model=values.get("area_model", SHIPPED_AREAS),
             joins=values.get("joins", True),
+            photo_scales={title: GivenScale(*each) for title, each in values.get("photo_scales", {}).items()},
+            unit=values.get("unit", "mm"),
         )
+
+
+def job_details_of(ledger: Ledger) -> JobDetails:
+    return JobDetails.from_values(ledger.note(_JOB_NOTE))
+
+
+def keep_job_details(ledger: Ledger, job: JobDetails) -> None:
+    ledger.keep_note(_JOB_NOTE, job.values)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from hairline.grading.findings import Finding, Findings, severity
-from hairline.grading.quantities import AreaTotal, area_totals
+from hairline.grading.quantities import AreaTotal, area_totals, band_lengths
 from hairline.grading.schemes import MAY_BE_OVER, NO_PRIORITY, Grade, Priority
 from hairline.measurement.defects import CRACK
 from hairline.presentation.wording import Unit, Units, answer, area_answer, area_words, with_suspected
@@ -65,18 +65,20 @@ class Summary:
     place: tuple[float, float] | None
     model: str | None
     is_corrected: bool
-    words: str  # the answer in millimetres, with any advice
+    words: str  # the answer, with any advice
     questions: tuple[Question, ...]
     widest_suspected: float | None
+    band_lengths: tuple[float, ...]  # as `quantities.band_lengths` gives them; none without a scale
+    mesh_area: float
     areas: tuple[AreaTotal, ...]
     suspected_areas: tuple[int, ...]  # their numbers, the largest first
 
     @classmethod
-    def of(cls, findings: Findings) -> "Summary":
+    def of(cls, findings: Findings, unit: Unit = "mm") -> "Summary":
         result, widest = findings.result, findings.widest
         scale, origin = result.scale, result.photo.origin
         worst = max(findings.cracks, key=severity, default=None) if scale else None
-        questions, units = questions_on(findings), Units.of(findings, "mm")
+        questions, units = questions_on(findings), Units.of(findings, unit)
         may_be_worse = findings.is_too_coarse or any(each.is_suspected and each.decides_grade for each in questions)
         return cls(
             cracks=len(findings.cracks),
@@ -97,6 +99,8 @@ class Summary:
             words=". ".join(filter(None, (answer(findings, units), area_answer(findings, units), findings.advice))),
             questions=questions,
             widest_suspected=findings.widest_suspected.size.max_width if findings.widest_suspected else None,
+            band_lengths=tuple(band_lengths(findings.cracks, findings.scheme.bands).tolist()) if scale else (),
+            mesh_area=sum(each.mesh_area for each in findings.patterns.values()),
             areas=area_totals(findings),
             suspected_areas=tuple(each.area.id for each in findings.areas if each.area.is_suspected),
         )
@@ -151,7 +155,7 @@ class Summary:
         grade, place = values["grade"] and Grade(**values["grade"]), values["place"] and tuple(values["place"])
         questions = tuple(Question(**each | {"seed": tuple(each["seed"])}) for each in values["questions"])
         priority, values["areas"] = Priority(*values["priority"]), tuple(AreaTotal(**each) for each in values["areas"])
-        values["suspected_areas"] = tuple(values["suspected_areas"])
+        values |= {name: tuple(values[name]) for name in ("suspected_areas", "band_lengths")}
         return cls(**values | {"grade": grade, "place": place, "priority": priority, "questions": questions})
 
 

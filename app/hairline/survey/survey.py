@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-from base64 import b64decode, b64encode
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property, partial
 from os.path import isfile, lexists, realpath
 from pathlib import Path
@@ -25,18 +24,19 @@ from hairline.imaging.resampling import Pyramid
 from hairline.inspection.corrections import Correction
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.inspection.result import METHOD, Result
-from hairline.inspection.serialiser import packed, scale_from, scale_values, unpacked
 from hairline.measurement.scale import GivenScale, Scale
 from hairline.presentation.exports.area_picture import areas_png
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import AREAS_SUFFIX, DRAWING_SUFFIX, MASK_SUFFIX, RECORD_SUFFIX
 from hairline.presentation.exports.records import inspection_json
 from hairline.presentation.exports.table import Row, crack_rows
+from hairline.presentation.wording import Unit
 from hairline.storage.results import LARGEST_PREVIEW_PX, StoredInspection
 from hairline.survey.edits import Edits
 from hairline.survey.following import content_of, follow_rename, owner_of, set_aside_outdated
 from hairline.survey.jobs import Job
 from hairline.survey.ledger import Entry, Ledger, Owner
+from hairline.survey.lending import Loan
 from hairline.survey.photos import sha256_of
 from hairline.survey.settings import SurveySettings
 from hairline.survey.summary import Summary
@@ -44,7 +44,7 @@ from hairline.survey.summary import Summary
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
 # Raise it when the same result would give other files or another summary.
-_FILES = 3
+_FILES = 4
 MISSING = "the photo is no longer there, and this is its stored result"
 
 
@@ -82,6 +82,12 @@ class Survey:
     finder: Model | Mask
     scheme: Scheme
     given_scale: GivenScale  # for every photo but those whose scale the inspector chose
+    photo_scales: Mapping[str, GivenScale] = field(default_factory=dict)  # in its place, by a photo's title
+    unit: Unit = "mm"  # of the words and files in its folder
+
+    @classmethod
+    def of(cls, ledger: Ledger, finder: Model | Mask, scheme: Scheme, settings: SurveySettings) -> "Survey":
+        return cls(ledger, finder, scheme, settings.given_scale, settings.photo_scales, settings.unit)
 
     def run(
         self,
@@ -114,6 +120,12 @@ class Survey:
             return self._update(job, examiner or partial(examine, self.finder))
         except Exception as error:  # whatever one photo does, the rest go on
             return Failed(job, cause_of(error), set_aside_outdated(self.ledger, job))
+
+    def updated(self, job: Job) -> Done:
+        """As `update`, but a failure is raised."""
+        if isinstance(outcome := self.update(job), Failed):
+            raise HairlineError(outcome.cause)
+        return outcome
 
     def edit(
         self,
@@ -152,17 +164,12 @@ class Survey:
     def version_of(self, done: Done) -> tuple[object, ...]:
         """Changes whenever its own result or scale does."""
         entry = self._entry(done)
-        return done.job, entry.result_id, entry.edits
+        return done.job, entry.result_id, entry.edits, self._given_scale(done.job)
 
     def lend_scale(self, done: Done, scale: Scale | None) -> Done:
         """That of its surface, which then holds unless the inspector has chosen one for it."""
-        lent = scale and {
-            "to": self._lent_to(self._entry(done)),
-            "scale": b64encode(packed(scale_values(scale))).decode(),
-        }
-        if self.ledger.note(_lent_note(done.job)) == lent:
+        if not Loan(self.ledger, done.job, done.sha256, self._given_scale(done.job)).change(scale):
             return done
-        self.ledger.keep_note(_lent_note(done.job), lent)
         return replace(outcome, is_new=done.is_new) if isinstance(outcome := self.update(done.job), Done) else done
 
     def findings(self, done: Done) -> Findings:
@@ -249,8 +256,9 @@ class Survey:
         return not (entry.is_checked or entry.is_from_mask or _edits_of(entry).corrections)
 
     def _graded_by(self, job: Job, entry: Entry) -> str:
-        terms = scheme_values(self.scheme), self.given_scale.mm_per_px, self.given_scale.distance_m
-        own = (entry.edits or b"").hex(), bool(entry.is_checked), self.ledger.note(_lent_note(job))
+        given = self._given_scale(job)
+        terms = scheme_values(self.scheme), astuple(given), self.unit
+        own = (entry.edits or b"").hex(), bool(entry.is_checked), Loan(self.ledger, job, entry.sha256, given).note
         return _digest(__version__, _FILES, *own, *terms, job.title, job.photo.name)
 
     def _is_published(self, job: Job, entry: Entry, owner: Owner) -> bool:
@@ -269,7 +277,7 @@ class Survey:
         """Grades a new result or the stored one, and writes its files. Says too whether it is still checked."""
         ledger, stored = self.ledger, new or self.ledger.stored(entry)
         findings = findings_of(self._as_surveyed(stored.result, job, entry), self.scheme)
-        summary = Summary.of(findings)
+        summary = Summary.of(findings, self.unit)
         graded_as = [
             summary.mm_per_px,
             summary.grade and summary.grade.name,
@@ -284,7 +292,7 @@ class Survey:
         if findings.areas:
             files[areas] = areas_png(stored.result.photo, stored.result.areas)
         if summary.mm_per_px and lexists(ledger.folder / drawing) and ledger.may_write(drawing):
-            files[drawing] = cracks_dxf(findings)
+            files[drawing] = cracks_dxf(findings, self.unit)
         files[record] = inspection_json(findings, owner.sha256, is_checked=entry.is_checked)
         # What is outdated goes before its row is replaced, so that after a kill no file stands for the wrong row.
         for name in (record, drawing, areas, mask):
@@ -306,21 +314,13 @@ class Survey:
 
     def _as_surveyed[R: Result](self, result: R, job: Job, entry: Entry, *, may_borrow: bool = True) -> R:
         """Under the photo's present name, and the scale that holds for it."""
-        choices, lent = _edits_of(entry).scale_choices, self._lent(job, entry) if may_borrow else None
-        scale = choices[-1] if choices else lent or self.given_scale.of(result.photo) or result.own_scale
+        choices, given = _edits_of(entry).scale_choices, self._given_scale(job)
+        lent = Loan(self.ledger, job, entry.sha256, given).scale if may_borrow else None
+        scale = choices[-1] if choices else lent or given.of(result.photo) or result.own_scale
         return replace(result, photo=replace(result.photo, name=job.photo.name), scale=scale)
 
-    def _lent(self, job: Job, entry: Entry) -> Scale | None:
-        lent = self.ledger.note(_lent_note(job))
-        return scale_from(unpacked(b64decode(lent["scale"]))) if lent and lent["to"] == self._lent_to(entry) else None
-
-    def _lent_to(self, entry: Entry) -> str:
-        """A loan ends with another photo's content, and when a scale is given anew."""
-        return _digest(entry.sha256, self.given_scale.mm_per_px, self.given_scale.distance_m)
-
-
-def _lent_note(job: Job) -> str:
-    return f"scale lent to {job.stem.as_posix()}"
+    def _given_scale(self, job: Job) -> GivenScale:
+        return self.photo_scales.get(job.title, self.given_scale)
 
 
 def _edits_of(entry: Entry) -> Edits:

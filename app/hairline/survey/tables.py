@@ -14,6 +14,7 @@ from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.names import DRAWING_SUFFIX
 from hairline.presentation.exports.records import figure
 from hairline.presentation.exports.table import area_rows, areas_csv, as_csv, cracks_csv, surface_rows
+from hairline.presentation.wording import Unit
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import MISSING, Done, Failed, Survey
 
@@ -26,13 +27,15 @@ _COLUMNS = (
 )
 
 
-def tables_of(survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed]) -> dict[str, Callable[[], bytes] | None]:
+def tables_of(
+    survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed], unit: Unit
+) -> dict[str, Callable[[], bytes] | None]:
     """What makes each, by its file's name. A table that would have no place or no area is not made."""
     done = sorted(surfaces.done, key=lambda each: each.job.stem)
     return {
-        CRACKS: partial(_cracks_csv, survey, surfaces),
-        AREAS: partial(_areas_csv, survey, surfaces) if _has_areas(surfaces) else None,
-        PHOTOS: partial(_photos_csv, surfaces, failed),
+        CRACKS: partial(_cracks_csv, survey, surfaces, unit),
+        AREAS: partial(_areas_csv, survey, surfaces, unit) if _has_areas(surfaces) else None,
+        PHOTOS: partial(_photos_csv, surfaces, failed, unit),
         PLACES: partial(_photos_geojson, done) if any(each.summary.place for each in done) else None,
     }
 
@@ -40,16 +43,16 @@ def tables_of(survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed]) -> 
 def write_tables(
     survey: Survey, surfaces: SurveyMap, failed: Sequence[Failed], write: Callable[[str, bytes], object]
 ) -> None:
-    for name, make in tables_of(survey, surfaces, failed).items():
+    for name, make in tables_of(survey, surfaces, failed, survey.unit).items():
         if make:
             write(name, make())
         else:
             survey.ledger.withdraw(name)
 
 
-def _cracks_csv(survey: Survey, surfaces: SurveyMap) -> bytes:
+def _cracks_csv(survey: Survey, surfaces: SurveyMap, unit: Unit) -> bytes:
     joined = (row for sheet in surfaces.sheets for row in surface_rows(sheet))
-    return cracks_csv(chain(joined, (row for each in surfaces.alone for row in survey.crack_rows(each))))
+    return cracks_csv(chain(joined, (row for each in surfaces.alone for row in survey.crack_rows(each))), unit)
 
 
 def _has_areas(surfaces: SurveyMap) -> bool:
@@ -60,13 +63,14 @@ def _shows_areas(done: Done) -> bool:
     return bool(done.summary.areas or done.summary.suspected_areas)
 
 
-def _areas_csv(survey: Survey, surfaces: SurveyMap) -> bytes:
+def _areas_csv(survey: Survey, surfaces: SurveyMap, unit: Unit) -> bytes:
     joined = (row for sheet in surfaces.sheets for row in area_rows(sheet.name, sheet.findings))
     alone = filter(_shows_areas, surfaces.alone)
-    return areas_csv(chain(joined, (row for each in alone for row in area_rows(each.job.title, survey.findings(each)))))
+    rows = (row for each in alone for row in area_rows(each.job.title, survey.findings(each)))
+    return areas_csv(chain(joined, rows), unit)
 
 
-def _photos_csv(surfaces: SurveyMap, failed: Sequence[Failed]) -> bytes:
+def _photos_csv(surfaces: SurveyMap, failed: Sequence[Failed], unit: Unit) -> bytes:
     """The worst first. Unlike the table of cracks, it shows that a photo had none."""
     names = {photo.job: each.sheet.name for each in surfaces.joined for photo in each.photos}
     done = sorted(surfaces.done, key=lambda each: (each.summary.order, each.job.stem))
@@ -74,7 +78,7 @@ def _photos_csv(surfaces: SurveyMap, failed: Sequence[Failed]) -> bytes:
     photos += [{"photo": each.job.title, "standing": "Not inspected", "fault": each.cause} for each in failed]
     cells = ([photo.get(column) for column in _COLUMNS] for photo in photos)
     return as_csv(
-        _COLUMNS, ([("no", "yes")[cell] if isinstance(cell, bool) else cell for cell in row] for row in cells)
+        _COLUMNS, ([("no", "yes")[cell] if isinstance(cell, bool) else cell for cell in row] for row in cells), unit
     )
 
 
@@ -119,11 +123,11 @@ def _values(done: Done) -> dict[str, Any]:
     }
 
 
-def drawings_zip(survey: Survey, done: Sequence[Done]) -> bytes:
+def drawings_zip(survey: Survey, done: Sequence[Done], unit: Unit) -> bytes:
     if not (drawn := [each for each in done if each.summary.mm_per_px and each.summary.shows_any]):
         raise HairlineError("no photo has both a crack and a scale")
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for each in drawn:
-            archive.writestr(storable(each.job.file(DRAWING_SUFFIX)), cracks_dxf(survey.findings(each)))
+            archive.writestr(storable(each.job.file(DRAWING_SUFFIX)), cracks_dxf(survey.findings(each), unit))
     return file.getvalue()

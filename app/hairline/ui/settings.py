@@ -8,7 +8,7 @@ import flet as ft
 
 from hairline import __version__
 from hairline.core.errors import HairlineError
-from hairline.core.typed import LIMIT_MM
+from hairline.core.typed import LIMIT_MM, parse_widths_mm
 from hairline.detection.description import NON_COMMERCIAL_NOTICE
 from hairline.detection.model import SHIPPED_AREAS, shipped_models
 from hairline.grading.schemes import SCHEMES
@@ -16,7 +16,7 @@ from hairline.presentation.exports.card import card_pdf
 from hairline.presentation.wording import Units
 from hairline.storage.settings import CRACKS_ONLY, OWN_LIMIT, add_model, own_models
 from hairline.ui.messages import errors_shown, sentence, tell
-from hairline.ui.theme import TOUCH_PX, heading, panel, quiet, reading_column
+from hairline.ui.theme import TOUCH_PX, heading, named, panel, quiet, reading_column
 from hairline.ui.transfer import Transfer, save_file
 from hairline.ui.workspace import Workspace
 
@@ -39,6 +39,14 @@ class SettingsScreen:
         self._limit = ft.TextField(
             label="Width limit", on_submit=self._type_limit, on_blur=self._type_limit, error_max_lines=3
         )
+        self._bands = ft.TextField(
+            label="Bands for quantities",
+            helper="The widths that part them, such as 0.2; 0.5; 1. Empty for the limits.",
+            helper_max_lines=2,
+            on_submit=self._type_bands,
+            on_blur=self._type_bands,
+            error_max_lines=3,
+        )
         self._limits, self._about_model, self._processor = quiet(), quiet(), quiet()
         card = ft.OutlinedButton(
             "Save the card to print",
@@ -47,13 +55,10 @@ class SettingsScreen:
             on_click=partial(save_card, page, transfer),
         )
         own = ft.OutlinedButton("Add your own model", ft.Icons.ADD, height=TOUCH_PX, on_click=self._add_model)
-        unit, scheme, model, areas, provider = (
-            ft.Semantics(content=ft.Row([each]), label=f"{each.label}", container=True)
-            for each in self._choices.values()
-        )
+        unit, scheme, model, areas, provider = map(named, self._choices.values())
         self.control = reading_column(
             heading("Settings", 26),
-            panel(heading("Widths", 16), unit, scheme, self._limit, self._limits),
+            panel(heading("Widths", 16), unit, scheme, self._limit, self._limits, self._bands),
             panel(
                 heading("Scale card", 16),
                 quiet("Print it at actual size. Hold it beside a crack, and the photo measures itself."),
@@ -111,6 +116,23 @@ class SettingsScreen:
         self._say_limits()
         self._page.update()
 
+    async def _type_bands(self) -> None:
+        settings = self._workspace.settings
+        try:
+            bands_mm = settings.scheme.with_bands(parse_widths_mm(self._bands.value, settings.unit)).own_bands
+        except HairlineError as error:
+            self._bands.error = f"{sentence(str(error))} The last bands still hold."
+        else:
+            self._bands.error = None
+            if self._bands.value != self._written_bands:
+                await self._change(bands_mm=bands_mm)
+        self._page.update()
+
+    @property
+    def _written_bands(self) -> str:
+        settings = self._workspace.settings
+        return "; ".join(f"{each / Units(settings.unit).step:.4g}" for each in settings.bands_mm)
+
     @property
     def _written_limit(self) -> str:
         settings = self._workspace.settings
@@ -128,6 +150,7 @@ class SettingsScreen:
         self._limit.visible = settings.scheme_name == OWN_LIMIT
         self._limit.value = self._written_limit
         self._limit.suffix, self._limit.error = settings.unit, None
+        self._bands.value, self._bands.suffix, self._bands.error = self._written_bands, settings.unit, None
         self._say_limits()
 
     def _say_limits(self) -> None:

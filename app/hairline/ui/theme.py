@@ -1,10 +1,12 @@
 """The look that all screens share."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import fields, replace
 from functools import partial
 
 import flet as ft
 
+from hairline.core.folders import ASSETS, CJK_FONT
 from hairline.grading.schemes import Status
 
 TOUCH_PX = 48
@@ -16,19 +18,24 @@ DOUBLE_CLICK_SECONDS = 0.35
 ANSWER_KEYS = {"A": True, "R": False}
 
 _SEED = "#0B6E8A"
+_FALLBACK = "Droid Sans Fallback"
 
 
 def apply_theme(page: ft.Page) -> None:
+    # Offline, a browser has only Roboto. A window falls back to the system's own fonts.
+    page.fonts = {_FALLBACK: CJK_FONT.relative_to(ASSETS).as_posix()} if page.web else None
+    text = ft.TextStyle(font_family_fallback=[_FALLBACK] if page.web else None)
     button = ft.ButtonStyle(
         padding=ft.Padding.symmetric(horizontal=18),
         shape=ft.RoundedRectangleBorder(radius=RADIUS),
-        text_style=ft.TextStyle(size=15, weight=ft.FontWeight.W_500),
+        text_style=replace(text, size=15, weight=ft.FontWeight.W_500),
         # Fading every button in and out would be a dozen frames for each photo.
         animation_duration=0,
     )
     page.theme, page.dark_theme = (
         ft.Theme(
             color_scheme_seed=_SEED,
+            text_theme=ft.TextTheme(**{each.name: text for each in fields(ft.TextTheme)}),
             visual_density=ft.VisualDensity.STANDARD,
             chip_theme=ft.ChipTheme(padding=ft.Padding.symmetric(horizontal=8, vertical=13)),
             filled_button_theme=ft.FilledButtonTheme(button),
@@ -134,3 +141,8 @@ def menu(name: str, actions: Mapping[str, ft.ControlEventHandler[ft.PopupMenuIte
     button = ft.PopupMenuButton(icon, items, tooltip=name, width=TOUCH_PX, height=TOUCH_PX)
     # Or a screen reader takes it and the rest of its row for one button.
     return ft.Semantics(content=button, container=True)
+
+
+def named(dropdown: ft.Dropdown) -> ft.Control:
+    """Flet gives a dropdown no name for screen readers."""
+    return ft.Semantics(content=ft.Row([dropdown]), label=f"{dropdown.label}", container=True)

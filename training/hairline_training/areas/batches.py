@@ -58,11 +58,11 @@ class AreaBatches(Batches):
         kinds = self._areas.kinds
         pixels, numbers = self._cut(rng, photo, source, photo.numbers if rng.random() < source.on_crack else None)
         labels = np.stack([_shrunk(numbers == photo.kinds.get(kind, -1)) for kind in kinds])
-        weights = np.array([1 if kind in photo.kinds else source.unknown_weight for kind in kinds], np.float32)
+        known = np.array([1 if kind in photo.kinds else source.unknown_weight for kind in kinds], np.float32)
         # A picture of numbers gives a pixel one kind, though a spall goes on beneath the rusty bar in it.
         cover = np.where(numbers > 0, np.bincount(numbers.ravel())[numbers], numbers.size)
         hidden = [cover < np.count_nonzero(numbers == photo.kinds.get(kind, -1)) for kind in kinds]
-        weights = weights[:, None, None] * (1 - np.stack(list(map(_shrunk, hidden))))
+        weights = known[:, None, None] * (1 - np.stack(list(map(_shrunk, hidden))))
         if not source.cluttered and not numbers.any():
             pixels = self._with_look_alikes(rng, pixels)
         if added := self._add_area(rng, pixels, room=0.3 if numbers.any() else 1):

@@ -10,8 +10,10 @@ from hairline.change.comparison import GROWTH
 from hairline.change.pair import Pair
 from hairline.core.arrays import Floats, Mask, Pixels, Points
 from hairline.imaging.resampling import Pyramid, sample
+from hairline.inspection.result import Result
 from hairline.presentation.change_wording import crack_title
 from hairline.presentation.drawing import marks
+from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import BACKDROP, View
 from hairline.presentation.wording import Unit, Units
 
@@ -33,6 +35,7 @@ _LEGENDS = {
 _OF_CONCERN = ("New length", "Wider or slid", "Look at this")
 _GRID_PX, _STRIP_PX = 16, 64
 LABELLED = 20
+_TITLE_PT = np.array([(10, 10), (170, 56)])
 _ARROW_PT, _ARROW_CLEAR_PT = 30, 7
 
 
@@ -70,12 +73,14 @@ class ChangeMap:
         draw_lines(picture, view, drawn)
         if pair.verdict == "active":
             self._draw_arrows(picture, view)
-        for change in pair.grown[:LABELLED] if pair.verdict == "active" else ():
+        labels = draw_key(picture, view, drawn, pair.current.with_scale(pair.scale), self._units)
+        grown = pair.grown[:LABELLED] if pair.verdict == "active" else []
+        for change in grown:
             points = max([run.points for run in change.new_runs] or change.compared_lines or change.lines, key=len)
-            words = f"{crack_title(change.id, self._names)}: {change.kind}"
-            marks.marker(picture, view, points[len(points) // 2], words)
-        draw_legend(picture, view, drawn)
-        self.add_scale_bar(picture, view)
+            labels.ring(points[len(points) // 2], f"{crack_title(change.id, self._names)}: {change.kind}")
+        for change in pair.changes:
+            if change.id and change.lines and change not in grown:
+                labels.along(change.lines, self._names.get(change.id, str(change.id)))
         return picture
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
@@ -132,9 +137,13 @@ def draw_lines(picture: Pixels, view: View, drawn: Mapping[str, Sequence[Points]
         marks.lines(picture, [view.to_picture(each) for each in drawn[name]], colour, thickness_pt * view.density)
 
 
-def draw_legend(picture: Pixels, view: View, drawn: Mapping[str, Sequence[Points]]) -> None:
+def draw_key(
+    picture: Pixels, view: View, drawn: Mapping[str, Sequence[Points]], result: Result, units: Units
+) -> Labels:
+    """The legend and the scale bar. Gives what places labels beside them, and beside a title at the upper left."""
     spared = np.concatenate([np.empty((0, 2)), *(line for name in _OF_CONCERN for line in drawn[name])])
-    marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, spared)
+    legend = marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, spared)
+    return Labels(picture, view, [legend, marks.scale_bar(picture, view, result, units), _TITLE_PT * view.density])
 
 
 def _at_each_pixel(grid: Floats, view: View) -> Floats:

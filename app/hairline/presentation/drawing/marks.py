@@ -1,6 +1,8 @@
 """Labels, markers, the scale bar and the magnifier. Sizes are in points of the view's density."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -18,7 +20,8 @@ WHITE = (255, 255, 255)
 INK = (16, 20, 24)
 SELECTED = (0, 229, 255)
 
-_FONT = cv2.FontFace("sans")
+# A face holds its present size, so two threads that write at once would garble each other's letters.
+_FONT, _FONT_TURN = cv2.FontFace("sans"), Lock()
 _TEXT_PT = 13
 _DASH_PT = 6
 _ARROWHEAD_PT = 6
@@ -69,23 +72,33 @@ def band_outlines(view: View, runs: Sequence[Points], width_px: float) -> list[P
     return [np.concatenate([outline[:, 0], outline[0]]) for outline in outlines]
 
 
-def plate(picture: Pixels, view: View, corner: Points, size_pt: tuple[float, float]) -> None:
-    """Darkens a rectangle, so that white on it can be read over any surface."""
-    (left, top), (right, bottom) = np.maximum([corner, corner + np.multiply(size_pt, view.density)], 0).astype(int)
+def plate(picture: Pixels, view: View, corner: Points, size_pt: tuple[float, float]) -> Points:
+    """Darkens a rectangle, so that white on it can be read over any surface. Gives its first and last corner."""
+    (left, top), (right, bottom) = box = np.maximum([corner, corner + np.multiply(size_pt, view.density)], 0).astype(
+        int
+    )
     picture[top:bottom, left:right] //= 4
+    return box
 
 
+@lru_cache(maxsize=1024)
 def text_width_pt(words: str) -> float:
-    return cv2.getTextSize((0, 0), words, (0, 0), _FONT, 4 * _TEXT_PT)[2] / 4
+    with _FONT_TURN:
+        return cv2.getTextSize((0, 0), words, (0, 0), _FONT, 4 * _TEXT_PT)[2] / 4
 
 
 def text(picture: Pixels, view: View, start: Points, words: str, colour: Colour = WHITE) -> None:
     """`start` is the left end of the baseline."""
-    cv2.putText(picture, words, (int(start[0]), int(start[1])), colour, _FONT, round(_TEXT_PT * view.density))
+    with _FONT_TURN:
+        cv2.putText(picture, words, (int(start[0]), int(start[1])), colour, _FONT, round(_TEXT_PT * view.density))
+
+
+def label_size_pt(words: str) -> tuple[float, float]:
+    return text_width_pt(words) + 10, 20
 
 
 def label(picture: Pixels, view: View, corner: Points, words: str, colour: Colour = WHITE) -> None:
-    plate(picture, view, corner, (text_width_pt(words) + 10, 20))
+    plate(picture, view, corner, label_size_pt(words))
     text(picture, view, corner + np.multiply((5, 15), view.density), words, colour)
 
 
@@ -104,18 +117,20 @@ def marker(picture: Pixels, view: View, point: Points, words: str, colour: Colou
             cv2.LINE_AA,
         )
     if words:
-        size = (text_width_pt(words) + 10, 20)
-        room = view.size - np.multiply(size, view.density)
+        room = view.size - np.multiply(label_size_pt(words), view.density)
         corner = np.clip(
             at + np.multiply((10, -28 if at[1] > 30 * view.density else 10), view.density), 0, np.maximum(room, 0)
         )
         label(picture, view, corner, words, colour)
 
 
-def legend(picture: Pixels, view: View, colours: Mapping[str, Colour], spared: Points) -> None:
-    """At the lower right, or the upper if that hides fewer of the photo's points `spared` and their labels."""
+def legend(picture: Pixels, view: View, colours: Mapping[str, Colour], spared: Points) -> Points:
+    """At the lower right, or the upper if that hides fewer of the photo's points `spared` and their labels.
+
+    Gives the corners of what it covers.
+    """
     if not colours:
-        return
+        return np.zeros((2, 2))
     size = (max(map(text_width_pt, colours)) + 40, 18 * len(colours) + 8)
     lower = view.size - np.add(size, 10) * view.density
     at = np.concatenate([view.to_picture(spared) + np.multiply((label_pt, 0), view.density) for label_pt in (0, 80)])
@@ -123,15 +138,16 @@ def legend(picture: Pixels, view: View, colours: Mapping[str, Colour], spared: P
     corner = min(
         corners, key=lambda each: ((at > each) & (at < each + np.multiply(size, view.density))).all(axis=1).sum()
     )
-    plate(picture, view, corner, size)
+    box = plate(picture, view, corner, size)
     for row, (words, colour) in enumerate(colours.items()):
         start = corner + np.multiply((8, 13 + 18 * row), view.density)
         lines(picture, [start + np.multiply([(0, 0), (16, 0)], view.density)], colour, 3 * view.density)
         text(picture, view, start + np.multiply((24, 5), view.density), words)
+    return box
 
 
-def scale_bar(picture: Pixels, view: View, result: Result, units: Units) -> None:
-    """At the lower left, true along the bar itself where the photo is tilted."""
+def scale_bar(picture: Pixels, view: View, result: Result, units: Units) -> Points:
+    """At the lower left, true along the bar itself where the photo is tilted. Gives the corners of what it covers."""
     start = np.array([18 * view.density, view.size[1] - 18 * view.density])
     longest = min(120 * view.density, view.size[0] / 4)
     ends = view.to_photo(np.array([start, np.add(start, (longest, 0))]))
@@ -141,7 +157,7 @@ def scale_bar(picture: Pixels, view: View, result: Result, units: Units) -> None
     spanned = float(step_lengths(scale.place(ends) if scale else ends)[0])
     size, words = units.round_length(spanned)
     length = longest * size / spanned
-    plate(
+    box = plate(
         picture,
         view,
         start - np.multiply((8, 26), view.density),
@@ -150,6 +166,7 @@ def scale_bar(picture: Pixels, view: View, result: Result, units: Units) -> None
     tick = 5 * view.density
     lines(picture, [np.add(start, [(0, -tick), (0, 0), (length, 0), (length, -tick)])], WHITE, 1.5 * view.density)
     text(picture, view, start - (0, 9 * view.density), words)
+    return box
 
 
 def magnifier(picture: Pixels, view: View, pixels: Pixels, point: Points) -> None:

@@ -8,41 +8,33 @@ import numpy as np
 
 from hairline.core.arrays import Mask, Pixels, Points
 from hairline.grading.findings import Findings
+from hairline.grading.quantities import band_at_each_point
 from hairline.inspection.corrections import Region
 from hairline.measurement.defects import CRACK
+from hairline.presentation.bands import band_looks
 from hairline.presentation.drawing import marks
+from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import Backdrop, View
 from hairline.presentation.wording import Units
 
-_SHADES = 16
-# Plasma rises evenly in lightness, so it reads without colour vision. Its darkest end is left out.
-_LEVELS = np.linspace(50, 255, _SHADES).astype(np.uint8)
-_COLOURS = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_PLASMA).reshape(-1, 3)[:, ::-1]
-
-
-# Numbers may hide this share of the picture.
-_MOST_HIDDEN, _FEWEST_NUMBERED = 0.06, 16
 _NAMED_AREAS = 20
-_LABEL_PT = (32, 21)
-_WIDEST_LABEL_PT = np.array([(-10, -10), (10, -28), (45, -28), (80, -28)])
+_THICKNESSES = 16
 
 
 class Overlay:
-    """The counted cracks, coloured by width."""
+    """The counted cracks, each stretch in the colour of its band of width."""
 
     def __init__(self, findings: Findings, units: Units) -> None:
-        self._units = units
-        pieces = [
-            np.column_stack([branch.points[:-1], branch.points[1:], branch.widths_px[1:], widths[1:]])
-            for finding in findings.cracks
-            for branch, widths in zip(finding.crack.branches, finding.size.widths, strict=True)
-        ]
-        table = np.concatenate([np.empty((0, 6)), *pieces])
-        self._segments, self._widths_px = table[:, :4].reshape(-1, 2, 2), table[:, 4]
-        # Each shade is a factor wider than the last, so that one wide crack leaves colours for the fine ones.
-        self._low = findings.finest_width
-        self._top = max(findings.widest.size.max_width if findings.widest else 0, 4 * self._low)
-        self._shades = np.digitize(table[:, 5], np.geomspace(self._low, self._top, _SHADES + 1)[1:-1])
+        self._looks, cracks = band_looks(findings.scheme, units), findings.cracks
+        branches = [branch for finding in cracks for branch in finding.crack.branches]
+        points = np.concatenate([np.empty((0, 2)), *(branch.points for branch in branches)])
+        # A segment runs from each point but a branch's last.
+        starts = np.delete(np.arange(len(points)), np.cumsum([len(each.points) for each in branches], dtype=int) - 1)
+        bands = (band_at_each_point(finding, findings.scheme.bands) for finding in cracks)
+        self._segments = np.stack([points[starts], points[starts + 1]], axis=1)
+        self._bands = np.concatenate([np.empty(0, int), *bands])[starts]
+        self._widths_px = np.concatenate([[], *(finding.px.steady_widths for finding in cracks)])[starts]
+        self._pens = self._bands * _THICKNESSES + np.log2(1 + self._widths_px).astype(int)
 
     def draw(self, picture: Pixels, view: View) -> None:
         if not len(self._segments):
@@ -53,27 +45,15 @@ class Overlay:
         # Close up, the crack shows through its colour, so that the two can be compared. From afar, it shows beside it.
         opacity, thickest = (0.9, 8 * view.density) if view.zoom < 1.5 * view.density else (0.55, np.inf)
         painted = picture.copy()
-        for shade in np.unique(self._shades[shown]):
-            own = shown & (self._shades == shade)
+        for pen in np.unique(self._pens[shown]).tolist():
+            own = shown & (self._pens == pen)
             thickness = float(np.clip(np.median(self._widths_px[own]) * view.zoom, 2.5 * view.density, thickest))
-            marks.lines(painted, segments[own], tuple(_COLOURS[shade].tolist()), thickness)
+            marks.lines(painted, segments[own], self._looks[pen // _THICKNESSES].colour, thickness)
         cv2.addWeighted(painted, opacity, picture, 1 - opacity, 0, dst=picture)
 
-    def draw_legend(self, picture: Pixels, view: View) -> None:
-        if not len(self._segments):
-            return
-        top_words = self._units.width(self._top)
-        corner = view.size - np.multiply((154, 44), view.density)
-        marks.plate(picture, view, corner, (144, 34))
-        for shade, colour in enumerate(_COLOURS.tolist()):
-            box = corner + np.multiply([(8 + 8 * shade, 21), (16 + 8 * shade, 28)], view.density)
-            (left, top), (right, bottom) = box.astype(int).tolist()
-            cv2.rectangle(picture, (left, top), (right, bottom), colour, cv2.FILLED)
-        for x, words in (
-            (8, self._units.width(self._low).split()[0]),
-            (136 - marks.text_width_pt(top_words), top_words),
-        ):
-            marks.text(picture, view, corner + np.multiply((x, 16), view.density), words)
+    def draw_legend(self, picture: Pixels, view: View) -> Points:
+        looks = [self._looks[band] for band in np.unique(self._bands % len(self._looks))]
+        return marks.legend(picture, view, {look.words: look.colour for look in looks}, self._segments[::8, 0])
 
 
 class Painter:
@@ -110,40 +90,16 @@ class Painter:
             picture[top:bottom, left:right] = kept
 
     def label_overlay(self, picture: Pixels, view: View, letters: Mapping[int, str] | None = None) -> None:
-        taken = np.empty((0, 2))
-        if widest := self._findings.widest:
-            taken = view.to_picture(np.array(widest.size.widest_at)) + view.density * _WIDEST_LABEL_PT
-            words = f"Widest {self._units.width(widest.size.max_width)}"
-            marks.marker(picture, view, np.array(widest.size.widest_at), words)
-        self._number(picture, view, letters or {}, taken)
-        self._name_areas(picture, view)
-        self._overlay.draw_legend(picture, view)
-        self.add_scale_bar(picture, view)
-
-    def _number(self, picture: Pixels, view: View, letters: Mapping[int, str], taken: Points) -> None:
-        """The longest cracks in view, each where its label lies on no other. `taken` has the others' corners."""
-        size = np.multiply(_LABEL_PT, view.density)
-        for finding in self._findings.cracks + self._findings.suspected:
-            points = view.to_picture(max(finding.crack.branches, key=lambda branch: len(branch.points)).points)
-            points = points[((points > 0) & (points < view.size - size)).all(axis=1)] + 4 * view.density
-            corners = (points[int(share * len(points))] for share in (0.5, 0.25, 0.75, 0) if len(points))
-            if (
-                corner := next((each for each in corners if (np.abs(taken - each) > size).any(axis=1).all()), None)
-            ) is not None:
-                name = letters.get(finding.crack.id, str(finding.crack.id)) + "?" * finding.is_suspected
-                marks.label(picture, view, corner, name)
-                if len(taken := np.vstack([taken, corner])) >= max(
-                    _FEWEST_NUMBERED, np.prod(view.size / size) * _MOST_HIDDEN
-                ):
-                    return
-
-    def _name_areas(self, picture: Pixels, view: View) -> None:
-        for area in self._findings.result.areas[:_NAMED_AREAS]:
-            points = view.to_picture(area.outlines[0][:, 0])
-            words = f"{area.kind.noun.capitalize()} {area.id}{'?' * area.is_suspected}"
-            room = view.size - np.multiply((marks.text_width_pt(words) + 10, 20), view.density)
-            if len(shown := points[((points > -2) & (points < np.add(view.size, 2))).all(axis=1)]):
-                marks.label(picture, view, np.clip(shown[shown[:, 1].argmin()], 0, np.maximum(room, 0)), words)
+        findings = self._findings
+        bar = marks.scale_bar(picture, view, findings.result, self._units)
+        labels = Labels(picture, view, [bar, self._overlay.draw_legend(picture, view)])
+        if widest := findings.widest:
+            labels.ring(np.array(widest.size.widest_at), f"Widest {self._units.width(widest.size.max_width)}")
+        for area in findings.result.areas[:_NAMED_AREAS]:
+            labels.along([area.outlines[0][:, 0]], f"{area.kind.noun.capitalize()} {area.id}{'?' * area.is_suspected}")
+        for crack in findings.result.cracks + findings.result.suspected:
+            name = (letters or {}).get(crack.id, str(crack.id)) + "?" * crack.is_suspected
+            labels.along([branch.points for branch in crack.branches], name)
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
         marks.scale_bar(picture, view, self._findings.result, self._units)

@@ -7,13 +7,15 @@ import numpy as np
 
 from hairline.core.errors import HairlineError
 from hairline.grading.findings import Findings
-from hairline.grading.schemes import SUSPECTED
+from hairline.grading.quantities import stretches_of
+from hairline.grading.schemes import NOT_GRADED, SUSPECTED
 from hairline.measurement.scale import typed_scale
-from hairline.presentation.wording import Units, defect_name
+from hairline.presentation.bands import band_looks
+from hairline.presentation.wording import Unit, Units, defect_name, widest_words
 
 _OUTLINE, _LABELS, _PICTURE = "Photo", "Labels", "Picture"
-# AutoCAD's numbers for green, red, grey and orange.
-_LOWEST_GRADE, _HIGHER_GRADE, _GREY, _ORANGE = 3, 1, 8, 30
+# AutoCAD's numbers for grey and green.
+_GREY, _GREEN = 8, 3
 # Else a dash pattern starts anew at each of a polyline's points, and the line looks solid.
 _DASHES_RUN_ON = 128
 _UNITLESS = 0
@@ -27,8 +29,8 @@ class Underlay:
     size_px: tuple[int, int]
 
 
-def cracks_dxf(findings: Findings, underlay: Underlay | None = None) -> bytes:
-    """In millimetres, upright as in the photo, with a layer for each grade and one for suspected cracks.
+def cracks_dxf(findings: Findings, unit: Unit, underlay: Underlay | None = None) -> bytes:
+    """In this unit, upright as in the photo, with a layer for each band of width and one for suspected cracks.
 
     On an underlay, a drawing without a scale is still of use. It is then in pixels, and says so.
     """
@@ -38,10 +40,10 @@ def cracks_dxf(findings: Findings, underlay: Underlay | None = None) -> bytes:
 
     if not (findings.result.scale or underlay):
         raise HairlineError("a drawing to scale needs a scale; set one first")
-    scale, in_words = findings.result.scale or typed_scale(1), Units.of(findings, "mm")
-    drawing = new("R2010", units=units.MM if findings.result.scale else _UNITLESS)
+    scale, in_words = findings.result.scale or typed_scale(1), Units.of(findings, unit)
+    drawing = new("R2010", units={"mm": units.MM, "in": units.IN, "px": _UNITLESS}[in_words.unit])
     space, corners = drawing.modelspace(), findings.result.region
-    flip = np.array([1, -1])
+    flip = np.array([1, -1]) / in_words.step
     outline = scale.place(corners) * flip
     origin, extent = outline.min(axis=0), np.ptp(outline, axis=0)
     for name in (_OUTLINE, _LABELS):
@@ -56,18 +58,22 @@ def cracks_dxf(findings: Findings, underlay: Underlay | None = None) -> bytes:
     if scale.reaches(corners).all():
         space.add_lwpolyline(outline - origin, close=True, dxfattribs={"layer": _OUTLINE})
     if findings.suspected:
-        dash_mm = extent.min() / 150
-        drawing.linetypes.add("DASHED", [2 * dash_mm, dash_mm, -dash_mm])
-        drawing.layers.add(SUSPECTED.name, color=_ORANGE, linetype="DASHED")
+        dash = extent.min() / 150
+        drawing.linetypes.add("DASHED", [2 * dash, dash, -dash])
+        drawing.layers.add(SUSPECTED.name, color=_GREEN, linetype="DASHED")
+    looks = band_looks(findings.scheme, in_words)
     for finding in findings.cracks + findings.suspected:
-        grade = finding.grade
-        if grade.name not in drawing.layers:
-            drawing.layers.add(grade.name, color=_HIGHER_GRADE if grade.priority.status == "over" else _LOWEST_GRADE)
-        for branch in finding.crack.branches:
-            if len(points := branch.points[scale.reaches(branch.points)]) > 1:
-                line = (scale.place(points) * flip - origin).round(3)
-                space.add_lwpolyline(line, dxfattribs={"layer": grade.name, "flags": _DASHES_RUN_ON})
-        words = f"{finding.crack.id}: {in_words.width(finding.size.max_width, finding.size.uncertainty)}"
+        whole = ((0, branch.points) for branch in finding.crack.branches)
+        for band, points in whole if finding.is_suspected else stretches_of(finding, findings.scheme.bands):
+            look = looks[band]
+            layer = NOT_GRADED.name if band < 0 else look.words if findings.scheme.own_bands else str(look.grade)
+            layer = SUSPECTED.name if finding.is_suspected else layer
+            if layer not in drawing.layers:
+                drawing.layers.add(layer, color=_GREY, true_color=None if band < 0 else colors.rgb2int(look.colour))
+            if len(points := points[scale.reaches(points)]) > 1:
+                line = (scale.place(points) * flip - origin).round(4)
+                space.add_lwpolyline(line, dxfattribs={"layer": layer, "flags": _DASHES_RUN_ON})
+        words = f"{finding.crack.id}: {widest_words(finding, in_words)}"
         at = scale.place(np.array([finding.size.widest_at]))[0] * flip - origin
         style = {"layer": _LABELS, "insert": tuple(at)}
         note = ", suspected" if finding.is_suspected else ", in doubt" if finding.crack.doubt else ""
@@ -81,7 +87,7 @@ def cracks_dxf(findings: Findings, underlay: Underlay | None = None) -> bytes:
         )
         if layer not in drawing.layers:
             drawing.layers.add(layer, true_color=colors.rgb2int(area.kind.colour))
-        rings = [(scale.place(ring[:, 0].astype(float)) * flip - origin).round(3) for ring in area.outlines]
+        rings = [(scale.place(ring[:, 0].astype(float)) * flip - origin).round(4) for ring in area.outlines]
         for ring in rings:
             space.add_lwpolyline(ring, close=True, dxfattribs={"layer": layer})
         style = {"layer": _LABELS, "insert": tuple(rings[0].mean(axis=0))}

@@ -4,7 +4,8 @@ import re
 
 MASK_SUFFIX, OVERLAY_SUFFIX, BESIDE_SUFFIX = ".mask.png", ".overlay.png", ".side-by-side.png"
 RECORD_SUFFIX, DRAWING_SUFFIX = ".json", ".dxf"
-CHANGE_MAP, COMPARISON, REPORT = "change.png", "comparison.json", "report.pdf"
+CHANGE_MAP, COMPARISON = "change.png", "comparison.json"
+REPORT, WORD_REPORT, QUANTITIES = "report.pdf", "report.docx", "quantities.xlsx"
 MAP, CRACK_LINES = "map.json", "cracks.geojson"
 SURFACE_PICTURE, SURFACE_DRAWING = "surface-{}.jpg", "surface-{}.dxf"
 LEDGER = ".hairline-survey"

@@ -6,14 +6,14 @@ These classes are the public format: each field is a key that docs/command-line.
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
 from hairline.change.comparison import Amount, ChangeKind, Comparison, Verdict
 from hairline.change.pair import Pair
 from hairline.grading.findings import AreaFinding, Finding, Findings
-from hairline.grading.quantities import Band, bands_of
+from hairline.grading.quantities import band_lengths, ranges_of
 from hairline.measurement.defects import CRACK
 from hairline.measurement.size import Size
 from hairline.presentation.change_wording import reason
@@ -43,6 +43,13 @@ class SchemeRecord:
 
 
 @dataclass(frozen=True)
+class BandRecord:
+    from_mm: float
+    to_mm: float | None
+    length_mm: float
+
+
+@dataclass(frozen=True)
 class WidthRecord:
     mean: float
     max: float
@@ -63,6 +70,10 @@ class CrackRecord:
     area_px2: float
     area_mm2: float | None
     direction_deg: float
+    pattern: str | None
+    spacing_mm: float | None
+    mesh_area_mm2: float | None
+    note: str
     widest_at: list[float]
     tips: list[list[float]]
     branches: list[list[list[float]]]
@@ -107,7 +118,9 @@ class InspectionRecord:
     length_m_per_m2: float | None
     finest_width_mm: float | None
     advice: str | None
-    bands: list[Band]
+    bands: list[BandRecord]
+    too_fine_mm: float | None
+    in_doubt_mm: float | None
     cracks: list[CrackRecord]
     suspected: list[CrackRecord]
     defects: list[AreaRecord]
@@ -198,17 +211,22 @@ def inspection_record(findings: Findings, sha256: str | None = None, *, is_check
         length_m_per_m2=figure(findings.length_per_area),
         finest_width_mm=figure(findings.finest_width) if scale else None,
         advice=findings.advice,
-        bands=band_records(findings),
-        cracks=list(map(crack_record, findings.cracks)),
-        suspected=list(map(crack_record, findings.suspected)),
+        **band_values(findings),
+        cracks=[crack_record(each, findings) for each in findings.cracks],
+        suspected=[crack_record(each, findings) for each in findings.suspected],
         defects=[area_record(each) for each in findings.areas if not each.area.is_suspected],
         suspected_defects=[area_record(each) for each in findings.areas if each.area.is_suspected],
     )
 
 
-def band_records(findings: Findings) -> list[Band]:
-    bands = bands_of(findings, findings.scheme.limits)
-    return [Band(figure(each.from_mm), figure(each.to_mm), figure(each.length_mm)) for each in bands]
+def band_values(findings: Findings) -> dict[str, Any]:
+    """The keys that a photo's record and a surface's share."""
+    if findings.result.scale is None:
+        return {"bands": [], "too_fine_mm": None, "in_doubt_mm": None}
+    *lengths, too_fine, in_doubt = map(figure, band_lengths(findings.cracks, findings.scheme.bands).tolist())
+    ranges = ranges_of(findings.scheme.bands)
+    bands = [BandRecord(figure(low), figure(high), each) for (low, high), each in zip(ranges, lengths, strict=True)]
+    return {"bands": bands, "too_fine_mm": too_fine, "in_doubt_mm": in_doubt}
 
 
 def pair_record(pair: Pair) -> ComparisonRecord:
@@ -264,8 +282,8 @@ def figure(value: float | None, digits: int = 5) -> float | None:
     return None if value is None else float(f"{value:.{digits}g}")
 
 
-def crack_record(finding: Finding) -> CrackRecord:
-    crack, px, mm = finding.crack, finding.px, finding.mm
+def crack_record(finding: Finding, findings: Findings) -> CrackRecord:
+    crack, px, mm, pattern = finding.crack, finding.px, finding.mm, findings.patterns.get(finding.crack.id)
     return CrackRecord(
         id=crack.id,
         confidence=figure(crack.confidence, 3),
@@ -279,6 +297,10 @@ def crack_record(finding: Finding) -> CrackRecord:
         area_px2=figure(px.area),
         area_mm2=figure(mm.area) if mm else None,
         direction_deg=round(px.direction_deg, 1) % 180,
+        pattern=pattern.course if pattern else None,
+        spacing_mm=figure(pattern.spacing, 3) if pattern and mm else None,
+        mesh_area_mm2=figure(pattern.mesh_area or None, 3) if pattern and mm else None,
+        note=crack.note,
         widest_at=np.round(finding.size.widest_at, 1).tolist(),
         tips=np.round(crack.tips, 1).tolist(),
         branches=[np.column_stack([branch.points, branch.widths_px]).round(2).tolist() for branch in crack.branches],

@@ -16,7 +16,7 @@ from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.surface_changes import changes_picture
 from hairline.presentation.drawing.view import View
 from hairline.presentation.exports.dxf import Underlay, cracks_dxf
-from hairline.presentation.exports.records import FORMAT, area_record, as_json, band_records, crack_record, figure
+from hairline.presentation.exports.records import FORMAT, area_record, as_json, band_values, crack_record, figure
 from hairline.presentation.sheet import Sheet
 from hairline.presentation.wording import Unit
 
@@ -40,9 +40,9 @@ def changes_jpeg(sheet: Sheet, changes: SurfaceChanges, unit: Unit) -> bytes:
     return as_jpeg(picture, 88)
 
 
-def surface_drawing(sheet: Sheet, picture: str) -> bytes:
+def surface_drawing(sheet: Sheet, picture: str, unit: Unit) -> bytes:
     """On the picture of this name."""
-    return cracks_dxf(sheet.findings, Underlay(picture, _whole(sheet).size))
+    return cracks_dxf(sheet.findings, unit, Underlay(picture, _whole(sheet).size))
 
 
 def map_json(surfaces: Iterable[dict[str, Any]]) -> bytes:
@@ -74,7 +74,7 @@ def surface_record(sheet: Sheet, picture: str, drawing: str) -> dict[str, Any]:
         "length_px": figure(sum(finding.px.length for finding in findings.cracks)),
         "length_mm": figure(findings.total_length) if scale else None,
         "area_m2": figure(findings.area_m2),
-        "bands": band_records(findings),
+        **band_values(findings),
         "cracks": [_crack(sheet, finding) for finding in findings.cracks],
         "suspected": [_crack(sheet, finding) for finding in findings.suspected],
         "defects": [area_record(each) for each in findings.areas if not each.area.is_suspected],
@@ -87,7 +87,7 @@ def crack_features(sheet: Sheet) -> Iterator[dict[str, Any]]:
     if not (sheet.georeference and sheet.georeference.is_on_earth):
         return
     for finding in sheet.findings.cracks + sheet.findings.suspected:
-        record, size = crack_record(finding), finding.size
+        record, size = crack_record(finding, sheet.findings), finding.size
         lines = [
             sheet.georeference.longitudes_and_latitudes(branch.points).round(10).tolist()
             for branch in finding.crack.branches
@@ -123,7 +123,7 @@ def as_geojson(features: Iterable[dict[str, Any]]) -> bytes:
 def _crack(sheet: Sheet, finding: Finding) -> dict[str, Any]:
     sources = () if sheet.georeference else sheet.surface.joined[finding.crack.id].sources
     seen_in = [{"file": storable(sheet.titles[source.photo]), "id": source.crack.id} for source in sources]
-    return vars(crack_record(finding)) | {"seen_in": seen_in}
+    return vars(crack_record(finding, sheet.findings)) | {"seen_in": seen_in}
 
 
 def _whole(sheet: Sheet, most_pixels: float = _MOST_PIXELS) -> View:

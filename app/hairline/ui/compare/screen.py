@@ -27,9 +27,9 @@ from hairline.presentation.exports.pictures import change_png
 from hairline.presentation.exports.records import as_json, pair_record
 from hairline.ui.compare.views import Mode, Views, change_rows
 from hairline.ui.context import AppContext
+from hairline.ui.job.subjects import save_comparison_report
 from hairline.ui.layout import Shape
 from hairline.ui.messages import errors_shown
-from hairline.ui.reporting import save_comparison_report
 from hairline.ui.theme import GAP, TOUCH_PX, heading, icon_button, menu, panel, quiet, reading_column
 from hairline.ui.tie_points import Side, Tapping
 from hairline.ui.transfer import save_file
@@ -141,9 +141,7 @@ class CompareScreen:
             "Compare other photos": self._clear,
             "Swap past and current": partial(self._swap, pair),
             "Tap matching points": partial(self._start_tapping, pair),
-            "Report (PDF)": partial(
-                save_comparison_report, self._context, pair, self._visits[1] if self._visits else None
-            ),
+            "Report": partial(save_comparison_report, self._context, pair, self._visits[1] if self._visits else None),
             "Save the change map": partial(save, CHANGE_MAP, lambda: change_png(pair, unit)),
             "Save the figures (JSON)": partial(save, COMPARISON, lambda: as_json(pair_record(pair))),
         }

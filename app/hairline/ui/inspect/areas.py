@@ -10,6 +10,7 @@ from hairline.core.text import checked_name, storable
 from hairline.core.typed import DEPTH_MM
 from hairline.grading.findings import AreaFinding
 from hairline.inspection.marking import described
+from hairline.job.details import LONGEST_NOTE
 from hairline.measurement.defects import AREA_KINDS, Area, Kind, kind_called
 from hairline.presentation.wording import Units, defect_name, extent_words
 from hairline.ui.forms import ask
@@ -103,7 +104,7 @@ class AreaRows:
         kind = ft.Dropdown(
             area.kind.key, [ft.DropdownOption(each.key, each.title) for each in kinds], label="Kind", expand=True
         )
-        note = ft.TextField(area.note, label="Note", multiline=True, max_length=2000)
+        note = ft.TextField(area.note, label="Note", multiline=True, max_length=LONGEST_NOTE)
         written = f"{area.depth_mm / units.step:.4g}" if area.depth_mm else ""
         depth = ft.TextField(written, label="Depth", suffix=units.unit)
 

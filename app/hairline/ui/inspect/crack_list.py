@@ -8,10 +8,10 @@ import flet as ft
 from hairline.core.text import counted
 from hairline.grading.findings import Finding, Findings, widest_first
 from hairline.grading.schemes import NOT_GRADED
-from hairline.presentation.wording import Units, defect_name, doubt_words, grade_words
+from hairline.presentation.wording import Units, defect_name, doubt_words, grade_words, pattern_words, widest_words
 from hairline.ui.charts import width_plot
 from hairline.ui.inspect.areas import AreaRows
-from hairline.ui.theme import answer_buttons, badge, card, caution, quiet, status_badge
+from hairline.ui.theme import TOUCH_PX, answer_buttons, badge, card, caution, quiet, status_badge
 from hairline.ui.workspace import Shown
 
 # Hundreds of rows would make every change slow to show.
@@ -25,9 +25,11 @@ class CrackList:
         self,
         on_select: Callable[[Finding | None], None],
         on_answer: Callable[[Finding, bool], Awaitable[None]],
+        on_note: Callable[[Finding], Awaitable[None]],
         areas: AreaRows,
     ) -> None:
         self._on_select, self._on_answer, self._areas = on_select, on_answer, areas
+        self._on_note = on_note
         self._findings: Findings | None = None
         self._rows, self._suspected_rows = _ROWS_AT_ONCE, _SUSPECTED_AT_FIRST
         self.control = ft.ListView(spacing=6, expand=True)
@@ -79,7 +81,7 @@ class CrackList:
 
     def _row(self, finding: Finding, findings: Findings, units: Units, *, is_open: bool) -> ft.Control:
         size, crack = finding.size, finding.crack
-        width = ft.Text(units.width(size.max_width, size.uncertainty), size=16, weight=ft.FontWeight.W_600)
+        width = ft.Text(widest_words(finding, units), size=16, weight=ft.FontWeight.W_600)
         lines: list[ft.Control] = [
             ft.Row([ft.Text(defect_name(finding.crack), size=16, expand=True), width]),
             ft.Row(
@@ -91,13 +93,21 @@ class CrackList:
             lines.append(answer_buttons(partial(self._on_answer, finding)))
         elif doubt := doubt_words(finding):
             lines.append(caution(doubt))
+        lines += [ft.Text(crack.note)] if crack.note else []
         if is_open:
             branches = f"{len(crack.branches)} branches" if len(crack.branches) > 1 else "1 branch"
             details = f"Mean {units.width(size.mean_width)}, {branches}, runs at {round(size.direction_deg) % 180}°"
             if crack.confidence is not None and not finding.is_suspected:
                 details += ", confirmed" if crack.is_confirmed else f", {crack.confidence:.0%} sure"
+            if pattern := findings.patterns.get(crack.id):
+                details += f". {pattern_words(pattern, units)}"
+            note = ft.TextButton(
+                "Change the note" if crack.note else "Add a note",
+                height=TOUCH_PX,
+                on_click=partial(self._on_note, finding),
+            )
             limits = findings.scheme.limits if finding.mm else ()
-            lines += [width_plot(finding, limits, units), quiet(details, 13)]
+            lines += [width_plot(finding, limits, units), quiet(details, 13), ft.Row([note])]
         return card(*lines, is_open=is_open, on_click=lambda: self._on_select(None if is_open else finding))
 
 

@@ -21,24 +21,30 @@ from hairline.presentation.exports.names import (
 from hairline.presentation.exports.pictures import mask_png, overlay_png, side_by_side_png
 from hairline.presentation.exports.records import inspection_json
 from hairline.presentation.exports.table import area_rows, areas_csv, crack_rows, cracks_csv
-from hairline.presentation.wording import Units
-from hairline.ui.reporting import save_photo_report
+from hairline.presentation.wording import Unit, Units
+from hairline.ui.job.subjects import save_photo_report
 from hairline.ui.theme import TOUCH_PX, menu
 from hairline.ui.transfer import Transfer, save_file
 from hairline.ui.workspace import Workspace
 
-Export = Callable[[Inspection, Findings, Units], bytes]
+Export = Callable[[Inspection, Findings, Unit], bytes]
 
 _OTHERS: dict[str, tuple[str, Export]] = {
-    "Overlay picture": (OVERLAY_SUFFIX, lambda now, findings, units: overlay_png(now.photo, findings, units)),
+    "Overlay picture": (
+        OVERLAY_SUFFIX,
+        lambda now, findings, unit: overlay_png(now.photo, findings, Units.of(findings, unit)),
+    ),
     "Side-by-side picture": (BESIDE_SUFFIX, lambda now, *_: side_by_side_png(now)),
-    "Crack table (CSV)": (".csv", lambda now, findings, _: cracks_csv(crack_rows(now.photo.name, findings))),
-    "Centre lines for CAD (DXF)": (DRAWING_SUFFIX, lambda _, findings, __: cracks_dxf(findings)),
+    "Crack table (CSV)": (".csv", lambda now, findings, unit: cracks_csv(crack_rows(now.photo.name, findings), unit)),
+    "Centre lines for CAD (DXF)": (DRAWING_SUFFIX, lambda _, findings, unit: cracks_dxf(findings, unit)),
     "All measures (JSON)": (RECORD_SUFFIX, lambda _, findings, __: inspection_json(findings)),
 }
 _OF_AREAS: dict[str, tuple[str, Export]] = {
     "Picture of the areas": (AREAS_SUFFIX, lambda now, *_: areas_png(now.photo, now.areas)),
-    "Area table (CSV)": (".defects.csv", lambda now, findings, _: areas_csv(area_rows(now.photo.name, findings))),
+    "Area table (CSV)": (
+        ".defects.csv",
+        lambda now, findings, unit: areas_csv(area_rows(now.photo.name, findings), unit),
+    ),
 }
 
 
@@ -46,7 +52,7 @@ class Saving:
     def __init__(self, page: ft.Page, workspace: Workspace, transfer: Transfer, to_spot: ft.Control) -> None:
         self._page, self._workspace, self._transfer = page, workspace, transfer
         others: dict[str, Callable[[], Awaitable[object]]] = {
-            "Report (PDF)": partial(save_photo_report, page, workspace, transfer),
+            "Report": partial(save_photo_report, page, workspace, transfer),
             **{words: partial(self._export, *export) for words, export in _OTHERS.items()},
             "The photo itself": self._save_photo,
         }
@@ -78,5 +84,5 @@ class Saving:
         if shown is None or shown.inspection is None or shown.findings is None:
             return False
         name = PurePath(shown.photo.name).stem + suffix
-        make = partial(export, shown.inspection, shown.findings, shown.units)
+        make = partial(export, shown.inspection, shown.findings, self._workspace.settings.unit)
         return await save_file(self._page, self._transfer, name, make)

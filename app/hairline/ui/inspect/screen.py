@@ -8,8 +8,11 @@ from functools import partial
 import flet as ft
 
 from hairline.grading.findings import Finding
+from hairline.inspection.corrections import Note
+from hairline.job.details import LONGEST_NOTE, checked_text
 from hairline.measurement.defects import Area
-from hairline.presentation.wording import answer, area_answer, scale_words
+from hairline.presentation.wording import answer, area_answer, defect_name, scale_words
+from hairline.ui.forms import ask
 from hairline.ui.inspect.areas import AreaRows
 from hairline.ui.inspect.crack_list import CrackList
 from hairline.ui.inspect.opening import Opening
@@ -38,7 +41,9 @@ class InspectScreen:
         self.listeners: list[Callable[[], None]] = []
         self._viewer = Viewer(page, workspace)
         self._toolbar = Toolbar(page, workspace, self._viewer, self._show)
-        self._list = CrackList(self._select, self._answer_on, AreaRows(page, workspace, self._select_area))
+        self._list = CrackList(
+            self._select, self._answer_on, self._note_on, AreaRows(page, workspace, self._select_area)
+        )
         scales = ScaleDialogs(page, workspace, self._toolbar.use, lambda: save_card(page, transfer))
         self._scale = ft.OutlinedButton("Set scale", ft.Icons.STRAIGHTEN, height=TOUCH_PX, on_click=scales.open)
         self._answer, self._name = heading(""), quiet()
@@ -152,6 +157,15 @@ class InspectScreen:
         await self._workspace.answer(finding, is_crack=is_crack)
         if was_selected:
             self._select_suspected()
+
+    async def _note_on(self, finding: Finding) -> None:
+        field = ft.TextField(finding.crack.note, label="Note", multiline=True, max_length=LONGEST_NOTE, autofocus=True)
+
+        async def work() -> None:
+            if (text := checked_text("A note", field.value, LONGEST_NOTE)) != finding.crack.note:
+                await self._workspace.correct(lambda _: Note.on(finding.crack, text))
+
+        await ask(self._page, defect_name(finding.crack), [field], "Save", work)
 
     def _show(self) -> None:
         self._refresh()

@@ -18,11 +18,11 @@ from hairline.library.surface_rows import SavedSurface, surfaces_of
 from hairline.presentation.drawing.view import View
 from hairline.ui.context import Action, AppContext
 from hairline.ui.forms import ask
+from hairline.ui.job.subjects import edit_structure_details, save_structure_report
 from hairline.ui.library import archives
 from hairline.ui.library.page import Page, Routes, verdict_badge
 from hairline.ui.messages import confirmed, errors_shown, sentence
 from hairline.ui.panes import Panes
-from hairline.ui.reporting import save_structure_report
 from hairline.ui.theme import TOUCH_PX, card, caution, heading, quiet
 
 _REACH_PT = 24
@@ -63,7 +63,8 @@ class StructurePage(Page):
             )
         )
         actions: dict[str, Action] = {
-            "Report (PDF)": partial(save_structure_report, self._context, structure),
+            "Report": partial(save_structure_report, self._context, structure),
+            "Job details": partial(edit_structure_details, self._context, structure),
             "Rename": partial(self._rename, structure),
             "Choose an overview": partial(self._choose_overview, structure),
             "Export this structure": partial(archives.export, self._context, structure),

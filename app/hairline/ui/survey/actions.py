@@ -26,7 +26,6 @@ from hairline.ui.context import AppContext
 from hairline.ui.forms import ask
 from hairline.ui.library.fields import SpotFields
 from hairline.ui.messages import confirmed, tell
-from hairline.ui.reporting import save_report
 from hairline.ui.survey.state import OpenSurvey
 from hairline.ui.theme import caution, quiet
 from hairline.ui.transfer import save_file
@@ -120,18 +119,9 @@ async def take_out(_: AppContext, survey: OpenSurvey, photos: Sequence[Done]) ->
     return True
 
 
-async def save_survey_report(context: AppContext, now: OpenSurvey) -> None:
-    from hairline.report.of_photos import survey_report
-
-    make = partial(survey_report, survey=now.survey, surfaces=await now.mapped(), failed=now.failed + now.waiting)
-    await save_report(
-        context.page, context.workspace, context.transfer, now.settings.title, make, scheme=now.survey.scheme
-    )
-
-
 def data_exports(context: AppContext, now: OpenSurvey) -> dict[str, Callable[[], Awaitable[bool]]]:
     def table(name: str, surfaces: SurveyMap) -> bytes:
-        if make := tables_of(now.survey, surfaces, now.failed + now.waiting)[name]:
+        if make := tables_of(now.survey, surfaces, now.failed + now.waiting, context.unit)[name]:
             return make()
         raise HairlineError("no photo holds a GPS position" if name == PLACES else "no photo has an area")
 
@@ -143,6 +133,9 @@ def data_exports(context: AppContext, now: OpenSurvey) -> dict[str, Callable[[],
         "Area table (CSV)": (AREAS, partial(table, AREAS)),
         "Photo table (CSV)": (PHOTOS, partial(table, PHOTOS)),
         "Places for a map (GeoJSON)": (PLACES, partial(table, PLACES)),
-        "Centre lines for CAD (DXF)": ("centre-lines.zip", lambda surfaces: drawings_zip(now.survey, surfaces.done)),
+        "Centre lines for CAD (DXF)": (
+            "centre-lines.zip",
+            lambda surfaces: drawings_zip(now.survey, surfaces.done, context.unit),
+        ),
     }
     return {words: partial(save, *file) for words, file in files.items()}

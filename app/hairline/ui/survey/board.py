@@ -19,7 +19,8 @@ from hairline.ui.context import Action, AppContext
 from hairline.ui.messages import errors_shown, in_background
 from hairline.ui.panes import Redraw
 from hairline.ui.survey import actions as survey_actions
-from hairline.ui.survey.actions import data_exports, save_survey_report
+from hairline.ui.survey.actions import data_exports
+from hairline.ui.survey.reporting import describe, edit_job_details, save_survey_report
 from hairline.ui.survey.state import OpenSurvey
 from hairline.ui.survey.tiles import Tiles
 from hairline.ui.theme import GAP, TOUCH_PX, caution, heading, icon_button, menu, quiet
@@ -58,7 +59,8 @@ class Board:
         self._title, self._totals = heading("", 20), quiet()
         self._title.max_lines, self._title.overflow = 1, ft.TextOverflow.ELLIPSIS
         self._report = ft.FilledButton("Report", height=TOUCH_PX, on_click=partial(save_survey_report, context, now))
-        more = menu("More actions", {**data_exports(context, now), **menu_items})
+        details = {"Job details": partial(edit_job_details, context, now)}
+        more = menu("More actions", {**details, **data_exports(context, now), **menu_items})
         head = ft.Row(
             [
                 icon_button("All surveys", ft.Icons.ARROW_BACK, actions.back),
@@ -235,6 +237,7 @@ class Board:
                     self.choose_none()
 
         actions = {
+            "Caption, location and element": partial(act, describe),
             "Save to the library": partial(act, survey_actions.save_to_library),
             "Mark as checked": partial(act, partial(survey_actions.mark, is_checked=True)),
             "Mark as not checked": partial(act, partial(survey_actions.mark, is_checked=False)),

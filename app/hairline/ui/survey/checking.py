@@ -14,6 +14,7 @@ from hairline.survey.survey import Done
 from hairline.ui.context import AppContext
 from hairline.ui.inspect.screen import InspectScreen
 from hairline.ui.messages import errors_shown, in_background
+from hairline.ui.survey.reporting import describe
 from hairline.ui.survey.state import OpenSurvey
 from hairline.ui.theme import icon_button, quiet, tick
 
@@ -82,6 +83,11 @@ class Checking:
         row: list[ft.Control] = [
             icon_button("Back to the survey", ft.Icons.ARROW_BACK, self._to_survey),
             tick("Checked", now.done.is_checked, mark),
+            icon_button(
+                "Caption, location and element",
+                ft.Icons.NOTES,
+                partial(describe, self._context, now.survey, [now.done]),
+            ),
             ft.Container(expand=True),
             before,
             quiet(f"{place + 1} of {len(now.order)}"),

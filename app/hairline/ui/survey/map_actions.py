@@ -89,7 +89,7 @@ class MapActions:
 
     async def save_drawing(self, mapped: Mapped) -> None:
         name = f"surface-{mapped.sheet.number}.zip"
-        await save_file(self._page, self._context.transfer, name, partial(sheet_zip, mapped.sheet))
+        await save_file(self._page, self._context.transfer, name, partial(sheet_zip, mapped.sheet, self._context.unit))
 
     async def save_to_library(self, mapped: Mapped) -> None:
         context, taken_at = self._context, mapped.sheet.findings.result.photo.origin.taken_at or datetime.now()

@@ -14,7 +14,7 @@ from hairline.grading.findings import AreaFinding, Finding, Findings, findings_o
 from hairline.imaging.encoding import as_jpeg
 from hairline.inspection.pipeline import Inspection
 from hairline.presentation.drawing.view import View
-from hairline.presentation.wording import Units, defect_name, grade_words
+from hairline.presentation.wording import Units, defect_name, grade_words, widest_words
 from hairline.survey.jobs import Job
 from hairline.survey.review import (
     Key,
@@ -221,7 +221,7 @@ def _words(slide: _Slide) -> tuple[str, str]:
     finding, units = slide.finding, slide.units
     if isinstance(finding, AreaFinding):
         return f"{defect_name(finding.area)}: {units.area(finding.size.area)}", "It is in no total until you accept it."
-    title = f"{defect_name(finding.crack)}: {units.width(finding.size.max_width, finding.size.uncertainty)}"
+    title = f"{defect_name(finding.crack)}: {widest_words(finding, units)}"
     if not finding.is_suspected:
         return title, f"{grade_words(finding)}. The photo's worst crack." if finding.mm else "The photo's widest crack."
     if slide.asked.decides_grade:

@@ -75,7 +75,7 @@ class SurveyScreen:
     async def _survey_for(self, folder: Path, settings: SurveySettings) -> Survey:
         workspace = self._context.workspace
         model = await workspace.model((settings.model, settings.area_model) if settings.model else None)
-        return Survey(Ledger(folder), model, settings.scheme or workspace.settings.scheme, settings.given_scale)
+        return Survey.of(Ledger(folder), model, settings.scheme or workspace.settings.scheme, settings)
 
     async def open(self, folder: Path) -> None:
         context = self._context
