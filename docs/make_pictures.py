@@ -7,7 +7,6 @@ import io
 import tempfile
 from pathlib import Path
 
-import pypdfium2
 from PIL import Image
 
 from tests.browser import App, chromium, served
@@ -39,7 +38,6 @@ def main(folder: Path) -> None:
         for step in walk(phone, later, by_camera=True):
             if step in _STEPS:
                 _photograph(step, phone)
-    _keep("report", pypdfium2.PdfDocument(folder / "report.pdf")[0].render(1.1).to_pil())
 
 
 if __name__ == "__main__":

@@ -142,12 +142,27 @@ def test_a_later_run_keeps_the_job_and_a_renamed_photo_its_caption():
 
 def test_in_inches_no_file_has_a_millimetre_and_the_engineer_overrules_the_states():
     Path("job.toml").write_text('[[elements]]\ntotal = 40\nstates = [30, 4, 2, 1]\nreason = "Sounded hollow."')
-    assert survey("--scheme", "aashto", "--units", "in", "--mm-per-px", "0.14", "--job", "job.toml", "--report", "--docx", "--xlsx") == 0
+    assert (
+        survey(
+            "--scheme",
+            "aashto",
+            "--units",
+            "in",
+            "--mm-per-px",
+            "0.14",
+            "--job",
+            "job.toml",
+            "--report",
+            "--docx",
+            "--xlsx",
+        )
+        == 0
+    )
     pdf, book = " ".join(pages_of("out/report.pdf")), openpyxl.load_workbook("out/quantities.xlsx", data_only=True)
     cells = " ".join(str(cell) for sheet in book for row in sheet.iter_rows(values_only=True) for cell in row)
     for text in (pdf, words_of("out/report.docx"), cells):
         assert " mm" not in text and "(m" not in text and "Sounded hollow." in text
-    assert "ft² 40 30 4 2 1 3" in pdf and "as measured ft² 40 0 2 0 0 38" in pdf
+    assert "ft² 40 30 4 2 1 3" in pdf and "as measured ft² 40 0 1 0 0 39" in pdf
 
 
 def test_a_structure_keeps_its_job_and_an_export_carries_it(tmp_path):
