@@ -85,6 +85,7 @@ def test_a_brush_adds_and_rubs_out_and_an_area_can_be_removed():
 def test_the_rim_of_a_spall_is_no_crack_but_a_crack_that_crosses_it_is():
     mask, pixels = np.zeros(SIZE[::-1], np.uint8), stained(80)(surface())
     cv2.ellipse(mask, MIDDLE.tolist(), (80, 80), 0, 0, 150, 255, 3)
+    cv2.line(mask, (360, 450), (360, 480), 255, 3)  # a stub, which is no crack once the rim has gone
     cv2.line(mask, (360, 60), (360, 330), 255, 3)
     photo = Photo("wall.png", np.where(mask[..., None], pixels // 4, pixels))
     before = inspect_detected(photo, Detection(mask, 0.5, mask), "default")

@@ -1,3 +1,4 @@
+import time
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -172,3 +173,30 @@ def test_files_that_are_not_our_models_are_refused(tmp_path):
     ):
         with pytest.raises(HairlineError, match=cause):
             load_model(str(tmp_path / f"{name}.onnx"))
+
+
+@pytest.mark.parametrize("name", ["default", "research", "hierarchical", "cyclegan"])
+def test_the_graph_for_cuda_has_no_quantised_layer_and_the_same_answer(name):
+    model, pixels = load_model(name), wall([jagged((10, 40), (250, 200), 3)], (256, 256))[0]
+    assert not any(
+        "Quantize" in node.op_type or "quantize" in node.op_type
+        for node in onnx.load_from_string(model.float_graph).graph.node
+    )
+    (answer,) = models.start(model.float_graph, "CPUExecutionProvider").run(None, {"photo": pixels[None]})[0]
+    assert np.abs(answer.astype(int) - model.predict(pixels)).sum() < 0.1 * answer.sum()
+
+
+@pytest.mark.parametrize(("delay_seconds", "processor"), [(0, "CUDA"), (0.5, "CPU")])
+def test_auto_takes_whichever_processor_is_faster(monkeypatch, delay_seconds, processor):
+    class Card:
+        def get_providers(self):
+            return ["CUDAExecutionProvider"]
+
+        def run(self, _, feeds):
+            time.sleep(delay_seconds * (feeds["photo"].size > 1e5))
+            return [feeds["photo"][..., 0]]
+
+    start = models.start
+    monkeypatch.setattr(models, "has_cuda", lambda: True)
+    monkeypatch.setattr(models, "start", lambda file, provider: Card() if "CUDA" in provider else start(file, provider))
+    assert (load_model().processor, load_model(provider="cuda").processor) == (processor, "CUDA")

@@ -133,11 +133,14 @@ def test_a_spreadsheet_computes_the_figures_that_were_written(tmp_path):
         assert computed == pytest.approx(written)
 
 
-def test_a_later_run_keeps_the_job_and_a_renamed_photo_its_caption():
+def test_a_later_run_keeps_the_job_and_a_renamed_photo_its_caption(capsys):
     hand_in()
     Path("photos/wide.jpg").rename("photos/renamed.jpg")
     assert main(["inspect", "photos", "--out", "out", "--each-photo", "--report"]) == 0
-    assert all(words in " ".join(pages_of("out/report.pdf")) for words in (CLIENT, CAPTION, "Damp below"))
+    assert "given for other bands" in capsys.readouterr().err
+    assert all(
+        words in " ".join(pages_of("out/report.pdf")) for words in ("Mill bridge", CLIENT, CAPTION, "Damp below")
+    )
 
 
 def test_in_inches_no_file_has_a_millimetre_and_the_engineer_overrules_the_states():
@@ -210,6 +213,7 @@ def test_a_workbook_is_a_table_too():
         ("photo,caption\nwide,é".encode("cp1252"), "line 2 is not in UTF-8"),
         (b"photo,caption\nwide,a\nwide.jpg,b", "another row"),
         (b"photo,mm_per_px,distance_m\nwide,1,1", "not both"),
+        (b'photo,caption\nwide,"6 crack\nnorth/x,b', "line 2: a cell begins with a quote"),
         (b"a,b\n1,2", "no row has the heading"),
     ],
 )
@@ -283,7 +287,8 @@ def test_an_engineer_types_the_job_once_and_saves_a_word_file(browser, tmp_path)
         app.type("Firm", "Acme")
         app.click("Your conclusions")
         app.type("Conclusions", "Sound.")
-        app.click("Save")
+        app.back()
+        app.click("Keep it")
         app.click("Report")
         app.click("PDF")
         app.click("Word")

@@ -2,14 +2,11 @@
 
 import copy
 import io
-import tempfile
 import warnings
 from pathlib import Path
-from types import SimpleNamespace
 
 import onnx
 import torch
-from onnxruntime.quantization import QuantType, quant_pre_process, quantize_static
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,7 +14,6 @@ from hairline.core.files import atomic_write
 from hairline.detection.area_model import AreaDescription
 from hairline.detection.description import Description
 from hairline.detection.model import Model, model_from
-from hairline_training.data.batches import Batches
 from hairline_training.networks.compact_unet import CompactUNet
 from hairline_training.networks.guided_filter import GuidedFilter
 from hairline_training.networks.layers import Generator, as_network_input
@@ -27,8 +23,6 @@ from hairline_training.recipe import Detection
 
 # The newest that onnxruntime on phones is known to take.
 _OPSET = 17
-_CALIBRATION_BATCHES = 8
-_IN_INT8 = ["Conv", "Add", "Relu", "MaxPool", "Resize", "DepthToSpace", "Transpose", "Reshape", "Gather"]
 
 
 class BytesToBytes(nn.Module):
@@ -76,27 +70,6 @@ def as_onnx(generator: Generator, detection: Detection, refine: GuidedFilter | N
     return onnx.load_from_string(graph.getvalue())
 
 
-def in_int8(model: onnx.ModelProto, batches: Batches) -> onnx.ModelProto:
-    """The same model in whole numbers, with ranges taken from the first batches of crops."""
-    feeds = ({"photo": crop[None]} for step in range(_CALIBRATION_BATCHES) for crop in batches[step][0])
-    with tempfile.TemporaryDirectory() as folder:
-        exact, quantised = Path(folder, "exact.onnx"), Path(folder, "int8.onnx")
-        quant_pre_process(model, exact, skip_optimization=True, skip_symbolic_shape=True)
-        quantize_static(
-            exact,
-            quantised,
-            SimpleNamespace(get_next=lambda: next(feeds, None)),
-            op_types_to_quantize=_IN_INT8,
-            # The filter works on differences too small for 8 bits.
-            nodes_to_exclude=[node.name for node in model.graph.node if node.name.startswith("/refine/")],
-            per_channel=True,
-            # Full 8-bit weights overflow on x86 processors without VNNI.
-            reduce_range=True,
-            activation_type=QuantType.QUInt8,
-        )
-        return onnx.load(quantised)
-
-
 def save(model: onnx.ModelProto, description: Description | AreaDescription, path: Path) -> None:
     atomic_write(path, described(model, description))
 
@@ -107,5 +80,7 @@ def as_model(graph: onnx.ModelProto, description: Description) -> Model:
 
 
 def described(graph: onnx.ModelProto, description: Description | AreaDescription) -> bytes:
-    onnx.helper.set_model_props(graph, description.to_metadata())
+    onnx.helper.set_model_props(
+        graph, {each.key: each.value for each in graph.metadata_props} | description.to_metadata()
+    )
     return graph.SerializeToString()

@@ -14,7 +14,8 @@ from hairline_training.data.folders import LabelledPhoto
 from hairline_training.data.terms import learnt_from
 from hairline_training.evaluation.scoring import score
 from hairline_training.evaluation.tables import score_table
-from hairline_training.export import as_model, as_onnx, in_int8, save
+from hairline_training.export import as_model, as_onnx, save
+from hairline_training.int8 import in_int8, with_float_graph
 from hairline_training.networks.guided_filter import GuidedFilter
 from hairline_training.networks.layers import Generator
 from hairline_training.recipe import Recipe
@@ -67,7 +68,7 @@ def _write_model(
     detection = run.recipe.detection
     graph = as_onnx(run.generator, detection, refine)
     if detection.int8:
-        graph = in_int8(graph, run.batches)
+        graph = with_float_graph(in_int8(graph, run.batches))
     if validation and detection.chosen_by != "recipe":
         threshold = best_threshold(as_model(graph, description), validation, detection.chosen_by)
         description = replace(description, threshold=threshold)

@@ -60,8 +60,9 @@ def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
     def report() -> "Report":
         from hairline.report.of_comparison import comparison_report
 
-        title = given.title or pair.current.photo.name
-        return comparison_report(commission_of(options, title, given.over(JobDetails()), scheme), pair)
+        return comparison_report(
+            commission_of(options, pair.current.photo.name, given.over(JobDetails()), scheme), pair
+        )
 
     try:
         with ThreadPoolExecutor(2) as pool:

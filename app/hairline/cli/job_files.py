@@ -37,7 +37,7 @@ class JobFiles:
 
     def over(self, settings: SurveySettings) -> SurveySettings:
         scales = {**settings.photo_scales, **self.table.scales}
-        return replace(settings, title=self.file.title or settings.title, photo_scales=scales)
+        return replace(settings, title=self.file.fields.get("title") or settings.title, photo_scales=scales)
 
     def keep(self, survey: Survey, done: Sequence[Done]) -> tuple[list[Done], bool]:
         """Gives the photos with their cracks' notes, and says whether each note found its crack."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hairline.cli.console import DONE, SOME_FAILED
 from hairline.cli.options import Commands, add_library_option, scheme_of
-from hairline.cli.reporting import add_report_options, commission_of, job_file_of
+from hairline.cli.reporting import add_report_options, commission_of, job_file_of, tell_of_unused
 from hairline.core.errors import HairlineError, complain
 from hairline.core.files import atomic_write
 from hairline.core.text import counted, folded
@@ -147,8 +147,9 @@ def _report(options: argparse.Namespace) -> int:
         options, scheme if regrades or stored is None else stored.with_bands(scheme.own_bands or stored.bands)
     )
     job = given.over(kept)
-    commission = commission_of(options, given.title or structure.name, job, scheme)
+    commission = commission_of(options, structure.name, job, scheme)
     report = structure_report(commission, library, structure, regrades=regrades)
+    tell_of_unused(report)
     atomic_write(options.out, report.file(names[options.out.suffix.lower()]))
     if options.job:
         with library.writing() as store:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hairline.cli.options import add_grading_options, write_result
+from hairline.core.errors import complain
 from hairline.grading.schemes import Scheme
 from hairline.job.details import JobDetails, checked_text
 from hairline.job.job_file import JobFile, read_job_file
@@ -34,15 +35,22 @@ def add_report_options(parser: argparse.ArgumentParser, *, is_optional: bool = T
 def job_file_of(options: argparse.Namespace, scheme: Scheme) -> JobFile:
     """With the options that stand for its keys."""
     given = read_job_file(options.job, scheme.bands) if options.job else JobFile()
-    inspector = {"inspector": checked_text("--inspector", options.inspector)} if options.inspector else {}
-    return replace(given, title=options.title or given.title, fields={**given.fields, **inspector})
+    typed = {
+        name: checked_text(f"--{name}", text) for name in ("title", "inspector") if (text := getattr(options, name))
+    }
+    return replace(given, fields={**given.fields, **typed})
 
 
 def commission_of(options: argparse.Namespace, title: str, job: JobDetails, scheme: Scheme) -> "Commission":
     from hairline.report.subject import Commission
     from hairline.storage.settings import load_settings
 
-    return Commission(title, load_settings().with_the_firm(job), scheme, options.units or "mm")
+    return Commission(job.title or title, load_settings().with_the_firm(job), scheme, options.units or "mm")
+
+
+def tell_of_unused(report: "Report") -> None:
+    for sentence in report.takeoff.unused:
+        complain(sentence)
 
 
 def write_report(ledger: Ledger, options: argparse.Namespace, make: Callable[[], "Report"]) -> None:
@@ -50,6 +58,7 @@ def write_report(ledger: Ledger, options: argparse.Namespace, make: Callable[[],
     wanted = [name for option, name in _FILES.items() if getattr(options, option)]
     if wanted:
         report = make()
+        tell_of_unused(report)
         for name in wanted:
             write_result(ledger, name, report.file(name))
     for option, name in _FILES.items():

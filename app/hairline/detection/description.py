@@ -10,6 +10,8 @@ from hairline.detection.confidence import Calibration
 
 _KEY = "hairline"
 _FORMAT = 1
+# Of a model in int8: the same graph in floating point, in Base64.
+FLOAT_GRAPH_KEY = "hairline-float"
 
 NON_COMMERCIAL_NOTICE = "Some of its training data allows non-commercial use only."
 

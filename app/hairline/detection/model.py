@@ -1,5 +1,7 @@
 """Model files, and the processor that they run on."""
 
+import time
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,7 +14,7 @@ from hairline.core.arrays import Pixels, Probability
 from hairline.core.errors import HairlineError, cause_of
 from hairline.core.folders import MODELS
 from hairline.detection.area_model import AREA_KEY, AreaModel
-from hairline.detection.description import Description
+from hairline.detection.description import FLOAT_GRAPH_KEY, Description
 from hairline.detection.session import CPU, CUDA, NoModelError, Session, has_cuda, start
 
 # Each tile in flight holds about 20 MB.
@@ -34,6 +36,11 @@ class Model:
     def tiles_at_once(self) -> int:
         """One tile a core scales better than all cores on one tile."""
         return 2 if self.processor == "CUDA" else min(cv2.getNumberOfCPUs(), _MOST_TILES_AT_ONCE)
+
+    @property
+    def float_graph(self) -> bytes:
+        """The file itself, unless that is in int8 and holds one."""
+        return b64decode(self._session.get_modelmeta().custom_metadata_map.get(FLOAT_GRAPH_KEY, "")) or self.file
 
     def predict(self, tile: Pixels) -> Probability:
         return self._session.run(None, {"photo": tile[None]})[0][0]
@@ -103,7 +110,8 @@ def model_from(file: bytes, name: str, provider: str) -> Model:
     if provider == "cpu" or (provider == "auto" and not has_cuda()):
         return on_cpu
     try:
-        return _on_cuda(on_cpu)
+        on_cuda = _on_cuda(on_cpu)
+        return on_cuda if provider == "cuda" else min(on_cuda, on_cpu, key=_seconds_a_tile)
     except Exception as error:
         cause = f"CUDA cannot start: {' '.join(str(error).split())}"
         if provider == "cuda":
@@ -115,9 +123,19 @@ def _on_cuda(on_cpu: Model) -> Model:
     """Being listed does not mean that CUDA starts, nor starting that it computes: so try a tile."""
     if not has_cuda():
         raise HairlineError("this onnxruntime is the CPU build; install onnxruntime-gpu in its place")
-    session = start(on_cpu.file, CUDA)
+    session = start(on_cpu.float_graph, CUDA)
     if CUDA not in session.get_providers():
         raise HairlineError("the NVIDIA driver, CUDA or cuDNN is missing or of another version")
     model = replace(on_cpu, processor="CUDA", _session=session)
     model.predict(np.zeros((model.description.size_multiple_px,) * 2 + (3,), np.uint8))
     return model
+
+
+def _seconds_a_tile(model: Model) -> float:
+    """With every core at work. The first tile of a size also sets it up, and does not count."""
+    side_px = model.description.tile_px - model.description.tile_px % model.description.size_multiple_px
+    tile = np.zeros((side_px, side_px, 3), np.uint8)
+    model.predict(tile)
+    began = time.perf_counter()
+    model.predict(tile)
+    return (time.perf_counter() - began) / (model.tiles_at_once if model.processor == "CPU" else 1)

@@ -11,6 +11,7 @@ Box = tuple[slice, slice]
 
 _RIM_PX = 4
 _STRIP_PX = 64
+_FIRST_REACH_PX = 200
 
 
 def box_round(mask: Mask) -> Box:
@@ -24,6 +25,8 @@ def corner_of(box: Box) -> tuple[int, int]:
 
 def components_at(mask: Mask, seeds: Iterable[tuple[int, int]]) -> tuple[Mask, Box]:
     """The connected components that hold these pixels, cut out, and where they lie."""
+    if not (seeds := list(seeds)):
+        return np.zeros_like(mask[box := _with_rim(np.zeros((1, 2), int))]), box
     filled, corners = np.zeros(np.add(mask.shape, 2), np.uint8), []
     for x, y in seeds:
         if not filled[y + 1, x + 1]:
@@ -31,14 +34,23 @@ def components_at(mask: Mask, seeds: Iterable[tuple[int, int]]) -> tuple[Mask, B
                 mask, filled, (x, y), 0, flags=8 | cv2.FLOODFILL_MASK_ONLY | 255 << 8
             )
             corners += [(left, top), (left + width, top + height)]
-    box = _with_rim(np.array(corners or [(0, 0)]))
+    box = _with_rim(np.array(corners))
     return filled[1:-1, 1:-1][box].copy(), box
 
 
 def outlines_at(mask: Mask, seed: tuple[int, int]) -> tuple[Points, ...]:
     """Of the connected component that holds this pixel, and of its holes. `cv2.fillPoly` gives its very pixels back."""
-    own, box = components_at(mask, [seed])
-    return tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner_of(box))[0])
+    # In a window that grows until it holds all of it, since a fill sets aside as much memory as it is given.
+    reach_px, size = _FIRST_REACH_PX, np.array(mask.shape[::-1])
+    while True:
+        low, high = np.maximum(np.subtract(seed, reach_px), 0), np.minimum(np.add(seed, reach_px), size)
+        own, box = components_at(mask[low[1] : high[1], low[0] : high[0]], [tuple((seed - low).tolist())])
+        x, y, *extent = cv2.boundingRect(own)
+        first = low + corner_of(box) + (x, y)
+        if not (((first == low) & (low > 0)) | ((first + extent == high) & (high < size))).any():
+            offset = tuple((low + corner_of(box)).tolist())
+            return tuple(cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=offset)[0])
+        reach_px *= 3
 
 
 def holds(part: Mask, box: Box, point: tuple[int, int]) -> bool:

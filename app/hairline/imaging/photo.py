@@ -149,5 +149,5 @@ def _pixels_of(image: Image.Image, in_bytes: Callable[[Floats], Pixels]) -> Pixe
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     for top in range(0, image.height, _STRIP_PX):
         strip = image.crop((0, top, image.width, min(top + _STRIP_PX, image.height)))
-        pixels[top : top + _STRIP_PX] = np.asarray(strip.convert("RGB"))
+        pixels[top : top + _STRIP_PX] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
     return pixels

@@ -98,15 +98,21 @@ def is_on_a_rim(crack: Crack, rims: Iterable[tuple[Points, float]]) -> bool:
 
 
 def _clear_rim(mask: Mask, outline: Points, reach_px: float) -> None:
-    left, top = np.maximum(outline.min(axis=(0, 1)) - reach_px, 0).astype(int).tolist()
-    right, bottom = (outline.max(axis=(0, 1)) + reach_px + 1).astype(int).tolist()
+    shortest_px = _ALONG_THE_RIM * 2 * reach_px
+    left, top = np.maximum(outline.min(axis=(0, 1)) - reach_px - shortest_px, 0).astype(int).tolist()
+    right, bottom = (outline.max(axis=(0, 1)) + reach_px + shortest_px + 1).astype(int).tolist()
     box = np.s_[top:bottom, left:right]
     on_rim = cv2.polylines(np.zeros_like(mask[box]), [outline - corner_of(box)], True, 255, round(2 * reach_px))
     on_rim = cv2.bitwise_and(on_rim, mask[box])
     for piece in cv2.findContours(on_rim, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if max(cv2.minAreaRect(piece)[1]) < _ALONG_THE_RIM * 2 * reach_px:
+        if max(cv2.minAreaRect(piece)[1]) < shortest_px:
             cv2.fillPoly(on_rim, [piece], 0)
     mask[box] ^= on_rim
+    # Where the line strays from the outline, it would leave stubs.
+    beside = cv2.dilate(on_rim, np.ones((3, 3), np.uint8))
+    for piece in cv2.findContours(mask[box], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+        if max(cv2.boundingRect(piece)[2:]) < shortest_px and beside[piece[:, 0, 1], piece[:, 0, 0]].any():
+            cv2.fillPoly(mask, [piece], 0, offset=corner_of(box))
 
 
 def _thickness_px(outlines: Outlines) -> float:

@@ -70,6 +70,7 @@ class PhotoDetails:
 class JobDetails:
     """Its fields' names are the keys that are stored."""
 
+    title: str = ""  # of its report, in place of the survey's or the structure's name
     client: str = ""
     job_number: str = ""
     site: str = ""
@@ -117,7 +118,7 @@ class JobDetails:
         if not values:
             return cls()
         return cls(
-            **{name: values[name] for name in (*LINES, *TEXTS, "logo")},
+            **{name: values[name] for name in ("title", *LINES, *TEXTS, "logo")},
             repairs={key: Repair(**each) for key, each in values["repairs"].items()},
             elements={
                 key: Element(**each | {"states": tuple(each["states"])}) for key, each in values["elements"].items()

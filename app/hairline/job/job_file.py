@@ -46,7 +46,6 @@ class CrackNote(NamedTuple):
 
 @dataclass(frozen=True)
 class JobFile:
-    title: str = ""
     fields: Table = field(default_factory=dict)  # those of `JobDetails` that it gives
     notes: Sequence[CrackNote] = ()
 
@@ -62,7 +61,7 @@ def read_job_file(path: Path, bands_mm: Sequence[float]) -> JobFile:
         except tomllib.TOMLDecodeError as error:
             raise HairlineError(f"not TOML: {error}. Text needs quotes, and a Windows path single ones") from error
         values = _table(given, ("title", *LINES, *TEXTS, "logo", "repairs", "elements", "notes"))
-        fields: dict[str, Any] = {name: _text(values, name) for name in LINES if name in values}
+        fields: dict[str, Any] = {name: _text(values, name) for name in ("title", *LINES) if name in values}
         fields |= {name: _text(values, name, LONGEST_TEXT) for name in TEXTS if name in values}
         if "logo" in values:
             with naming("logo"):
@@ -71,7 +70,7 @@ def read_job_file(path: Path, bands_mm: Sequence[float]) -> JobFile:
             fields["repairs"] = _repairs(_listed(values, "repairs"), bands_mm)
         if "elements" in values:
             fields["elements"] = dict(map(_element, _listed(values, "elements")))
-        return JobFile(_text(values, "title"), fields, list(map(_note, _listed(values, "notes"))))
+        return JobFile(fields, list(map(_note, _listed(values, "notes"))))
 
 
 def _table(given: Table, keys: Collection[str]) -> Table:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from hairline.core.errors import HairlineError
@@ -26,7 +27,7 @@ _WORDS = ("caption", "location", "element")
 _ZIP = b"PK\x03\x04"
 _MOST_ROWS, _MOST_COLUMNS, _MOST_ABOVE_THE_HEADINGS = 100_000, 100, 30
 
-Rows = list[tuple[int, list[str]]]  # each with the number of its line
+Rows = Iterator[tuple[int, list[str] | None]]  # each line's number, and its cells unless its quotes do not pair
 
 
 @dataclass(frozen=True)
@@ -42,21 +43,30 @@ def read_photo_table(path: Path, titles: Iterable[str]) -> PhotoTable:
     with naming(path):
         content = content_of(path)
         for rows in _sheets(content) if content.startswith(_ZIP) else _with_each_delimiter(content):
-            for index, (_, headings) in enumerate(rows[:_MOST_ABOVE_THE_HEADINGS]):
+            for headings in (cells or [] for _, cells in islice(rows, _MOST_ABOVE_THE_HEADINGS)):
                 if "photo" in (columns := list(map(_column, headings))) and len(set(filter(None, columns))) > 1:
-                    return _table(headings, rows[index + 1 :], PhotoNames(titles))
+                    return _table(headings, rows, PhotoNames(titles))
         raise HairlineError(f"no row has the heading photo beside one of: {', '.join([*_HEADINGS][1:])}")
 
 
-def _with_each_delimiter(content: bytes) -> Iterator[Rows]:
+def _with_each_delimiter(content: bytes) -> list[Rows]:
     """Only under the right one do the headings come apart."""
     text = text_of(content, 'save it as "CSV UTF-8" or as .xlsx')
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t")
-        try:
-            yield [(reader.line_num, cells) for cells in reader]
-        except csv.Error as error:
-            raise HairlineError(f"line {reader.line_num}: {error}") from error
+
+    def rows(delimiter: str) -> Rows:
+        lines, last = io.StringIO(text, newline=""), 0
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
+        while True:
+            try:
+                cells: list[str] | None = next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                cells = None
+            yield last + 1, cells
+            last = reader.line_num
+
+    return list(map(rows, ",;\t|"))
 
 
 def _sheets(content: bytes) -> list[Rows]:
@@ -72,7 +82,8 @@ def _sheets(content: bytes) -> list[Rows]:
         sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
         rows = (sheet.iter_rows(max_row=_MOST_ROWS + 1, max_col=_MOST_COLUMNS, values_only=True) for sheet in sheets)
         return [
-            [(number, list(map(text, row))) for number, row in enumerate(each, start=1) if any(row)] for each in rows
+            iter([(number, list(map(text, row))) for number, row in enumerate(each, start=1) if any(row)])
+            for each in rows
         ]
     except Exception as error:  # openpyxl's errors share no narrower base
         raise HairlineError('it is no readable workbook; save it as .xlsx or as "CSV UTF-8"') from error
@@ -87,12 +98,14 @@ def _table(headings: Sequence[str], rows: Rows, names: PhotoNames) -> PhotoTable
     columns = list(map(_column, headings))
     if twice := next((each for each in _HEADINGS if columns.count(each) > 1), None):
         raise HairlineError(f"two columns are headed {twice}")
-    if rows and rows[-1][0] > _MOST_ROWS:
-        raise HairlineError(f"it has over {_MOST_ROWS:,} rows")
     unread = tuple(each.strip() for each, column in zip(headings, columns, strict=True) if each.strip() and not column)
     table, given = PhotoTable(unread=unread), dict[str, dict[str, str]]()
     for line, cells in rows:
         with naming(f"line {line}"):
+            if line > _MOST_ROWS:
+                raise HairlineError(f"a table can have at most {_MOST_ROWS:,} rows")
+            if cells is None:
+                raise HairlineError("a cell begins with a quote and does not end with one")
             if any(cell.strip() for cell in cells[len(columns) :]):
                 raise HairlineError("it has more cells than there are headings; a cell with a comma needs quotes")
             values = {

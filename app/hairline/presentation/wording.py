@@ -83,7 +83,8 @@ class Units:
             return f"{value / 1000:.2f} m"
         if self.unit == "in" and value >= 36:
             return f"{value / 12:.1f} ft"
-        return f"{value:.{int(self.unit == 'in' or value < 10)}f} {self.unit}"
+        decimals = (2 if value < 1 else 1) if self.unit == "in" else int(value < 10)
+        return f"{value:.{decimals}f} {self.unit}"
 
     def area(self, size: float, uncertainty: float | None = None) -> str:
         """To three digits, and the uncertainty to the same place."""

@@ -13,7 +13,7 @@ from hairline.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, st
 
 def checking_words(subjects: Sequence[Subject]) -> str:
     checked, corrected = sum(each.is_checked for each in subjects), sum(each.summary.is_corrected for each in subjects)
-    changes = f" The inspector corrected the cracks in {counted(corrected, 'photo')}." if corrected else ""
+    changes = f" The inspector corrected what was found in {counted(corrected, 'photo')}." if corrected else ""
     if not checked:
         return f"No result has been marked as checked by the inspector.{changes}"
     if checked == len(subjects):

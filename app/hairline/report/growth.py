@@ -19,6 +19,7 @@ from hairline.report import pictures
 from hairline.report.content import (
     ACCENT,
     ALARM,
+    NOTE,
     QUIET,
     SMALL,
     WIDTH_MM,
@@ -32,6 +33,10 @@ from hairline.report.content import (
 )
 from hairline.storage.photos import PhotoStore
 
+_CHARTING = (
+    "A chart has the crack's size as last measured, and at other visits that size with the change that the photos "
+    "show between them. One photo's own widest place can differ by more."
+)
 _CHARTED = 4
 _PICTURE_MM, _PICTURE_BYTES = (90, 60), 100_000
 _TOP_MM, _HEIGHT_MM, _AXIS_MM = 7, 24, 18
@@ -41,6 +46,8 @@ def growth_blocks(visits: Sequence[Visit], limits_mm: Sequence[float], unit: Uni
     trends = followed(visits)
     for trend in trends[:_CHARTED]:
         yield from _charts(f"Crack {trend.name}", trend_charts(trend, unit, limits_mm))
+    if trends:
+        yield Paragraph(_CHARTING, NOTE)
     for trend in trends[_CHARTED:]:
         yield Paragraph(f"Crack {trend.name}. {'. '.join(trend_words(trend, unit))}.", SMALL)
     yield from _charts("Area", [area_chart(trend, unit) for trend in area_trends(visits)])

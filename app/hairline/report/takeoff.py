@@ -13,7 +13,7 @@ from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.condition_states import State, as_one, quantities_by_state
 from hairline.grading.quantities import band_lengths, ranges_of, summed
 from hairline.job.details import Element, Repair, band_key, kind_key
-from hairline.measurement.defects import Kind, kind_called
+from hairline.measurement.defects import AREA_KINDS, Kind, kind_called
 from hairline.presentation.bands import BandLook, band_looks
 from hairline.presentation.wording import Units
 from hairline.report.subject import Commission, Subject
@@ -122,6 +122,23 @@ class Takeoff:
     def estimate(self) -> float | None:
         costs = [each.cost for each in self.items if each.cost is not None]
         return sum(costs) if costs else None
+
+    @property
+    def unused(self) -> list[str]:
+        """What the job gives that fits nothing in it, and so may be a mistake."""
+        job, sentences = self.commission.job, []
+        bands = {band_key(*each) for each in ranges_of(self.commission.scheme.bands)}
+        kinds = {kind_key(each.key) for each in (*AREA_KINDS, *self.kinds)}
+        if any(key not in bands and not key.startswith(kind_key("")) for key in job.repairs):
+            sentences.append("Some repairs were given for other bands of width, and are not used.")
+        strange = (key for key in job.repairs if key.startswith(kind_key("")) and key not in kinds)
+        sentences += [
+            f"No area is of the kind '{key.removeprefix(kind_key(''))}', so its repair is not used." for key in strange
+        ]
+        named = {each.details.element.casefold() for each in self.places}
+        return sentences + [
+            f"No photo is of the element '{name}'." for name in job.elements if name and name.casefold() not in named
+        ]
 
     def element_of(self, place: Subject) -> str:
         return place.details.element or (NO_ELEMENT if self._has_elements else ALL)

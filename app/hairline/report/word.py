@@ -195,6 +195,7 @@ class _Writer:
         )
         self._document.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, part, f"picture{number}")
         inline = CT_Inline.new_pic_inline(number, f"picture{number}", name, *map(Mm, picture.size_mm))
+        inline.attrib.update({"distL": "0", "distR": "0"})
         inline.docPr.set("descr", printable(picture.caption))
         return paragraph(self._style_ids[CELL], w("r", w("drawing", inline)), align=align, keeps=keeps)
 

@@ -42,7 +42,7 @@ class Worst:
         shown, full_size_of = [], lru_cache(maxsize=1)(lambda subject: subject.full_size())
         for each in self._worst[:_CLOSE_UPS]:
             if full_size := full_size_of(each.subject):
-                caption = f"Crack {each.name}, {self._units.width(each.finding.size.max_width)}\n{each.subject.title}"
+                caption = f"Crack {each.name}, {widest_words(each.finding, self._units)}\n{each.subject.title}"
                 file = pictures.close_up(full_size, each.findings, each.finding, self._units, _CLOSE_UP_MM)
                 shown.append(Picture(file, _CLOSE_UP_MM, caption, least_zoom=0.7))
         if shown:

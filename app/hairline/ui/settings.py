@@ -41,7 +41,6 @@ class SettingsScreen:
         )
         self._bands = ft.TextField(
             label="Bands for quantities",
-            helper="The widths that part them, such as 0.2; 0.5; 1. Empty for the limits.",
             helper_max_lines=2,
             on_submit=self._type_bands,
             on_blur=self._type_bands,
@@ -150,6 +149,8 @@ class SettingsScreen:
         self._limit.visible = settings.scheme_name == OWN_LIMIT
         self._limit.value = self._written_limit
         self._limit.suffix, self._limit.error = settings.unit, None
+        example = "0.01; 0.03" if settings.unit == "in" else "0.2; 0.5; 1"
+        self._bands.helper = f"The widths that part them, such as {example}. Empty for the limits."
         self._bands.value, self._bands.suffix, self._bands.error = self._written_bands, settings.unit, None
         self._say_limits()
 

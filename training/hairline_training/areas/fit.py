@@ -15,8 +15,9 @@ from hairline_training.areas.scoring import chosen_kinds, scores_by_set
 from hairline_training.data.folders import Data, find_unlabelled
 from hairline_training.data.terms import allowing_commercial_use, learnt_from
 from hairline_training.evaluation.tables import score_table
-from hairline_training.export import as_onnx, described, in_int8, save
+from hairline_training.export import as_onnx, described, save
 from hairline_training.finishing import commit
+from hairline_training.int8 import in_int8
 from hairline_training.learner import Method
 from hairline_training.loop import Loop
 from hairline_training.networks.resnet_unet import ResNetUNet

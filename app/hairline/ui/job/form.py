@@ -9,6 +9,7 @@ from typing import Any
 import flet as ft
 
 from hairline.core.errors import HairlineError
+from hairline.core.text import printable
 from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.quantities import ranges_of
 from hairline.grading.schemes import Scheme
@@ -25,6 +26,7 @@ from hairline.job.details import (
     kind_key,
     read_logo,
 )
+from hairline.job.reading import naming
 from hairline.measurement.defects import Kind
 from hairline.presentation.bands import band_looks
 from hairline.presentation.wording import Unit, Units
@@ -89,18 +91,28 @@ class JobForm:
                 horizontal_alignment=ft.CrossAxisAlignment.STRETCH,
             ),
         ]
+        self._at_first = self.changes()
+
+    @property
+    def is_changed(self) -> bool:
+        try:
+            return self.changes() != self._at_first
+        except HairlineError:
+            return True
+
+    def words(self) -> dict[str, Any]:
+        return {name: printable(field.value).strip() for name, field in self._texts.items()} | {"logo": self._logo}
 
     def changes(self) -> dict[str, Any]:
         """The fields of `JobDetails` that it holds. Repairs and elements that it does not ask about stay."""
-        job, fields = self._job, dict[str, Any]()
+        job = self._job
         for name, field in self._texts.items():
-            fields[name] = checked_text(str(field.label), field.value, LONGEST_TEXT if name in TEXTS else LONGEST_LINE)
+            checked_text(str(field.label), field.value, LONGEST_TEXT if name in TEXTS else LONGEST_LINE)
         asked = {each.name.casefold() for each in self._elements}
         elements = {name: each for name, each in job.elements.items() if name.casefold() not in asked}
         elements |= {each.name: each.read() for each in self._elements}
         repairs = {**job.repairs, **{each.key: each.read() for each in self._repairs}}
-        return fields | {
-            "logo": self._logo,
+        return self.words() | {
             "repairs": {key: each for key, each in repairs.items() if each != Repair()},
             "elements": {name: each for name, each in elements.items() if each != Element()},
         }
@@ -125,13 +137,14 @@ class JobForm:
 
 class _RepairFields:
     def __init__(self, key: str, title: str, repair: Repair, per: str, metric_per_unit: float) -> None:
-        self.key, self._metric_per_unit = key, metric_per_unit
-        self._words = ft.TextField(repair.words, label="Repair", expand=True)
+        self.key, self._title, self._metric_per_unit = key, title, metric_per_unit
+        self._words = ft.TextField(repair.words, label="Repair", multiline=True)
         self._rate = AmountField(f"Rate per {per}", None if repair.rate is None else repair.rate * metric_per_unit)
-        self.controls: list[ft.Control] = [heading(title, 15), ft.Row([self._words, self._rate.control])]
+        self.controls: list[ft.Control] = [heading(title, 15), self._words, ft.Row([self._rate.control])]
 
     def read(self) -> Repair:
-        rate = self._rate.read()
+        with naming(f"Repairs and rates, {self._title.lower()}"):
+            rate = self._rate.read()
         return Repair(
             checked_text("A repair", self._words.value), None if rate is None else rate / self._metric_per_unit
         )
@@ -174,7 +187,9 @@ class _ElementFields:
             ]
 
     def read(self) -> Element:
-        states, name = [each.read() for each in self._states], self.name or "the element"
+        name = self.name or "the element"
+        with naming(f"Elements, {name}"):
+            total, states = self._total.read(), [each.read() for each in self._states]
         if None in states and any(each is not None for each in states):
             raise HairlineError(f"Give all four states of {name}, with 0 where there is nothing")
         fields: dict[str, Any] = {
@@ -183,7 +198,7 @@ class _ElementFields:
         }
         element = replace(
             self._element,
-            total=self._total.read(),
+            total=total,
             states=tuple(each for each in states if each is not None),
             reason=checked_text("The reason", self._reason.value),
             **fields,
