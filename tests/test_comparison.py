@@ -154,7 +154,9 @@ def test_a_growing_pair_in_the_wrong_order_is_not_dormant(later):
     assert compare(visit(later), visit([SHORT, LOWER], ASKEW)).obstacle == "shorter"
 
 
-def test_dated_photos_order_themselves_and_each_keeps_its_scale(tmp_path, capsys):
+@pytest.mark.parametrize("large_mp", [40, 0], ids=["side by side", "in turn"])
+def test_dated_photos_order_themselves_and_each_keeps_its_scale(tmp_path, capsys, monkeypatch, large_mp):
+    monkeypatch.setattr("hairline.cli.compare._LARGE_MP", large_mp)
     paths = []
     for name, stroke, view, year in (("now", UPPER, None, 2026), ("then", SHORT, viewpoint(zoom=0.8), 2025)):
         tags = Image.Exif()
@@ -278,7 +280,9 @@ def test_cold_is_named_as_a_cause_of_widening():
     assert temperature_note(None, 3) is None
 
 
-def test_the_command_writes_the_verdict_and_the_change_map(tmp_path, capsys):
+@pytest.mark.parametrize("large_mp", [40, 0], ids=["side by side", "in turn"])
+def test_the_command_writes_the_verdict_and_the_change_map(tmp_path, capsys, monkeypatch, large_mp):
+    monkeypatch.setattr("hairline.cli.compare._LARGE_MP", large_mp)
     past = save(tmp_path / "past.png", visit([SHORT], ASKEW).photo.pixels)
     current = save(tmp_path / "now.png", visit([UPPER]).photo.pixels)
     assert main(["compare", str(past), str(current), "--out", str(tmp_path / "out"), "--mm-per-px", "0,25"]) == 0

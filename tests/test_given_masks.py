@@ -111,3 +111,11 @@ def test_a_masks_value_is_a_number_or_a_colour(text, value):
     else:
         with pytest.raises(HairlineError, match="number up to 255"):
             parse_mask_value(text)
+
+
+def test_a_mask_of_speckle_is_refused_with_its_count(tmp_path, capsys):
+    mask = np.zeros((660, 660), np.uint8)
+    mask[30:630:4, 30:630:4] = 255
+    photo, given = save(tmp_path / "wall.png", np.full((660, 660, 3), 128, np.uint8)), save(tmp_path / "m.png", mask)
+    assert main(["inspect", str(photo), "--mask", str(given), "--out", str(tmp_path / "out")]) == 1
+    assert "22,500 pieces" in capsys.readouterr().err

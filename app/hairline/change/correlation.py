@@ -11,7 +11,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Floats, Indices, Mask, Points
+from hairline.core.arrays import Floats, Indices, Mask, Points, median
 from hairline.geometry.homography import mapped, similarity
 from hairline.geometry.polyline import normals_to
 from hairline.imaging.resampling import Pyramid
@@ -28,6 +28,7 @@ _ITERATIONS, _CONVERGED_PX = 6, 0.015
 _LEAST_SIDE_PX2 = 1500
 _LEAST_CORRELATION, _LEAST_LOCAL_CORRELATION = 0.3, 0.15
 _MOST_ERROR_PX = 0.5
+_HOPELESS_PX = 0.6  # further steps do not bring an error down from here
 # Surface whose light has changed by this much more than the rest, in logarithms, is wet, shaded or covered.
 _STAINED = 0.14
 # The pixels over which the pattern's noise is correlated.
@@ -203,9 +204,10 @@ def _fitted(
     new: Floats, old_at: Callable[[Points], Floats], sides: Floats, terms: Floats, warp: Floats
 ) -> tuple[Floats, float] | None:
     """The warp, with a column for x and one for y, and the standard error of its step."""
+    flat_terms = terms.reshape(len(terms), -1)
 
     def warped() -> Floats:
-        return old_at(_OFFSETS + np.tensordot(terms, warp, (0, 0)))
+        return old_at(_OFFSETS + (flat_terms.T @ warp).reshape(_OFFSETS.shape))
 
     old = warped()
     is_used = _unstained(new - old, sides != 0)
@@ -215,7 +217,7 @@ def _fitted(
     def used(values: Floats) -> Floats:
         return values.take(places)
 
-    used_terms, used_sides = terms.reshape(len(terms), -1).take(places, axis=1), used(sides)
+    used_terms, used_sides = flat_terms.take(places, axis=1), used(sides)
     if min(np.count_nonzero(used_sides == side) for side in (-1, 1)) < _LEAST_SIDE_PX2 / 4:
         return None
 
@@ -226,7 +228,7 @@ def _fitted(
     own = _pattern(new, is_used)
     own_jacobian = jacobian(own)
     own_power = used(cv2.blur(own * own, _LOCAL))
-    for _ in range(_ITERATIONS):
+    for iteration in range(_ITERATIONS):
         other = _pattern(old, is_used)
         both, other_power = (used(cv2.blur(each * other, _LOCAL)) for each in (own, other))
         correlation = both / np.sqrt(own_power * other_power + 1e-9)
@@ -240,11 +242,12 @@ def _fitted(
         weighted, inverse = (own_jacobian + other_jacobian) * weights / 2, np.linalg.inv(hessian)
         change = (inverse @ (weighted @ residuals)).reshape(2, -1).T
         warp = warp + change.astype(np.float32)
-        if np.abs(change[_STEP]).max() < _CONVERGED_PX:
+        of_step = inverse[[_STEP, _STEP + len(warp)]] @ weighted * residuals
+        noise_px = np.sqrt(_NOISE_AREA_PX2 * (of_step**2).sum() / 2)
+        if np.abs(change[_STEP]).max() < _CONVERGED_PX or (iteration and noise_px > _HOPELESS_PX):
             break
         old = warped()
-    of_step = inverse[[_STEP, _STEP + len(warp)]] @ weighted * residuals
-    error_px = float(np.hypot(np.sqrt(_NOISE_AREA_PX2 * (of_step**2).sum() / 2), np.abs(change[_STEP]).max()))
+    error_px = float(np.hypot(noise_px, np.abs(change[_STEP]).max()))
     is_matched = min(correlation[used_sides == side].mean() for side in (-1, 1)) > _LEAST_CORRELATION
     return (warp, error_px) if is_matched and error_px < _MOST_ERROR_PX else None
 
@@ -253,7 +256,7 @@ def _unstained(difference: Floats, is_surface: Floats) -> Floats:
     """1 on the surface whose light has changed as that of the rest has, and 0 elsewhere."""
     is_used = is_surface.astype(np.float32)
     near = cv2.blur(difference * is_used, (7, 7)) / (cv2.blur(is_used, (7, 7)) + np.float32(1e-6))
-    departure = np.abs(near - np.median(near[::3, ::3][is_surface[::3, ::3]]))
+    departure = np.abs(near - median(near[::3, ::3][is_surface[::3, ::3]]))
     is_stained = (departure > _STAINED) & is_surface
     # Only its edge has a false pattern: within a wide shadow the grain is still the same.
     edge = cv2.morphologyEx(is_stained.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((11, 11), np.uint8))

@@ -56,7 +56,7 @@ def shown_by_both(
 
 
 def _shows(inspection: Inspection, points: Points) -> Floats:
-    size = np.array(inspection.mask.shape[::-1])
+    size = np.array((inspection.photo.width_px, inspection.photo.height_px))
     shows = ((points >= _RIM_PX) & (points < size - _RIM_PX)).all(axis=1)
     for card in inspection.cards:
         shows &= ~within(card.outline, points)

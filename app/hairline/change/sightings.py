@@ -14,7 +14,7 @@ import numpy as np
 from hairline.change import bands
 from hairline.change.bands import ACROSS_PX, OFFSETS, SAME_PATTERN, Band
 from hairline.change.patches import SEARCH_PX, SIZE_PX, cut_patches, equally_sharp
-from hairline.core.arrays import MAD_TO_DEVIATION, Floats, Indices, Points
+from hairline.core.arrays import MAD_TO_DEVIATION, Floats, Indices, Points, median
 from hairline.geometry.polyline import evenly_spaced, smooth_normals
 from hairline.imaging.resampling import Pyramid
 from hairline.measurement.defects import Branch
@@ -159,13 +159,13 @@ def _read(stretch: Sighting, mapping: PhotoMapping, normals: Points, widths: Flo
     points, count = stretch.points, len(stretch.points)
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     band = Band((points - centre) / step_px + (SIZE_PX - 1) / 2, normals)
-    half_width = min(np.median(widths), _WIDEST_PX) / 2
+    half_width = min(median(widths), _WIDEST_PX) / 2
     own, other, is_matched = cut_patches(mapping.own, mapping.other, mapping.to_other, centre, step_px)
     surface = 1 - band.drawn(0, int(2 * half_width) + _CLEAR_OF_CRACK_PX)
     own, other, blur_px = equally_sharp(own, other, normals.mean(axis=0), surface)
     is_burnt_out = np.maximum(*(np.median(band.across(patch), axis=1) for patch in (own, other))) > _BURNT_OUT
     own, other = as_log(own), as_log(other)
-    has_expected_light = abs(float(np.median((own - other)[::4, ::4])) - mapping.brightness) < _SAME_LIGHT
+    has_expected_light = abs(median((own - other)[::4, ::4].ravel()) - mapping.brightness) < _SAME_LIGHT
     other *= mapping.contrast
 
     blurred_half = float(np.linalg.norm([half_width, 1.0, blur_px]))
@@ -186,7 +186,7 @@ def _read(stretch: Sighting, mapping: PhotoMapping, normals: Points, widths: Flo
         stretch,
         darkness=on_line,
         other_darkness=other_darkness[:, is_nearby].max(axis=1),
-        noise=np.full(count, MAD_TO_DEVIATION * np.median(np.abs(darkness - other_darkness)[:, is_beside])),
+        noise=np.full(count, MAD_TO_DEVIATION * median(np.abs(darkness - other_darkness)[:, is_beside].ravel())),
         is_ridge=np.minimum(left, right)[:, ACROSS_PX] > _RIDGE * on_line,
         is_same_surface=correlation > SAME_PATTERN,
         surface_difference=surface_difference,

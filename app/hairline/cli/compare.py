@@ -1,7 +1,9 @@
 """`hairline compare`."""
 
 import argparse
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,10 +16,11 @@ from hairline.cli.options import (
     scheme_of,
     write_result,
 )
-from hairline.cli.reporting import add_report_options, commission_of, job_file_of, write_report
+from hairline.cli.reporting import add_report_options, commission_of, job_file_of, wanted_files, write_report
 from hairline.core.errors import HairlineError, cause_of, complain
 from hairline.core.typed import MM_PER_PX
 from hairline.detection.model import Model
+from hairline.imaging.decoding import opened
 from hairline.imaging.photo import read_photo
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.job.details import JobDetails
@@ -31,6 +34,8 @@ from hairline.survey.ledger import Ledger
 
 if TYPE_CHECKING:
     from hairline.report.report import Report
+
+_LARGE_MP = 40
 
 
 def add_to(commands: Commands) -> None:
@@ -52,7 +57,6 @@ def _compare(options: argparse.Namespace) -> int:
 
 
 def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
-    paths = (options.past, options.current)
     unit: Unit = options.units or "mm"
     scheme = scheme_of(options)
     given, model = job_file_of(options, scheme), chosen_model(options)
@@ -65,8 +69,7 @@ def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
         )
 
     try:
-        with ThreadPoolExecutor(2) as pool:
-            past, current = pool.map(lambda path: _inspected(path, model), paths)
+        past, current = _both_inspected(options.past, options.current, model, is_past_drawn=bool(wanted_files(options)))
         current = current.with_scale(typed_scale(options.mm_per_px)) if options.mm_per_px else current
         pair = compare(*in_order(past, current))
         files = {CHANGE_MAP: change_png(pair, unit), COMPARISON: as_json(pair_record(pair))}
@@ -82,8 +85,34 @@ def _compare_into(ledger: Ledger, options: argparse.Namespace) -> int:
     return DONE
 
 
+def _both_inspected(first: Path, second: Path, model: Model, *, is_past_drawn: bool) -> tuple[Inspection, Inspection]:
+    """Side by side, or in turn where memory matters more."""
+    if max(map(_megapixels, (first, second))) < _LARGE_MP:
+        with ThreadPoolExecutor(2) as pool:
+            past, current = pool.map(lambda path: _inspected(path, model), (first, second))
+        return past, current
+    if is_past_drawn:
+        return _inspected(first, model), _inspected(second, model)
+    past, current = _inspected(first, model).as_past(), _inspected(second, model)
+    if in_order(past, current)[0] is past:
+        return past, current
+    current = current.as_past()
+    return _inspected(first, model), current
+
+
+def _megapixels(path: Path) -> float:
+    with _naming(path), opened(path) as image:
+        return image.width * image.height / 1e6
+
+
 def _inspected(path: Path, model: Model) -> Inspection:
-    try:
+    with _naming(path):
         return inspect(read_photo(path), model)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (HairlineError, MemoryError) as error:
         raise HairlineError(f"{path}: {cause_of(error)}") from error

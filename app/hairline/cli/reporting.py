@@ -53,10 +53,13 @@ def tell_of_unused(report: "Report") -> None:
         complain(sentence)
 
 
+def wanted_files(options: argparse.Namespace) -> list[str]:
+    return [name for option, name in _FILES.items() if getattr(options, option)]
+
+
 def write_report(ledger: Ledger, options: argparse.Namespace, make: Callable[[], "Report"]) -> None:
     """The files that were asked for. It tells of any other that an earlier run has left."""
-    wanted = [name for option, name in _FILES.items() if getattr(options, option)]
-    if wanted:
+    if wanted := wanted_files(options):
         report = make()
         tell_of_unused(report)
         for name in wanted:

@@ -29,6 +29,7 @@ _IGNORE_NUMBER, _VOC_VOID = ((255, 255, 255), (224, 224, 192))
 _LINE_SLENDERNESS = 3
 _SPECK_PX = 10
 _FRAME_PX = 8
+MOST_PIECES = 20_000
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,12 @@ def read_mask(path: Path, crack_values: Sequence[Colour] = ()) -> Mask:
     if not mask.any() and path.suffix.lower() in _JPEG and cv2.absdiff(pixels, np.array(code.background, float)).any():
         raise HairlineError("its marks are too faint for a JPEG to have kept them; save the mask as PNG")
     return mask
+
+
+def refuse_speckle(mask: Mask) -> None:
+    """Each piece would be measured and listed as a crack."""
+    if (count := cv2.connectedComponents(mask)[0] - 1) > MOST_PIECES:
+        raise HairlineError(f"the mask has {count:,} pieces, over the limit of {MOST_PIECES:,}; clear its speckle")
 
 
 def _drawn_on_clear_layer(path: Path) -> Mask | None:

@@ -63,7 +63,7 @@ class Photo(PhotoInfo):
 
     @cached_property
     def grey(self) -> Pixels:
-        return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
+        return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY) if self.pixels.ndim == 3 else self.pixels
 
 
 def read_original(path: Path) -> bytes:

@@ -111,7 +111,8 @@ def _clear_rim(mask: Mask, outline: Points, reach_px: float) -> None:
     # Where the line strays from the outline, it would leave stubs.
     beside = cv2.dilate(on_rim, np.ones((3, 3), np.uint8))
     for piece in cv2.findContours(mask[box], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-        if max(cv2.boundingRect(piece)[2:]) < shortest_px and beside[piece[:, 0, 1], piece[:, 0, 0]].any():
+        columns, rows = piece[:, 0].T.astype(int)
+        if max(cv2.boundingRect(piece)[2:]) < shortest_px and beside[rows, columns].any():
             cv2.fillPoly(mask, [piece], 0, offset=corner_of(box))
 
 

@@ -15,6 +15,7 @@ from hairline.detection.mask import find_mask
 from hairline.detection.model import Model
 from hairline.detection.probability import Progress, find_probability
 from hairline.geometry.components import components_at, holds, outlines_at
+from hairline.imaging.given_mask import refuse_speckle
 from hairline.imaging.photo import Photo
 from hairline.inspection.areas import clear_rims, corrected_areas, find_areas, is_on_a_rim, rims_of
 from hairline.inspection.corrections import (
@@ -102,6 +103,12 @@ class Inspection(Result):
         )
         return self if is_same else after
 
+    def as_past(self) -> "Inspection":
+        """Only what a later photo is compared with, in a seventh of the memory. It cannot be drawn or corrected."""
+        nothing = np.zeros((0, 0), np.uint8)
+        grey = replace(self.photo, pixels=self.photo.grey, no_data=None)
+        return replace(self, photo=grey, detection=Detection(nothing, None, nothing), mask=nothing)
+
     def found_mask(self) -> Mask:
         """Of the counted and the suspected cracks together."""
         mask = self.mask.copy() if self.suspected else self.mask
@@ -182,6 +189,7 @@ def inspect(
         detection = replace(detection, areas=areas.result() if areas else ())
         inspection = inspect_detected(photo, detection, source.name)
     elif source.shape == photo.pixels.shape[:2]:
+        refuse_speckle(source)
         inspection = inspect_detected(photo, Detection(source, 0.5, source), None)
     else:
         raise HairlineError(

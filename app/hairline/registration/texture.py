@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Floats, Pixels
+from hairline.core.arrays import Floats, Pixels, median
 
 # Keeps the noise of a black pixel from counting as contrast.
 _BLACK = 3.0
@@ -20,7 +20,7 @@ def blurred(picture: Floats, sigma_px: float) -> Floats:
 
 def clipped(pattern: Floats) -> Floats:
     """Without the few strong marks, such as a shadow's edge or a new crack, that would outvote the grain."""
-    most = 2 * float(np.median(np.abs(pattern[::3, ::3]))) + 1e-4
+    most = 2 * median(np.abs(pattern[::3, ::3]).ravel()) + 1e-4
     return np.clip(pattern, -most, most)
 
 
