@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
@@ -18,7 +19,7 @@ from hairline.ui.messages import in_background
 from hairline.ui.theme import RADIUS
 
 _TAP_SLIP_PT = 8
-_FRAME_SECONDS = 1 / 30
+_FRAME_SECONDS, _OUT_OF_SIGHT_SECONDS = 1 / 30, 0.5
 # The last finger of a pinch leaves a moment after the other, and must not draw.
 _AFTER_PINCH_SECONDS = 0.4
 
@@ -77,7 +78,7 @@ class Panes:
         self._path: list[Points] | None = None  # of one finger, in the picture's pixels
         self._finger, self._spread, self._pinched_at = np.zeros(2), 1.0, 0.0
         self._is_subjects = False
-        self.redraw = Redraw(page, self._draw)
+        self.redraw, self._drawn = Redraw(page, self._draw), asyncio.Event()
         self._images = [
             ft.Image(b"", fit=ft.BoxFit.FILL, gapless_playback=True, semantics_label=name, visible=False)
             for name in names
@@ -107,6 +108,12 @@ class Panes:
         self._view, self._is_fitted = self._view.showing(points.min(axis=0) - rim, points.max(axis=0) + rim), False
         self.redraw()
 
+    async def next_frame(self) -> None:
+        """Waits until it is sent, unless the panes are out of sight."""
+        self._drawn.clear()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._drawn.wait(), _OUT_OF_SIGHT_SECONDS)
+
     async def _draw(self) -> None:
         photo, started = self._subject.photo, time.monotonic()
         if photo is None or min(self._view.size) <= 1:
@@ -120,6 +127,7 @@ class Panes:
             image.src, image.visible = picture, True
             image.width, image.height = np.divide(view.size, view.density).tolist()
         self._page.update()
+        self._drawn.set()
         await asyncio.sleep(started + _FRAME_SECONDS - time.monotonic())
 
     def _pane(self, image: ft.Image) -> ft.Container:

@@ -1,7 +1,7 @@
 """What one window is working on. It knows no controls; they listen to it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -71,6 +71,7 @@ class Workspace:
         self.settings = settings
         self.shown: Shown | None = None
         self.listeners: list[Callable[[], None]] = []
+        self.frames: list[Callable[[], Awaitable[None]]] = []  # each waits until a viewer has drawn what is shown
         self._undone: list[Correction] = []
         self._saved: Inspection | None = None  # as the library or a survey has it
         self._exported: tuple[Correction, ...] = ()  # of the last mask that was saved as a file
@@ -135,6 +136,8 @@ class Workspace:
             original = taken or await asyncio.to_thread(read_original, path)
             self._show(Shown(photo, original, Pyramid(photo.pixels), is_only_copy=bool(taken)))
             try:
+                # The model would take the cores that drawing the photo needs.
+                await asyncio.gather(*(wait() for wait in self.frames))
                 inspection = await asyncio.to_thread(inspect, photo, await self.model(), report)
             except Exception:
                 self._show(before)

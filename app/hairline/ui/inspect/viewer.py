@@ -26,6 +26,7 @@ class Viewer:
         self.tool = Tool(workspace)
         self.panes = Panes(page, self, "Photo", "Crack mask")
         workspace.listeners.append(self.panes.redraw)
+        workspace.frames.append(self.panes.next_frame)
 
     def show_overlay(self, overlay: bool) -> None:
         self._layers = ("overlay",) if overlay else ("photo", "mask")
