@@ -18,6 +18,8 @@ from hairline.ui.survey.reporting import describe
 from hairline.ui.survey.state import OpenSurvey
 from hairline.ui.theme import icon_button, quiet, tick
 
+type _Ahead = tuple[Done, asyncio.Task[tuple[Inspection, bytes]]]
+
 
 @dataclass
 class _Round:
@@ -25,6 +27,22 @@ class _Round:
     order: list[Job]  # as it was on the Survey screen; a correction must not shuffle it
     done: Done
     kept: Inspection
+    ahead: _Ahead | None
+
+
+def _read(survey: OpenSurvey, done: Done) -> asyncio.Task[tuple[Inspection, bytes]]:
+    return asyncio.create_task(
+        asyncio.to_thread(lambda: (survey.survey.inspection(done), read_original(done.job.photo)))
+    )
+
+
+def _read_ahead(survey: OpenSurvey, order: list[Job], job: Job) -> _Ahead | None:
+    if (done := next(map(survey.latest, order[order.index(job) + 1 :]), None)) is None:
+        return None
+    task = _read(survey, done)
+    # A failure is told only if the inspector turns to that photo.
+    task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+    return done, task
 
 
 class Checking:
@@ -47,12 +65,12 @@ class Checking:
         self._is_opening = True
         try:
             with errors_shown(self._context.page, f"Cannot open {job.title}"):
-                inspection = await asyncio.to_thread(survey.survey.inspection, done)
-                original = await asyncio.to_thread(read_original, job.photo)
+                ahead = self._round and self._round.ahead
+                inspection, original = await (ahead[1] if ahead and ahead[0] is done else _read(survey, done))
                 if await self._screen.opening.open_stored(
                     inspection, original, survey.settings.title, survey.settings.scheme
                 ):
-                    self._round = _Round(survey, order, done, inspection)
+                    self._round = _Round(survey, order, done, inspection, _read_ahead(survey, order, job))
                     self._screen.above.content = self._bar(self._round)
                     if crack and (findings := self._context.workspace.findings):
                         listed = findings.cracks + findings.suspected
@@ -104,6 +122,8 @@ class Checking:
             self._context.page.update()
         elif (inspection := workspace.inspection) and inspection is not now.kept:
             has_new_scale, now.kept = inspection.scale is not now.kept.scale, inspection
+            # The next photo may borrow this one's scale.
+            now.ahead = None if has_new_scale else now.ahead
             in_background(self._context.page, partial(self._keep, now, inspection, has_new_scale))
 
     async def _keep(self, now: _Round, inspection: Inspection, has_new_scale: bool) -> None:
