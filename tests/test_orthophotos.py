@@ -57,6 +57,18 @@ def test_cracks_are_whole_across_windows_to_scale_and_in_their_place_on_the_eart
     assert long["properties"]["max_width_mm"] == pytest.approx(8, abs=1)
 
 
+def test_one_that_is_stored_south_up_is_drawn_north_up(tmp_path):
+    flipped = METRES[0], METRES[1] @ Affine(1, 0, 0, 0, -1, len(pixels := cracked()))
+    found = []
+    for name, values, grid in (("north", pixels, METRES), ("south", pixels[::-1], flipped)):
+        (surface,) = surfaces_in(tmp_path / name, written(tmp_path / f"{name}.tif", values, grid))
+        long, _ = json.loads((tmp_path / name / "cracks.geojson").read_text())["features"]
+        found.append((surface["cracks"][0]["widest_at"], long["geometry"]["coordinates"]))
+    (north_at, north_line), (south_at, south_line) = found
+    assert south_at == pytest.approx(north_at, abs=0.5)
+    assert np.allclose(south_line, north_line, rtol=0, atol=1e-8)
+
+
 @pytest.mark.parametrize("kind", ["alpha", "value", "16 bits"])
 def test_where_there_is_no_data_there_is_no_crack_and_no_area(tmp_path, kind):
     pixels, has_data = np.maximum(cracked([SHORT]), 1), np.ones((1000, 1500, 1), bool)

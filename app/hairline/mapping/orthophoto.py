@@ -80,6 +80,10 @@ class Orthophoto:
             self._white = 255.0 if raster.dtypes[0] == "uint8" else white_of(self._sample(raster))
             # GDAL counts from a pixel's corner, and we from its middle.
             to_crs = np.reshape(raster.transform, (3, 3)) @ similarity((0.5, 0.5))
+            # One that is stored south up is read from its last row, or it would be drawn mirrored.
+            self._is_flipped = raster.transform.determinant > 0
+            if self._is_flipped:
+                to_crs = to_crs @ np.array([(1, 0, 0), (0, -1, raster.height - 1), (0, 0, 1)])
             to_mm = _to_mm(raster.crs, to_crs, self._size / 2)
         mm_per_px = float(np.sqrt(np.linalg.det(to_mm)))
         to_surface = np.eye(3)
@@ -102,12 +106,13 @@ class Orthophoto:
     def file_of(self, window: Window) -> bytes | None:
         """As a TIFF that is transparent where there is no data. None where there is none at all."""
         left, top, width, height = window
+        top, step = (int(self._size[1]) - top - height, -1) if self._is_flipped else (top, 1)
         with self._opened() as raster:
             box = (top, top + height), (left, left + width)
-            has_data = raster.dataset_mask(window=box) > 0
+            has_data = raster.dataset_mask(window=box)[::step] > 0
             if not has_data.any():
                 return None
-            values = np.moveaxis(raster.read(self._bands, window=box), 0, 2)
+            values = np.moveaxis(raster.read(self._bands, window=box), 0, 2)[::step]
         if values.dtype.kind == "f":
             has_data &= is_number(values).all(axis=2)
         if not has_data.any():
