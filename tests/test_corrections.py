@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 from dataclasses import replace
@@ -23,7 +24,7 @@ from hairline.measurement.scale import typed_scale
 from hairline.measurement.size import size_of
 from hairline.presentation.exports.pictures import mask_png
 from hairline.presentation.exports.records import inspection_json
-from hairline.presentation.exports.table import crack_rows
+from hairline.presentation.exports.table import crack_rows, cracks_csv
 from hairline.storage.format_1 import corrections_from_1
 from hairline_training.data.scenes import even_stroke
 from tests.visits import LOWER, UPPER, visit
@@ -114,7 +115,8 @@ def test_sensitivity_brings_a_faint_crack_and_keeps_other_corrections(two_cracks
 def test_exports_say_whether_the_result_was_corrected(two_cracks, corrected):
     findings = findings_of(two_cracks.with_corrections([Region(np.array([(0, 0), (300, 500)]))] * corrected), UNSCALED)
     assert json.loads(inspection_json(findings))["corrected"] is corrected
-    assert crack_rows("wall.jpg", findings)[0][-5] == ("yes" if corrected else "no")
+    table = cracks_csv(crack_rows("wall.jpg", findings), "mm").decode("utf-8-sig").splitlines()
+    assert next(csv.DictReader(table))["corrected"] == ("yes" if corrected else "no")
     assert ("Comment" in Image.open(io.BytesIO(mask_png(findings.result))).info) is corrected
 
 
