@@ -165,7 +165,7 @@ def test_in_inches_no_file_has_a_millimetre_and_the_engineer_overrules_the_state
     cells = " ".join(str(cell) for sheet in book for row in sheet.iter_rows(values_only=True) for cell in row)
     for text in (pdf, words_of("out/report.docx"), cells):
         assert " mm" not in text and "(m" not in text and "Sounded hollow." in text
-    assert "ft² 40 30 4 2 1 3" in pdf and "as measured ft² 40 0 1 0 0 39" in pdf
+    assert "ft² 40 30 4 2 1 3" in pdf and "as measured ft² 40 0.1 1 0 0 38.9" in pdf
 
 
 def test_a_structure_keeps_its_job_and_an_export_carries_it(tmp_path):
