@@ -115,7 +115,7 @@ def test_programs_that_save_at_once_all_succeed(library):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [("user_version = 4", "newer Hairline"), ("application_id = 7", "not a Hairline")]
+    ("change", "cause"), [("user_version = 99", "newer Hairline"), ("application_id = 7", "not a Hairline")]
 )
 def test_a_newer_or_a_foreign_library_is_refused_untouched(library, change, cause):
     with closing(sqlite3.connect(library.folder / DATABASE)) as database:
