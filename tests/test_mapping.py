@@ -109,7 +109,7 @@ def test_the_tables_and_the_report_count_each_crack_once(first_run):
     assert int(rows[0]["crack"]) in [crack["id"] for crack in own]
     first, second, *_ = pages_of((folder / "out/report.pdf").read_bytes())
     assert "2 cracks found on the surface" in first
-    assert "Surface 1" in second and "on A4" in second
+    assert "Surface 1" in second and "Drawn at 1:" in second
 
 
 def test_inspect_counts_each_crack_once_too_unless_it_is_told_not_to(first_run, tmp_path):

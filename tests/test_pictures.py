@@ -12,6 +12,7 @@ from hairline.grading.schemes import UNSCALED
 from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid, shrunk_mask
 from hairline.inspection.pipeline import inspect
+from hairline.presentation.bands import band_looks
 from hairline.presentation.drawing.painter import Painter
 from hairline.presentation.drawing.view import View
 from hairline.presentation.exports.pictures import overlay_png, side_by_side_png
@@ -48,10 +49,13 @@ def test_a_fine_crack_shows_in_the_mask_at_its_place_at_any_zoom(findings, zoom)
     assert painter.mask(View((101, 101), (400, 351), zoom), findings.result.mask)[49:52, 50].max() > 150
 
 
-def test_the_overlay_is_full_size_and_lighter_where_wider(findings):
+def test_the_overlay_is_full_size_and_coloured_by_band(findings):
     picture = np.asarray(Image.open(io.BytesIO(overlay_png(findings.result.photo, findings, Units("px"))))).astype(int)
     assert np.array_equal(picture[220:300], findings.result.photo.pixels[220:300])
-    assert np.median(picture[150, 100:700, 1]) > 150 > np.median(picture[351, 100:700, 1])
+    *bands, _, _ = band_looks(UNSCALED, Units("px"))
+    for row, width_px in ((150, 12), (351, 1)):
+        colour = bands[sum(limit < width_px for limit in UNSCALED.bands)].colour
+        assert np.median(picture[row, 100:700], axis=0) == pytest.approx(colour, abs=45)
 
 
 def test_side_by_side_is_the_photo_then_the_mask(findings):
