@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pypdfium2
 import pytest
 
 from hairline.change.pair import compare
@@ -23,6 +22,7 @@ from hairline.report.of_structure import structure_report
 from hairline.report.subject import Commission
 from hairline_training.data.scenes import crack_wall, even_stroke, parted
 from tests.visits import LOWER, UPPER, keep, opened, part, surface, viewpoint, visit
+from tests.walls import pages_of
 
 pytestmark = pytest.mark.slow
 
@@ -43,9 +43,7 @@ def state(library):
 
 
 def text_of(report, pages=slice(None)):
-    return " ".join(
-        " ".join(page.get_textpage().get_text_range().split()) for page in list(pypdfium2.PdfDocument(report))[pages]
-    )
+    return " ".join(pages_of(report)[pages])
 
 
 def report_of(library, pages=slice(1), **options):

@@ -22,6 +22,7 @@ SELECTED = (0, 229, 255)
 
 # A face holds its present size, so two threads that write at once would garble each other's letters.
 _FONT, _FONT_TURN = cv2.FontFace("sans"), Lock()
+_WEIGHT = 400  # without one, OpenCV keeps whichever was used last
 _TEXT_PT = 13
 _DASH_PT = 6
 _ARROWHEAD_PT = 6
@@ -84,13 +85,15 @@ def plate(picture: Pixels, view: View, corner: Points, size_pt: tuple[float, flo
 @lru_cache(maxsize=1024)
 def text_width_pt(words: str) -> float:
     with _FONT_TURN:
-        return cv2.getTextSize((0, 0), words, (0, 0), _FONT, 4 * _TEXT_PT)[2] / 4
+        return cv2.getTextSize((0, 0), words, (0, 0), _FONT, 4 * _TEXT_PT, _WEIGHT)[2] / 4
 
 
 def text(picture: Pixels, view: View, start: Points, words: str, colour: Colour = WHITE) -> None:
     """`start` is the left end of the baseline."""
     with _FONT_TURN:
-        cv2.putText(picture, words, (int(start[0]), int(start[1])), colour, _FONT, round(_TEXT_PT * view.density))
+        cv2.putText(
+            picture, words, (int(start[0]), int(start[1])), colour, _FONT, round(_TEXT_PT * view.density), _WEIGHT
+        )
 
 
 def label_size_pt(words: str) -> tuple[float, float]:
