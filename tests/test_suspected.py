@@ -203,7 +203,7 @@ def test_a_surveys_tables_report_and_drawing_show_what_is_suspected(surveyed):
 
 def keep_answer(survey, asked, is_crack):
     finding = asked.finding_in(survey.findings(asked.done))
-    inspection = answered(survey.inspection(asked.done), finding.crack, is_crack=is_crack)
+    inspection = answered(survey.inspection(asked.done), finding, is_real=is_crack)
     survey.edit(asked.done, lambda _: Edits(inspection.corrections))
     return survey.update(asked.done.job)
 
