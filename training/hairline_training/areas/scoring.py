@@ -44,12 +44,19 @@ def chosen_kinds(model: AreaModel, photos: Sequence[MarkedPhoto]) -> list[KindSe
         labelled = [
             (_label(photo, kind.name, answer.shape), answer) for photo, answer in own if kind.name in photo.kinds
         ]
-        ious = {each: _iou([(label, answer > 255 * each) for label, answer in labelled]) or 0 for each in _THRESHOLDS}
-        best = replace(kind, threshold=max(ious, key=ious.__getitem__) if any(ious.values()) else kind.threshold)
+        best = replace(kind, threshold=_threshold(labelled) or kind.threshold)
         if plain := [(photo, [answer]) for photo, answer in own if not photo.kinds]:
             best = _seldom_false(model.description, best, plain)
         kinds.append(replace(best, counted_from=_counted_from(replace(model.description, kinds=[best]), own)))
     return kinds
+
+
+def _threshold(labelled: Sequence[tuple[Mask, Probability]]) -> float | None:
+    """That of the best IoU. Where too few photos show the kind to tell, the lowest, which misses least."""
+    if not (showing := sum(bool(label.any()) for label, _ in labelled)):
+        return None
+    ious = {each: _iou([(label, answer > 255 * each) for label, answer in labelled]) or 0 for each in _THRESHOLDS}
+    return max(ious, key=ious.__getitem__) if showing >= _FEWEST else _THRESHOLDS[0]
 
 
 def _seldom_false(
