@@ -26,12 +26,15 @@ BUSY = re.compile("Working…|Looking for|Comparing the|Checking the")
 CHANGING = re.compile(r"Delete|Restore|Swap them|Take out|Accept|Reject|Mark as|Move$|Save and|Detect anew")
 # These bring up more controls on their own screen, where others bring up a dialog, a menu or another screen.
 UNFOLDING = ("Correct", "Choose all", "Tap matching", "Take Photo")
+# Many screens lead to the same form, which is gone through once.
+SHARED_FORMS = ("Job details",)
 _TRIES = 3
 
 
 class Crawl:
     def __init__(self, app, folder):
         self.app, self.pressed, self.names = app, set(), []
+        self._forms_seen = set()
         self._folder, self._copy = folder, shutil.copytree(folder, folder.with_name("as-it-was"))
 
     def settle(self):
@@ -72,6 +75,10 @@ class Crawl:
             for name in path[-1:]:
                 self.wait_for(name)
                 self.pressed |= {name} if self.press(name) else set()
+                # On a busy machine the controls that it brings up come late.
+                for _ in range(15 * name.startswith(UNFOLDING)):
+                    if self.names == before:
+                        self.settle()
             # A dialog that opened late may have hidden it, so it is tried once more from the start.
             if path and path[-1] not in self.pressed and path not in retried:
                 waiting.append(path)
@@ -79,6 +86,9 @@ class Crawl:
                 here = None
                 continue
             here = path[:-1] if self.names == before else path
+            if path and path[-1] in self._forms_seen:
+                continue
+            self._forms_seen |= set(path[-1:]).intersection(SHARED_FORMS)
             if not path or not self.has(SCREENS[0]) or path[-1].startswith(UNFOLDING):
                 names = (name for name in self.names if not (NAVIGATION.fullmatch(name) or name.startswith(skipping)))
                 new = {_kind(name): name for name in names if _kind(name) not in seen}

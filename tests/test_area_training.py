@@ -55,6 +55,8 @@ def test_fine_tuning_learns_a_new_kind_and_keeps_the_old_ones(tmp_path, capsys):
     assert [(kind.name, kind.counted_from) for kind in kinds] == [
         (each, NEVER) for each in ("spalling", "rust", "leakage", "moss")
     ]
+    before, after = (read_start(each, AreaDescription, tmp_path) for each in ("defects", str(tmp_path / "run/areas")))
+    assert torch.equal(before.tensors["head.weight"], after.tensors["head.weight"])
     capsys.readouterr()
     assert main(["evaluate", "--model", model, *data, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)[model]["set"]["moss_iou"] > 0.7

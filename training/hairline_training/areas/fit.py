@@ -83,6 +83,8 @@ def fit_areas(
     if recipe.crops.size_px % generator.size_multiple:
         raise HairlineError(f"{recipe_name}: crops.size_px must be a multiple of {generator.size_multiple}")
     earlier = _started(generator, start, areas)
+    if start and not areas.teacher:
+        generator.freeze_heads([name not in occurring for name in kinds])
     sets, non_commercial = learnt_from(photos, start.description if start else None)
     description = AreaDescription(
         summary=recipe.description,

@@ -1,6 +1,7 @@
 """The area model: the first three stages of ResNet-18, two of our own for context, and a light decoder."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import torch
@@ -102,3 +103,15 @@ class ResNetUNet(Generator):
             levels[index] = self.merges[index](self.doubling(self.narrowings[index](levels[index + 1])) + levels[index])
         logits = [self.head(levels[0]), *(adapter(levels[0], encoded) for adapter in self.adapters)]
         return torch.cat(logits, dim=1), levels[_HINT_LEVEL]
+
+    def freeze_heads(self, are_frozen: Sequence[bool]) -> None:
+        """Of these kinds, in the order of its answer."""
+        heads = [each for name, each in self.named_modules() if name.endswith("head") and isinstance(each, nn.Conv2d)]
+        rows = torch.split(torch.tensor(are_frozen), [head.out_channels for head in heads])
+        for head, own in zip(heads, rows, strict=True):
+            for weight in head.parameters():
+                weight.register_hook(partial(_without_rows, own.nonzero()[:, 0]))  # type: ignore[no-untyped-call]
+
+
+def _without_rows(rows: Tensor, gradient: Tensor) -> Tensor:
+    return gradient.index_fill(0, rows.to(gradient.device), 0)
