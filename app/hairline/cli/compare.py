@@ -1,9 +1,7 @@
 """`hairline compare`."""
 
 import argparse
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +15,7 @@ from hairline.cli.options import (
     write_result,
 )
 from hairline.cli.reporting import add_report_options, commission_of, job_file_of, wanted_files, write_report
-from hairline.core.errors import HairlineError, cause_of, complain
+from hairline.core.errors import HairlineError, complain, naming
 from hairline.core.typed import MM_PER_PX
 from hairline.detection.model import Model
 from hairline.imaging.decoding import opened
@@ -101,18 +99,10 @@ def _both_inspected(first: Path, second: Path, model: Model, *, is_past_drawn: b
 
 
 def _megapixels(path: Path) -> float:
-    with _naming(path), opened(path) as image:
+    with naming(path), opened(path) as image:
         return image.width * image.height / 1e6
 
 
 def _inspected(path: Path, model: Model) -> Inspection:
-    with _naming(path):
+    with naming(path):
         return inspect(read_photo(path), model)
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (HairlineError, MemoryError) as error:
-        raise HairlineError(f"{path}: {cause_of(error)}") from error

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from hairline.cli.reporting import job_file_of
-from hairline.core.errors import HairlineError, complain
+from hairline.core.errors import HairlineError, complain, naming
 from hairline.grading.schemes import Scheme
 from hairline.inspection.corrections import Note
 from hairline.job.job_file import CrackNote, JobFile
 from hairline.job.photo_table import PhotoTable, read_photo_table
-from hairline.job.reading import PhotoNames, naming
+from hairline.job.reading import PhotoNames
 from hairline.survey.edits import Edits
 from hairline.survey.jobs import Job
 from hairline.survey.settings import SurveySettings, job_details_of, keep_job_details

@@ -1,6 +1,8 @@
 """Errors as users see them."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class HairlineError(Exception):
@@ -28,6 +30,15 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     return f"a fault in Hairline; please report it: {type(error).__name__}: {' '.join(str(error).split())[:200]}"
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """An error then says where it lies."""
+    try:
+        yield
+    except (HairlineError, OSError, MemoryError) as error:
+        raise HairlineError(f"{place}: {cause_of(error)}") from error
 
 
 def complain(message: object) -> None:

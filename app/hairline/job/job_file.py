@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from hairline.core.errors import HairlineError
+from hairline.core.errors import HairlineError, naming
 from hairline.core.typed import MM_PER_UNIT, parse_amount
 from hairline.grading.condition_states import Measure
 from hairline.grading.quantities import ranges_of
@@ -25,7 +25,7 @@ from hairline.job.details import (
     kind_key,
     read_logo,
 )
-from hairline.job.reading import content_of, naming, text_of
+from hairline.job.reading import content_of, text_of
 from hairline.measurement.defects import kind_called
 from hairline.measurement.patterns import Axis
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from hairline.core.errors import HairlineError
+from hairline.core.errors import HairlineError, naming
 from hairline.core.typed import DISTANCE_M, MM_PER_PX
 from hairline.job.details import checked_text
-from hairline.job.reading import PhotoNames, content_of, naming, text_of
+from hairline.job.reading import PhotoNames, content_of, text_of
 from hairline.measurement.scale import GivenScale
 
 # What each column may be called, in small letters and without spaces or marks.

@@ -2,23 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from hairline.core.errors import HairlineError, cause_of
+from hairline.core.errors import HairlineError
 from hairline.core.text import folded
 
 _MOST_BYTES = 20_000_000
-
-
-@contextmanager
-def naming(place: object) -> Iterator[None]:
-    """An error then says where it lies."""
-    try:
-        yield
-    except (HairlineError, OSError) as error:
-        raise HairlineError(f"{place}: {cause_of(error)}") from error
 
 
 def content_of(path: Path) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 
 import flet as ft
 
-from hairline.core.errors import HairlineError
+from hairline.core.errors import HairlineError, naming
 from hairline.core.text import printable
 from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.quantities import ranges_of
@@ -26,7 +26,6 @@ from hairline.job.details import (
     kind_key,
     read_logo,
 )
-from hairline.job.reading import naming
 from hairline.measurement.defects import Kind
 from hairline.presentation.bands import band_looks
 from hairline.presentation.wording import Unit, Units
