@@ -414,9 +414,12 @@ def test_a_photo_that_has_gone_keeps_its_row_and_is_named_until_it_is_dropped(ca
     assert not list(Path("out/west").iterdir())
 
 
-def test_with_the_card_unplugged_every_stored_result_shows(model):
+def test_with_the_card_unplugged_every_stored_result_shows_in_the_order_of_names(model, monkeypatch):
     run("--mm-per-px", "0.1")
     Path("bridge").rename("unplugged")
+    # Photos are inspected side by side, and so are stored in any order.
+    owners = Ledger(Path("out")).owners()
+    monkeypatch.setattr(Ledger, "owners", lambda _: dict(sorted(owners.items(), reverse=True)))
     shown = [each for each in opened(model)[1].values() if isinstance(each, Done)]
     assert [(each.is_missing, each.summary.cracks) for each in shown] == [(True, 0), (True, 1), (True, 1)]
     assert (run("--mm-per-px", "0.1", "--drop-missing"), len(table("cracks.csv"))) == (1, 2)

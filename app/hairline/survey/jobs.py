@@ -94,7 +94,7 @@ def _missing(inputs: Sequence[Path], jobs: Sequence[Job], owners: Owners, ledger
     moves = _moved_folders(present, owners)
     contents = {owners[stem].sha256 for stem in present if stem in owners}
     new, missing = [job.photo for stem, job in present.items() if stem not in owners], []
-    for stem, (path, sha256) in gone.items():
+    for stem, (path, sha256) in sorted(gone.items()):
         if old := next(filter(path.is_relative_to, moves), None):
             path = moves[old] / path.relative_to(old)
             ledger.claim(stem, Owner(path, sha256))
