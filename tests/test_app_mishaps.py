@@ -55,17 +55,19 @@ def test_a_survey_outlasts_reloads_at_any_moment_and_a_tab_closed_on_a_photo(bro
 def test_photos_that_a_reload_kept_from_being_copied_are_named_and_can_be_replaced(app, tmp_path):
     folder, uploads = photos_in(tmp_path / "Bridge", 5), []
 
-    def pass_two(route):
+    def hold_the_third(route):
         uploads.append(route)
-        if len(uploads) <= 2:
+        if len(uploads) != 3:
             route.continue_()
 
-    app.page.route("**/upload/*", pass_two)
+    # It stays, since a page that is loading can hang when a route is taken away.
+    app.page.route("**/upload/*", hold_the_third)
     app.click("Survey")
     app.select_image(folder, "Select Folder")
     app.sees("Copying photo 3 of 5")
+    while len(uploads) < 3:
+        app.page.wait_for_timeout(50)
     app.reload()
-    app.page.unroute_all(behavior="ignoreErrors")
     app.sees("2 cracks in 2 of 2 photos (3 more not inspected)")
     app.click("Report")
     assert "Not inspected: 3 photos" in pages_of(app.download("Save the report").path())[0]

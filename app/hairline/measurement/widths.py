@@ -131,7 +131,7 @@ def _widen_search(grey: Pixels, stations: Stations, points: Points, near: Dips, 
 
 
 def _plainness(stations: Stations, dips: Dips) -> Floats:
-    """1 where a dip is too deep, or viewpoints out too far from the grain, to be the surface's own."""
+    """1 where a dip is too deep, or stands out too far from the grain, to be the surface's own."""
     contrast, grain = (stations.average(each, 20) for each in (dips.own_depth, dips.grain))
     return np.maximum(_ramp(contrast, 0.25, 0.45), _ramp(contrast / np.maximum(grain, 0.015), 9, 15))
 
