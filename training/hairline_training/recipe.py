@@ -163,6 +163,7 @@ class Areas(_Table):
     shadows: Share = 0
     enlarged: Share = 0  # as from a photo that is smaller than `read_px`
     # Shares of the crops that hold no area.
+    roughened: Share = 0
     repainted: Share = 0
     rendered_spalls: Share = 0
     transplanted: dict[str, Share] = {}

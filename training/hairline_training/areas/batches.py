@@ -7,7 +7,7 @@ import numpy as np
 
 from hairline.core.arrays import Floats, Mask, Pixels
 from hairline_training.areas.labels import MarkedPhoto
-from hairline_training.areas.spalls import add_spall, repaint
+from hairline_training.areas.spalls import add_spall, repaint, roughen
 from hairline_training.data.added_cracks import add_gaping_crack
 from hairline_training.data.batches import Batch, Batches, group_by_source
 from hairline_training.data.conditions import add_grit, add_shadow, vary_conditions
@@ -19,6 +19,8 @@ from hairline_training.recipe import Recipe, Source
 STRIDE = 4
 # Few, since colour tells rust.
 _TINTED = 0.06
+# Of a crop that a spall fills beyond this share, nobody could say that it is one.
+_RIMLESS = 0.8
 _COURSE_PX = (20, 170)
 _RIM = np.ones((15, 15), np.uint8)
 
@@ -71,6 +73,8 @@ class AreaBatches(Batches):
             labels *= 1 - share
             labels[kinds.index(kind)] += share
             weights[kinds.index(kind)][cv2.dilate(share, _RIM) > 0] = 1
+        if "spalling" in kinds and labels[kinds.index("spalling")].mean() > _RIMLESS:
+            weights[kinds.index("spalling")] = 0
         if rng.random() < self._areas.shadows:
             pixels = add_shadow(rng, pixels)
         if rng.random() < self._areas.enlarged:
@@ -82,7 +86,9 @@ class AreaBatches(Batches):
     def _with_look_alikes(self, rng: np.random.Generator, pixels: Pixels) -> Pixels:
         """Paint, brick, aggregate and wide cracks, none of which is an area."""
         crops = self._recipe.crops
-        if rng.random() < self._areas.repainted:
+        if rng.random() < self._areas.roughened:
+            pixels = roughen(rng, pixels)
+        elif rng.random() < self._areas.repainted:
             pixels = repaint(rng, pixels)
         elif rng.random() < crops.masonry:
             pixels, _ = lay_masonry(rng, pixels, rng.uniform(*_COURSE_PX), cracked=rng.random() < 0.5)

@@ -117,7 +117,9 @@ def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, areas:
         from hairline_training.areas.pretrained import start_encoder
 
         start_encoder(generator, areas.encoder)
-    if start and not areas.teacher:
+    if areas.trains_decoder:
+        generator.encoder.requires_grad_(False)
+    elif start and not areas.teacher:
         # Deeper layers that learn from a few photos of one site forget the kinds that those do not show.
         for name, weight in generator.named_parameters():
             weight.requires_grad_(name not in start.tensors or "head." in name)

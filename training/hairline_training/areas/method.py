@@ -38,7 +38,9 @@ class OnLabels(Method):
     def __init__(self, fabric: Fabric, recipe: Recipe, generator: ResNetUNet, earlier: ResNetUNet | None) -> None:
         super().__init__(fabric, recipe, generator)
         self._earlier = earlier and earlier.to(fabric.device).requires_grad_(False).eval()
-        known = dict(earlier.named_parameters()) if earlier else {}
+        known = (
+            dict(earlier.named_parameters()) if earlier and not (recipe.areas and recipe.areas.trains_decoder) else {}
+        )
         self._known = [
             (each, known[name]) for name, each in generator.named_parameters() if name in known and each.requires_grad
         ]

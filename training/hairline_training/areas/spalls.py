@@ -19,6 +19,14 @@ def repaint(rng: np.random.Generator, pixels: Pixels) -> Pixels:
     return cv2.merge([cv2.convertScaleAbs(light, alpha=each) for each in colour])
 
 
+def roughen(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """A spall's face from edge to edge, as rough render is. A spall is then told by its rim."""
+    rough = _broken_face(rng, pixels, np.array(cv2.mean(pixels)[:3]) * 1.3, rng.normal(0, 0.7, 2))
+    clouds = sum(mottle(rng, pixels.shape, span) * np.float32(0.07 * rng.random()) for span in (6, 20, 60, 200))
+    share = rng.uniform(0, 1)
+    return darken(cv2.addWeighted(rough, share, pixels, 1 - share, 0), np.float32(clouds))
+
+
 def add_spall(rng: np.random.Generator, pixels: Pixels, rough: Pixels) -> tuple[Pixels, Mask]:
     """Breaks pieces out of the surface. The photo `rough` lends its texture to what lies beneath."""
     outlines = [_outline(rng, len(pixels)) for _ in range(rng.choice([1, 1, 2, 3]))]
