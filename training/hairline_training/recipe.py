@@ -159,6 +159,9 @@ class Areas(_Table):
     teacher: str | None = (
         None  # a vision transformer there; with none, a model that is gone on from keeps what it knows
     )
+    # Without a teacher: whether the decoder of a model that is gone on from learns too, or its heads alone.
+    trains_decoder: bool = False
+    taught: Share = 1  # the share of each batch that the teacher sees
     # Shares of all crops.
     shadows: Share = 0
     enlarged: Share = 0  # as from a photo that is smaller than `read_px`

@@ -123,4 +123,6 @@ def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, areas:
         # Deeper layers that learn from a few photos of one site forget the kinds that those do not show.
         for name, weight in generator.named_parameters():
             weight.requires_grad_(name not in start.tensors or "head." in name)
+    elif start or areas.encoder:
+        generator.encoder.freeze_first_stage()
     return earlier

@@ -15,8 +15,6 @@ from hairline_training.recipe import Recipe
 
 # Each step takes a known kind's weights this share of the way back to where they began, as in Li et al.'s L2-SP.
 _PULL = 0.6
-# Along the side of a mixed crop.
-_PATCHES = 4
 
 
 class _Hinted(nn.Module):
@@ -74,38 +72,25 @@ class Distilled(Method):
         self._features = FrozenFeatures(recipe.areas.teacher).to(fabric.device)
         super().__init__(fabric, recipe, _Hinted(generator, self._features.channels))
         self._teacher = self._add_generator("teacher", TeacherHead(self._features.channels, len(recipe.areas.kinds)))
+        # The teacher costs more a crop than the model itself.
+        self._seen_by_teacher = slice(max(1, round(recipe.areas.taught * recipe.schedule.batch / fabric.world_size)))
 
     def learn(self, learning_rate_factor: float, batch: Sequence[Tensor]) -> dict[str, Tensor]:
         pixels, labels, weights = batch
-        photos, wanted, labelled = as_network_input(pixels), self._recipe.losses, slice(len(labels))
-        photos = torch.cat([photos, _mixed(photos)]).contiguous(memory_format=torch.channels_last)
+        photos, wanted = as_network_input(pixels), self._recipe.losses
         with self._fabric.autocast():
-            features = self._features(photos)
+            features = self._features(photos[self._seen_by_teacher])
         taught = self._teacher.network(features)
-        own = _label_terms(taught[labelled], labels, weights)
+        own = _label_terms(taught, labels[self._seen_by_teacher], weights[self._seen_by_teacher])
         self._descend([self._teacher], losses.total(wanted, own), learning_rate_factor)
         logits, hint = self._generator.network(photos)
-        terms = _label_terms(logits[labelled], labels, weights)
+        terms = _label_terms(logits, labels, weights)
+        logits, hint, weights = (each[self._seen_by_teacher] for each in (logits, hint, weights))
         # Where there is a label, the teacher counts for less.
-        trust = torch.cat([1 - 0.6 * weights, torch.ones_like(weights)])
-        terms["distillation"] = losses.cross_entropy(logits, taught.detach().sigmoid(), trust)
+        terms["distillation"] = losses.cross_entropy(logits, taught.detach().sigmoid(), 1 - 0.6 * weights)
         terms["features"] = 1 - functional.cosine_similarity(hint, features[-1]).mean()
         self._descend([self._generator], losses.total(wanted, terms), learning_rate_factor)
         return terms
-
-
-def _mixed(photos: Tensor) -> Tensor:
-    """Each crop with patches of another showing through, in new colours. Only the teacher can label these.
-
-    From the few spalls alone the model would learn those by heart, and not how the teacher judges what is new.
-    """
-    count, device = len(photos), photos.device
-    patches = torch.randn(count, 1, _PATCHES, _PATCHES, device=device)
-    sharpness = 30 ** torch.rand(count, 1, 1, 1, device=device)
-    share = (sharpness * functional.interpolate(patches, photos.shape[2:], mode="bicubic")).sigmoid()
-    mixed = photos.flip(3).lerp(photos.roll(1, 0).transpose(2, 3), share)
-    gains = (0.08 * torch.randn(count, 3, 1, 1, device=device) + 0.2 * torch.randn_like(sharpness)).exp()
-    return ((mixed + 1) * gains - 1).clamp(-1, 1)
 
 
 def _label_terms(logits: Tensor, labels: Tensor, weights: Tensor) -> dict[str, Tensor]:

@@ -39,6 +39,11 @@ class _ResNet(nn.Module):
             for narrow, wide in pairwise((_RESNET_CHANNELS[0], *_RESNET_CHANNELS))
         )
 
+    def freeze_first_stage(self) -> None:
+        """Edges and colours are the same in any photo, and this stage is the slowest to train."""
+        for layer in (self.conv1, self.bn1, self.layer1):
+            layer.requires_grad_(False)
+
     def forward(self, photos: Tensor) -> list[Tensor]:
         levels = [self.layer1(functional.max_pool2d(functional.relu(self.bn1(self.conv1(photos))), 3, 2, 1))]
         for layer in (self.layer2, self.layer3):
