@@ -46,14 +46,17 @@ def _cross_marks(branches: Branches, widths_px: Floats) -> set[int]:
     """The numbers of the branches that are a pen's tick or a scratch. A real branch is no wider than its trunk."""
     widths = np.array([median(widths_px[rows]) for _, rows in branches])
     is_slender = np.array([len(rows) for _, rows in branches]) * SPACING_PX >= _STUB_SLENDERNESS * widths
-    ends = np.array([line.points[[0, -1]] for line, _ in branches])
+    # In order from the left, so that a mesh of many branches is not searched whole for each.
+    ends = np.array([line.points[[0, -1]] for line, _ in branches])[is_slender].reshape(-1, 2)
+    order = ends[:, 0].argsort()
+    ends, lefts, trunk_widths = ends[order], ends[order, 0], widths[is_slender].repeat(2)[order]
     marks = set()
     for number, (line, _) in enumerate(branches):
         if not is_slender[number] and sum(line.free_ends) == 1:
             # Where two lines cross, the skeleton has two junctions, a few widths apart.
-            root = ends[number, line.free_ends.index(False)]
-            is_near = (np.linalg.norm(ends - root, axis=2) < _CROSSING_WIDTHS * widths[number]).any(axis=1)
-            trunks = widths[is_near & is_slender]
+            root, reach_px = line.points[-line.free_ends.index(False)], _CROSSING_WIDTHS * widths[number]
+            near = slice(*lefts.searchsorted([root[0] - reach_px, root[0] + reach_px]))
+            trunks = trunk_widths[near][np.linalg.norm(ends[near] - root, axis=1) < reach_px]
             if len(trunks) and widths[number] > _BULGE_FACTOR * trunks.max() + _BULGE_PX:
                 marks.add(number)
     return marks
