@@ -21,6 +21,7 @@ from hairline.library.results import stored_inspection
 from hairline.library.trends import events, trends
 from hairline.library.wording import trend_words, visit_words
 from hairline.presentation.exports.records import inspection_json
+from hairline.presentation.wording import crack_name
 from hairline_training.data.scenes import even_stroke, parted, with_card
 from tests.visits import LOWER, UPPER, file_of, keep, part, surface, viewpoint, visit
 from tests.walls import pages_of, save
@@ -87,6 +88,8 @@ def test_a_join_counts_only_the_gap_and_pieces_count_nothing(library):
     first, joined, broken = visits = history(library)
     assert events(joined, first) == ["Crack A now runs into B."]
     assert events(broken, joined) == ["Crack A was found in 2 pieces."]
+    names = [[crack_name(crack.id, each.letters) for crack in each.result.cracks] for each in visits]
+    assert list(map(sorted, names)) == [["A", "B"], ["A"], ["A1", "A2"]]
     (trend,) = trends(visits)
     assert np.diff(trend.length.sizes) == pytest.approx([UPPER.length_px - left.length_px - right.length_px, 0], abs=15)
 

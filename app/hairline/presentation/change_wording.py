@@ -7,7 +7,7 @@ from hairline.change.comparison import GROWTH, Amount, AreaChange, Comparison, C
 from hairline.change.pair import Pair
 from hairline.core.text import counted
 from hairline.measurement.defects import CRACK, kind_called
-from hairline.presentation.wording import Unit, Units
+from hairline.presentation.wording import Unit, Units, crack_name
 
 _TOLD = 3
 _NOTABLE_C = 5
@@ -69,7 +69,7 @@ def _of_cracks(comparison: Comparison, unit: Unit, names: Mapping[int, str] | No
 
 
 def crack_title(crack_id: int | None, names: Mapping[int, str] | None) -> str:
-    return f"Crack {(names or {}).get(crack_id, crack_id)}" if crack_id else "A crack missing from the current mask"
+    return f"Crack {crack_name(crack_id, names)}" if crack_id else "A crack missing from the current mask"
 
 
 def smallest_change(comparison: Comparison, unit: Unit) -> str | None:
@@ -140,7 +140,7 @@ def change_title(pair: Pair, crack: CrackChange) -> str:
         return crack_title(crack.id, pair.letters)
     if not crack.past_ids:
         return "Not in the mask"
-    return f"Past crack {pair.captions[0].letters.get(crack.past_ids[0], crack.past_ids[0])}"
+    return f"Past crack {crack_name(crack.past_ids[0], pair.captions[0].letters)}"
 
 
 def _growth(crack: CrackChange, unit: Unit) -> str:

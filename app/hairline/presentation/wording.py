@@ -1,7 +1,7 @@
 """Figures and findings in plain words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -209,3 +209,11 @@ def _status(graded: list[Finding], scheme: Scheme, units: Units) -> str:
         return grade_words(worst).lower()
     status = "borderline at" if worst.grade.borderline else "over" if worst.grade.rank else "within"
     return f"{status} the {units.limit(scheme.limits[0])} limit"
+
+
+def crack_name(number: int, letters: Mapping[int, str] | None) -> str:
+    """Its letter where it has one. The parts of one crack are A1, A2 and so on."""
+    if not letters or number not in letters:
+        return str(number)
+    parts = sorted(each for each, letter in letters.items() if letter == letters[number])
+    return f"{letters[number]}{parts.index(number) + 1}" if len(parts) > 1 else letters[number]

@@ -10,7 +10,7 @@ from hairline.imaging.photo import Photo
 from hairline.imaging.resampling import Pyramid
 from hairline.job.details import JobDetails, PhotoDetails
 from hairline.presentation.drawing.view import Backdrop
-from hairline.presentation.wording import Unit
+from hairline.presentation.wording import Unit, crack_name
 from hairline.report.content import ALARM, CAUTION, INK, Block, Colour
 from hairline.survey.summary import Summary
 
@@ -48,7 +48,7 @@ class Subject:
         return cls(title, Summary.of(findings), is_checked, lambda: (findings, lambda: pyramid), lambda: pyramid)
 
     def name_of(self, crack_id: int) -> str:
-        return self.letters.get(crack_id, str(crack_id))
+        return crack_name(crack_id, self.letters)
 
 
 def colour_of(priority: Priority) -> Colour:

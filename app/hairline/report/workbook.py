@@ -239,7 +239,7 @@ class _Writer:
             size, pattern, number = finding.size, findings.patterns[finding.crack.id], finding.crack.id
             yield [
                 *self._of_place(place),
-                place.letters.get(number, number),
+                place.name_of(number) if place.letters else number,
                 pattern.name(axis),
                 pattern.spacing and pattern.spacing / step_mm,
                 pattern.mesh_area / step_mm**2 or None,

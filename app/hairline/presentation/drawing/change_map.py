@@ -15,7 +15,7 @@ from hairline.presentation.change_wording import crack_title
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import BACKDROP, View
-from hairline.presentation.wording import Unit, Units
+from hairline.presentation.wording import Unit, Units, crack_name
 
 # From Okabe and Ito's set, which holds without colour vision. Growth is also drawn thicker, and labelled.
 _COLOURS: dict[str, marks.Colour] = {
@@ -80,7 +80,7 @@ class ChangeMap:
             labels.ring(points[len(points) // 2], f"{crack_title(change.id, self._names)}: {change.kind}")
         for change in pair.changes:
             if change.id and change.lines and change not in grown:
-                labels.along(change.lines, self._names.get(change.id, str(change.id)))
+                labels.along(change.lines, crack_name(change.id, self._names))
         return picture
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:

@@ -15,7 +15,7 @@ from hairline.presentation.bands import band_looks
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import Backdrop, View
-from hairline.presentation.wording import Units
+from hairline.presentation.wording import Units, crack_name
 
 _NAMED_AREAS = 20
 _THICKNESSES = 16
@@ -98,7 +98,7 @@ class Painter:
         for area in findings.result.areas[:_NAMED_AREAS]:
             labels.along([area.outlines[0][:, 0]], f"{area.kind.noun.capitalize()} {area.id}{'?' * area.is_suspected}")
         for crack in findings.result.cracks + findings.result.suspected:
-            name = (letters or {}).get(crack.id, str(crack.id)) + "?" * crack.is_suspected
+            name = crack_name(crack.id, letters) + "?" * crack.is_suspected
             labels.along([branch.points for branch in crack.branches], name)
 
     def add_scale_bar(self, picture: Pixels, view: View) -> None:
