@@ -10,6 +10,7 @@ import cv2
 import ezdxf
 import numpy as np
 import pytest
+from distributed import LocalCluster
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -121,6 +122,15 @@ def test_inspect_counts_each_crack_once_too_unless_it_is_told_not_to(first_run, 
 
     assert rows() == 2
     assert rows("--each-photo") >= 5
+
+
+@pytest.mark.slow
+def test_a_cluster_makes_the_same_map(first_run, tmp_path):
+    folder, _, surfaces = first_run
+    quiet = {"dashboard_address": None, "host": "127.0.0.1", "silence_logs": 50}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **quiet) as cluster:
+        options = "--mm-per-px", "0.1", "--scheduler", cluster.scheduler_address
+        assert surfaces_in(tmp_path, folder / "photos", *options) == surfaces
 
 
 def test_a_run_goes_on_from_what_the_last_had_matched_and_from_a_damaged_record(first_run, tmp_path, monkeypatch):

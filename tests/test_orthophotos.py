@@ -1,5 +1,6 @@
 """A georeferenced raster, read window by window."""
 
+import csv
 import json
 
 import numpy as np
@@ -55,6 +56,8 @@ def test_cracks_are_whole_across_windows_to_scale_and_in_their_place_on_the_eart
     )
     assert np.median(np.linalg.norm(points[:, None] - LONG.points, axis=2).min(axis=1)) < 0.6
     assert long["properties"]["max_width_mm"] == pytest.approx(8, abs=1)
+    (row,) = csv.DictReader((tmp_path / "out/photos.csv").read_text("utf-8-sig").splitlines())
+    assert (row["photo"], row["cracks"], float(row["max_width_mm"])) == ("site.tif", "2", pytest.approx(8, abs=1))
 
 
 def test_one_that_is_stored_south_up_is_drawn_north_up(tmp_path):

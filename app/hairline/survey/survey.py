@@ -182,8 +182,12 @@ class Survey:
 
     def inspection(self, done: Done) -> Inspection:
         """On the photo's own pixels, ready to be corrected. No model runs."""
-        photo, stored = read_photo(done.job.photo, self.file(done)), self.stored(done)
-        return self._as_surveyed(stored.inspection(photo), done.job, self._entry(done))
+        return self.with_file(done)[0]
+
+    def with_file(self, done: Done) -> tuple[Inspection, bytes]:
+        content = self.file(done)
+        inspection = self.stored(done).inspection(read_photo(done.job.photo, content))
+        return self._as_surveyed(inspection, done.job, self._entry(done)), content
 
     def file(self, done: Done) -> bytes:
         """The very one that was inspected."""

@@ -15,6 +15,7 @@ from hairline.presentation.exports.names import DRAWING_SUFFIX
 from hairline.presentation.exports.records import figure
 from hairline.presentation.exports.table import area_rows, areas_csv, as_csv, cracks_csv, surface_rows
 from hairline.presentation.wording import Unit
+from hairline.survey.summary import Summary
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import MISSING, Done, Failed, Survey
 
@@ -75,6 +76,7 @@ def _photos_csv(surfaces: SurveyMap, failed: Sequence[Failed], unit: Unit) -> by
     names = {photo.job: each.sheet.name for each in surfaces.joined for photo in each.photos}
     done = sorted(surfaces.done, key=lambda each: (each.summary.order, each.job.stem))
     photos = [_values(each) | {"surface": names.get(each.job)} for each in done]
+    photos += [_figures(each.name, Summary.of(each.findings)) | {"surface": each.name} for each in surfaces.orthophotos]
     photos += [{"photo": each.job.title, "standing": "Not inspected", "fault": each.cause} for each in failed]
     cells = ([photo.get(column) for column in _COLUMNS] for photo in photos)
     return as_csv(
@@ -97,11 +99,15 @@ def _photos_geojson(done: Sequence[Done]) -> bytes:
 
 
 def _values(done: Done) -> dict[str, Any]:
-    summary = done.summary
+    fault = MISSING if done.is_missing else None
+    return _figures(done.job.title, done.summary) | {"checked": done.is_checked, "fault": fault}
+
+
+def _figures(title: str, summary: Summary) -> dict[str, Any]:
     latitude, longitude = (round(each, 8) for each in summary.place) if summary.place else (None, None)
     sizes = {"length": figure(summary.length), "max_width": figure(summary.widest, 4)}
     return {
-        "photo": storable(done.job.title),
+        "photo": storable(title),
         "standing": summary.status,
         "borderline": bool(summary.grade and summary.grade.borderline),
         "cracks": summary.cracks,
@@ -111,12 +117,11 @@ def _values(done: Done) -> dict[str, Any]:
         "width_in_doubt": summary.is_in_doubt,
         "scale_source": summary.scale_source,
         "mm_per_px": figure(summary.mm_per_px, 6),
-        "checked": done.is_checked,
+        "checked": False,
         "corrected": summary.is_corrected,
         "taken_at": summary.taken_at,
         "latitude_deg": latitude,
         "longitude_deg": longitude,
-        "fault": MISSING if done.is_missing else None,
         "suspected": summary.suspected,
         "suspected_max_width_mm": figure(summary.widest_suspected, 4) if summary.mm_per_px else None,
         "suspected_max_width_px": None if summary.mm_per_px else figure(summary.widest_suspected, 4),

@@ -82,6 +82,7 @@ class Toolbar:
             button.visible = not cramped
         for kind, _, icon in _TOOLS:
             self._chips[kind].leading = None if cramped else ft.Icon(icon)
+            self._chips[kind].label_padding = ft.Padding.symmetric(horizontal=3) if cramped else None
 
     def use(self, tool: Tool) -> None:
         self._viewer.tool = tool

@@ -7,7 +7,6 @@ from functools import partial
 
 import flet as ft
 
-from hairline.imaging.photo import read_original
 from hairline.inspection.pipeline import Inspection
 from hairline.survey.jobs import Job
 from hairline.survey.survey import Done
@@ -31,9 +30,7 @@ class _Round:
 
 
 def _read(survey: OpenSurvey, done: Done) -> asyncio.Task[tuple[Inspection, bytes]]:
-    return asyncio.create_task(
-        asyncio.to_thread(lambda: (survey.survey.inspection(done), read_original(done.job.photo)))
-    )
+    return asyncio.create_task(asyncio.to_thread(survey.survey.with_file, done))
 
 
 def _read_ahead(survey: OpenSurvey, order: list[Job], job: Job) -> _Ahead | None:
