@@ -26,16 +26,18 @@ BUSY = re.compile("Working…|Looking for|Comparing the|Checking the")
 CHANGING = re.compile(r"Delete|Restore|Swap them|Take out|Accept|Reject|Mark as|Move$|Save and|Detect anew")
 # These bring up more controls on their own screen, where others bring up a dialog, a menu or another screen.
 UNFOLDING = ("Correct", "Choose all", "Tap matching", "Take Photo")
-# Many screens lead to the same form, which is gone through once.
-SHARED_FORMS = ("Job details",)
+# Many screens lead to the forms of the job and the report. These parts of them are pressed once.
+SHARED = ("The job", "Your firm", "Your conclusions", "Repairs and rates", "Elements", "Excel", "Word", "PDF")
+# A list builds only what is in sight.
+BELOW_THE_FOLD = ("Draw a gauge",)
 _TRIES = 3
 
 
 class Crawl:
     def __init__(self, app, folder):
         self.app, self.pressed, self.names = app, set(), []
-        self._forms_seen = set()
         self._folder, self._copy = folder, shutil.copytree(folder, folder.with_name("as-it-was"))
+        self.settle()
 
     def settle(self):
         """Waits until the controls' names have stopped changing."""
@@ -50,9 +52,12 @@ class Crawl:
     def has(self, start):
         return any(name.startswith(start) for name in self.names)
 
-    def wait_for(self, start):
-        for _ in range(15):
+    def wait_for(self, start, tries=40):
+        for attempt in range(tries):
             if not self.has(start):
+                if attempt % 4 == 1 and start in BELOW_THE_FOLD:
+                    self.app.page.mouse.move(200, 500)
+                    self.app.page.mouse.wheel(0, 300)
                 self.settle()
 
     def press(self, start):
@@ -67,13 +72,19 @@ class Crawl:
     def explore(self, *way, ready="", skipping=()):
         """All that can be reached from the screen to which these names lead, short of the other screens."""
         waiting, seen, retried, here = [()], set(), set(), None
+        skipping += tuple(name for name in self.pressed if name.startswith(SHARED))
         while waiting:
             path = waiting.pop()
             if path[:-1] != here:
                 self.go(*way, ready=ready, then=path[:-1])
+            # A press is lost if its control is made anew just then.
+            for _ in range(_TRIES):
+                if not (path or self.has(ready)):
+                    self.go(*way, ready=ready)
+            assert path or self.has(ready), (way, self.names)
             before = self.names
             for name in path[-1:]:
-                self.wait_for(name)
+                self.wait_for(name, 5)
                 self.pressed |= {name} if self.press(name) else set()
                 # On a busy machine the controls that it brings up come late.
                 for _ in range(15 * name.startswith(UNFOLDING)):
@@ -86,9 +97,6 @@ class Crawl:
                 here = None
                 continue
             here = path[:-1] if self.names == before else path
-            if path and path[-1] in self._forms_seen:
-                continue
-            self._forms_seen |= set(path[-1:]).intersection(SHARED_FORMS)
             if not path or not self.has(SCREENS[0]) or path[-1].startswith(UNFOLDING):
                 names = (name for name in self.names if not (NAVIGATION.fullmatch(name) or name.startswith(skipping)))
                 new = {_kind(name): name for name in names if _kind(name) not in seen}
@@ -99,7 +107,6 @@ class Crawl:
                 here = None
 
     def go(self, screen, *way, ready="", then=()):
-        self.settle()
         while not self.has(SCREENS[0]):
             if not (self.press("Cancel") or self.press("OK")):
                 self.app.page.keyboard.press("Escape")
@@ -111,10 +118,10 @@ class Crawl:
         for name in way:
             self.wait_for(name)
             self.press(name)
-        for name in (ready, *then):
-            self.wait_for(name)
-            if name in then:
-                self.press(name)
+        self.wait_for(ready)
+        for name in then:
+            self.wait_for(name, 10)
+            self.press(name)
 
     def select_image(self, photo):
         """A dialog that the crawl opened and never answered may still be in the way."""
@@ -123,6 +130,7 @@ class Crawl:
             with suppress(PlaywrightTimeoutError):
                 return self.app.select_image(photo)
         self.app.reload()
+        self.settle()
         self.go("Inspect")
         return self.app.select_image(photo)
 

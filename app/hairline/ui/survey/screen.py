@@ -58,8 +58,9 @@ class SurveyScreen:
         if self._board is None:
             folder = None if transfer.is_mobile else partial(self._take, transfer.choose_folder)
             surveys = self._outside | await asyncio.to_thread(folders.surveys)
-            self.control.content = start_page(surveys, folder, partial(self._take, self._choose_photos), self.open)
-            self._context.page.update()
+            if self._board is None:  # unless one was opened meanwhile
+                self.control.content = start_page(surveys, folder, partial(self._take, self._choose_photos), self.open)
+                self._context.page.update()
             return
         board, now = self._board, self._board.now
         with errors_shown(self._context.page, "The model cannot be used"):
