@@ -272,6 +272,16 @@ def test_labels_lie_on_no_other_and_threads_do_not_garble_them(monkeypatch):
     assert np.unique(picture).tolist() == [60, 240]
 
 
+def test_a_label_keeps_off_the_crack_that_runs_beside_its_own(monkeypatch):
+    view, picture, corners = View.whole(400, 300), np.zeros((300, 400, 3), np.uint8), {}
+    monkeypatch.setattr(marks, "label", lambda _, __, corner, words: corners.update({words: corner}))
+    lines = {name: np.linspace((100, y), (300, y), 100) for name, y in (("upper", 140), ("lower", 152))}
+    labels = Labels(picture, view, [np.zeros((2, 2))], list(lines.values()))
+    for name, line in lines.items():
+        labels.along([line], name)
+    assert corners["upper"][1] < 140 < 152 < corners["lower"][1]
+
+
 def test_an_engineer_types_the_job_once_and_saves_a_word_file(browser, tmp_path):
     survey()
     with served(tmp_path, "app", "--web", "--survey", "out") as url:

@@ -23,7 +23,9 @@ from hairline.inspection.corrections import Stroke, answer_on
 from hairline.mapping.layout import layout_of
 from hairline.mapping.overlaps import find_links
 from hairline.mapping.plane import plane_of
+from hairline.measurement.defects import OFF_SURFACE
 from hairline.measurement.scale import GivenScale, Scale
+from hairline.presentation.wording import crack_name
 from hairline.registration.links import Link, _flatness
 from hairline.survey import arranging
 from hairline.survey.cluster import Workers
@@ -33,6 +35,7 @@ from hairline.survey.ledger import Ledger
 from hairline.survey.map_cache import MAP_CACHE
 from hairline.survey.map_edits import MapEdits
 from hairline.survey.mapping import Mapper
+from hairline.survey.review import answered, open_questions, repeated_questions
 from hairline.survey.survey import Survey
 from hairline.survey.tapping import taps_on, ties_between
 from hairline_training.data.masonry import lay_masonry
@@ -235,6 +238,21 @@ def test_what_is_removed_or_traced_in_one_photo_reaches_the_map(site):
     assert len(sources) > 1
     assert [round(each.px.length / 100) for each in after.sheet.findings.cracks[1:]] == [2]
     assert after.sheet.findings.cracks[1].crack.is_confirmed
+
+
+def test_a_review_asks_once_about_a_crack_that_many_photos_show(site):
+    surfaces = site.map()
+    first, *_ = asked = open_questions(surfaces.done, repeated_questions(surfaces))
+    assert len(asked) <= 2 < len(open_questions(surfaces.done))
+    inspection = site.survey.inspection(first.done)
+    accepted = answered(inspection, first.finding_in(site.survey.findings(first.done)), is_real=True)
+    site.survey.edit(first.done, lambda _: Edits(accepted.corrections))
+    surfaces = site.map()
+    assert len(open_questions(surfaces.done, repeated_questions(surfaces))) == len(asked) - 1
+
+
+def test_a_photo_keeps_the_maps_number_for_each_piece_of_a_crack():
+    assert [crack_name(each, {1: "3", 2: "3", 4: OFF_SURFACE, 5: OFF_SURFACE}) for each in (2, 5)] == ["3", OFF_SURFACE]
 
 
 def grid_of_links(rng, columns, rows, noise_px=0.3):

@@ -1,6 +1,7 @@
 """A surface in the library, and what has changed on it by the next survey."""
 
 import json
+import re
 import shutil
 import sqlite3
 
@@ -67,6 +68,25 @@ def test_new_longer_and_moved_cracks_are_each_found_once(surveyed):
     assert longer["length_change_px"] == pytest.approx(0.4 * SHORT.length_px, abs=longer["length_uncertainty_px"])
     assert new["length_change_px"] == pytest.approx(NEW.length_px, abs=new["length_uncertainty_px"])
     assert (surveyed / "2022-out/surface-1.changes.jpg").stat().st_size > 10_000
+
+
+def report_on(library, path):
+    assert main(["library", "report", "Mill bridge", "--out", str(path), "--library", str(library.folder)]) == 0
+    return [" ".join(page.split()) for page in pages_of(path)]
+
+
+def test_the_structures_report_says_since_when_each_crack_has_grown_and_by_how_much(library, tmp_path):
+    first, *rest = report_on(library, tmp_path / "report.pdf")
+    assert "2021-06-01 to 2022-06-01" in first
+    assert "North face, since 2021-06-01: Active." in first
+    assert "North face: what has changed since 2021-06-01." in " ".join(rest)
+    assert re.search(r"Crack 2 Longer Length \+\d+ mm ± [\d.]+ mm", " ".join(rest))
+
+
+def test_a_last_survey_with_no_scale_gives_the_report_no_limit_in_pixels(library, surveyed, tmp_path):
+    options = "--surface", "Mill bridge/North face", "--date", "2023-06-01", "--library", library.folder
+    surfaces_in(tmp_path / "out", sorted((surveyed / "2022").iterdir())[0], *options)
+    assert "Graded by Eurocode 2" in report_on(library, tmp_path / "report.pdf")[0]
 
 
 def test_surfaces_travel_in_an_export_once(library, tmp_path):

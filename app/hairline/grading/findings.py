@@ -36,6 +36,15 @@ class Finding:
     def is_suspected(self) -> bool:
         return self.crack.is_suspected
 
+    @property
+    def is_unresolved(self) -> bool:
+        """The photo tells only the most that its width can be."""
+        return self.crack.doubt == "too fine" or self.size.uncertainty >= self.size.max_width
+
+    @property
+    def stated_width(self) -> float:
+        return self.size.max_width + self.size.uncertainty * self.is_unresolved
+
 
 @dataclass(frozen=True, eq=False)
 class AreaFinding:
@@ -91,6 +100,12 @@ class Findings:
     @property
     def widest_suspected(self) -> Finding | None:
         return max(self.suspected, key=_known_width, default=None)
+
+    @property
+    def suspected_up_to(self) -> float:
+        """No suspected crack that has a width is listed with a greater one."""
+        widths = ((each.crack.doubt != "too short", each.stated_width) for each in self.suspected)
+        return max(widths, default=(False, 0.0))[1]
 
     @property
     def area_m2(self) -> float | None:
@@ -159,10 +174,9 @@ def findings_of(result: Result, scheme: Scheme, earlier: Findings | None = None)
             replace(crack, doubt="too far") if is_too_far else crack,
             scheme.grade(size.max_width, size.uncertainty),
         )
-        is_unresolved = crack.doubt == "too fine" or size.uncertainty >= size.max_width
-        return Finding(
-            crack, px, mm, NOT_GRADED if crack.doubt in UNMEASURED or (is_unresolved and grade.borderline) else grade
-        )
+        finding = Finding(crack, px, mm, grade)
+        is_ungraded = crack.doubt in UNMEASURED or (finding.is_unresolved and grade.borderline)
+        return replace(finding, grade=NOT_GRADED) if is_ungraded else finding
 
     suspected = tuple(replace(finding_of(crack), grade=SUSPECTED) for crack in result.suspected)
     return Findings(result, scheme, tuple(map(finding_of, result.cracks)), suspected)

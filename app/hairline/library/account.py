@@ -11,7 +11,7 @@ from hairline.inspection.serialiser import unpacked
 from hairline.library import lists
 from hairline.library.chain import aligned_groups, linked_visits, pixel_sizes, places_last_seen
 from hairline.library.entries import Visit
-from hairline.library.surface_rows import latest_surfaces
+from hairline.library.surface_rows import surfaces_of
 from hairline.library.trends import Trend, trends
 from hairline.measurement.defects import Crack
 from hairline.measurement.scale import Scale, typed_scale
@@ -84,7 +84,7 @@ def _as_wide_as_now(trend: Trend, pixel_size: float) -> list[Crack]:
 
 
 def scheme_of_structure(store: Store, structure_id: int) -> Scheme | None:
-    """That of its most urgent spot, or else of a surface. Its bands are those of the structure's report."""
+    """That of its most urgent spot, or else of a surface with a scale. Its bands are those of the report."""
     schemes = [spot.scheme for spot in lists.spots(store, structure_id=structure_id, count=-1) if spot.scheme]
-    planes = (store.live("surfaces", each.id)["plane"] for each in latest_surfaces(store, structure_id))
-    return next(chain(schemes, (scheme_from(unpacked(each)["scheme"]) for each in planes)), None)
+    planes = (unpacked(store.live("surfaces", each.id)["plane"]) for each in surfaces_of(store, structure_id))
+    return next(chain(schemes, (scheme_from(each["scheme"]) for each in planes if each["scale"])), None)

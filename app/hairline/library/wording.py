@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from hairline.core.text import counted
-from hairline.grading.findings import Finding
 from hairline.grading.schemes import NOT_GRADED
 from hairline.library.entries import Spot, Visit, past_of
 from hairline.library.gauges import GaugeHistory
@@ -130,9 +129,9 @@ def remark_words(visit: Visit, unit: Unit) -> str:
     remarks, findings, units = visit.remarks, visit.findings, Units(unit)
     found = None
     if widest := findings.widest:
-        found = f"{CRACK.counted(len(findings.cracks))}, widest {_width_words(widest, visit, units)}"
+        found = f"{CRACK.counted(len(findings.cracks))}, widest {_width_words(widest.size.max_width, visit, units)}"
         found += " (in doubt)" if widest.grade == NOT_GRADED else ""
-    up_to = _width_words(findings.widest_suspected, visit, units) if findings.widest_suspected else ""
+    up_to = _width_words(findings.suspected_up_to, visit, units)
     parts = [with_suspected(found, len(findings.suspected), up_to)]
     parts += filter(None, [area_answer(findings, Units.of(findings, unit))])
     if remarks.gauge_mm:
@@ -144,9 +143,10 @@ def remark_words(visit: Visit, unit: Unit) -> str:
     return "  ·  ".join([*parts, *remarks.tags, "checked" if remarks.is_checked else "not checked"])
 
 
-def _width_words(finding: Finding, visit: Visit, units: Units) -> str:
-    if finding.mm:
-        return units.width(finding.mm.max_width)
+def _width_words(width: float, visit: Visit, units: Units) -> str:
+    """In millimetres if the visit has a scale of its own, else in pixels."""
+    if visit.result.scale:
+        return units.width(width)
     if shared := visit.borrowed_scale:
-        return f"{units.width(finding.px.max_width * shared.mm_per_px)} by another visit's scale"
-    return Units("px").width(finding.px.max_width)
+        return f"{units.width(width * shared.mm_per_px)} by another visit's scale"
+    return Units("px").width(width)

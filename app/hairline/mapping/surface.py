@@ -15,6 +15,7 @@ from hairline.inspection.result import Result
 from hairline.mapping.areas import joined_areas
 from hairline.mapping.joining import Joined, joined_cracks
 from hairline.mapping.placed import Placed, Ranking
+from hairline.measurement.defects import OFF_SURFACE
 from hairline.measurement.scale import Scale
 
 
@@ -42,11 +43,9 @@ class Surface:
         return Scale("surface", scale.to_surface @ photo.to_surface, uncertainty, origin, per_px)
 
     def numbers_for(self, index: int) -> dict[int, str]:
-        """By the number of each crack in one of its photos, that on the surface; a dash where it is not on it."""
+        """By the number of each crack in one of its photos, that on the surface; `OFF_SURFACE` where it has none."""
         result = self.photos[index].result
-        return {
-            each.id: self._numbers.get((index, each.id), "\N{EN DASH}") for each in result.cracks + result.suspected
-        }
+        return {each.id: self._numbers.get((index, each.id), OFF_SURFACE) for each in result.cracks + result.suspected}
 
     @cached_property
     def lines(self) -> Lines:

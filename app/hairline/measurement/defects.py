@@ -17,6 +17,8 @@ Doubt = Literal["light", "faint", "blurred", "too short", "too fine", "too far"]
 # To be the maximum, a width must hold for this many pixels and this many times itself. A pore does not.
 SUSTAINED_PX = 20
 _SUSTAINED_WIDTHS = 2.5
+# In place of its number on a surface, for a photo's crack that the surface does not have.
+OFF_SURFACE = "\N{EN DASH}"
 
 
 @dataclass(frozen=True)

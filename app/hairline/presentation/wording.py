@@ -139,10 +139,9 @@ def extent_words(finding: AreaFinding, units: Units) -> str:
 
 def widest_words(finding: Finding, units: Units) -> str:
     """Such as "0.42 ± 0.05 mm". Of a width that the photo does not resolve, only the most that it can be."""
-    size = finding.size
-    if finding.crack.doubt == "too fine" or size.uncertainty >= size.max_width:
-        return f"under {units.width(size.max_width + size.uncertainty)}"
-    return units.width(size.max_width, size.uncertainty)
+    if finding.is_unresolved:
+        return f"under {units.width(finding.stated_width)}"
+    return units.width(finding.size.max_width, finding.size.uncertainty)
 
 
 def pattern_words(pattern: Pattern, units: Units) -> str:
@@ -171,8 +170,7 @@ def scale_words(scale: Scale, units: Units) -> str:
 
 def answer(findings: Findings, units: Units) -> str:
     """Such as "3 cracks, 1.24 m in all, widest 0.42 mm: over the 0.30 mm limit. 2 more to check, up to 1.40 mm"."""
-    widest = findings.widest_suspected
-    up_to = units.width(widest.size.max_width if widest else 0)
+    up_to = units.width(findings.suspected_up_to)
     return with_suspected(_counted_words(findings, units), len(findings.suspected), up_to)
 
 
@@ -212,8 +210,12 @@ def _status(graded: list[Finding], scheme: Scheme, units: Units) -> str:
 
 
 def crack_name(number: int, letters: Mapping[int, str] | None) -> str:
-    """Its letter where it has one. The parts of one crack are A1, A2 and so on."""
+    """Its letter at its spot, or its number on its surface. The parts of crack A are A1, A2 and so on."""
     if not letters or number not in letters:
         return str(number)
     parts = sorted(each for each, letter in letters.items() if letter == letters[number])
-    return f"{letters[number]}{parts.index(number) + 1}" if len(parts) > 1 else letters[number]
+    return (
+        f"{letters[number]}{parts.index(number) + 1}"
+        if len(parts) > 1 and letters[number].isalpha()
+        else letters[number]
+    )

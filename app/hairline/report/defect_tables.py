@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hairline.core.text import counted
 from hairline.grading.findings import Finding, Findings, severity, widest_first
-from hairline.measurement.defects import CRACK
+from hairline.measurement.defects import CRACK, OFF_SURFACE
 from hairline.presentation.bands import band_looks
 from hairline.presentation.wording import Units, defect_name, doubt_words, extent_words, grade_words, widest_words
 from hairline.report.content import CELL, INK, NOTE, QUIET, SMALL, SMALL_CELL, Block, Column, Paragraph, Row, Table
@@ -48,6 +48,8 @@ def defect_tables(
         name = subject.name_of(finding.crack.id) + stars.get(doubt_words(finding) or "", "")
         course = pattern.name(axis) if pattern else ""
         grade = "Suspected: not counted" if finding.is_suspected else grade_words(finding) if finding.mm else "No scale"
+        is_off_map = subject.name_of(finding.crack.id) == OFF_SURFACE
+        grade = "Not on the map: not counted" if is_off_map else grade
         if is_narrow:
             cells = [name, course, units.length(size.length), widest_words(finding, units), grade]
         else:
@@ -62,7 +64,10 @@ def defect_tables(
                 widest_words(finding, units),
                 grade,
             ]
-        return Row(cells, QUIET if finding.is_suspected else colour_of(finding.grade.priority) if finding.mm else INK)
+        return Row(
+            cells,
+            QUIET if finding.is_suspected or is_off_map else colour_of(finding.grade.priority) if finding.mm else INK,
+        )
 
     yield Table(_NARROW_COLUMNS if is_narrow else _WIDE_COLUMNS, list(map(crack_row, listed)), style)
     area_rows = [
@@ -77,7 +82,9 @@ def defect_tables(
         if crack.note:
             yield Paragraph(f"Crack {subject.name_of(crack.id)}: {crack.note}", SMALL)
     yield from (Paragraph(f"{defect_name(area)}: {area.note}", SMALL) for area in findings.result.areas if area.note)
-    notes = [f"{star} {doubt}" for doubt, star in stars.items()]
+    notes = [f"{star} {doubt.partition('. ')[0].removesuffix('.')}." for doubt, star in stars.items()]
+    if any(subject.name_of(each.crack.id) == OFF_SURFACE for each in listed):
+        notes.append(f"{OFF_SURFACE} The inspector rejected it in another photo, or better photos show that place.")
     if rest := len(ranked[most:]):
         notes.append(f"The exported table has {CRACK.counted(rest, 'more')}, of no worse grade.")
     if rest := len(findings.suspected) - len(suspected):

@@ -13,7 +13,9 @@ from hairline.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, st
 
 def checking_words(subjects: Sequence[Subject]) -> str:
     checked, corrected = sum(each.is_checked for each in subjects), sum(each.summary.is_corrected for each in subjects)
-    changes = f" The inspector corrected what was found in {counted(corrected, 'photo')}." if corrected else ""
+    changes = (
+        f" The inspector accepted, rejected or corrected defects in {counted(corrected, 'photo')}." if corrected else ""
+    )
     if not checked:
         return f"No result has been marked as checked by the inspector.{changes}"
     if checked == len(subjects):
@@ -70,7 +72,7 @@ def _area_sentences(summaries: Sequence[Summary], unit: Unit) -> list[str]:
 def _suspected_words(summaries: Sequence[Summary], unit: Unit, noun: str) -> str:
     count = sum(each.suspected for each in summaries)
     words = f"{CRACK.counted(count, 'suspected')} {'is' if count == 1 else 'are'} still to be checked"
-    if widths := [each.widest_suspected or 0 for each in summaries if each.mm_per_px]:
+    if widths := [each.suspected_up_to for each in summaries if each.mm_per_px]:
         width = Units(unit).width(max(widths)).replace(" ", "\N{NO-BREAK SPACE}")
         words += f", up to {width}{'' if len(widths) == len(summaries) else ' where there is a scale'}"
     decisive = sum(any(each.is_suspected and each.decides_grade for each in summary.questions) for summary in summaries)

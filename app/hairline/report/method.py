@@ -34,7 +34,8 @@ _AREAS = (
 _MAPPING = (
     "Photos that overlap are placed in one plane, by the texture of their surface. Each stretch of a crack is "
     "measured in the photo that shows it best. A photo's own page has the surface's numbers for its cracks, and the "
-    "sizes of what that photo alone shows. What stands out of the plane is not to scale."
+    "sizes of what that photo alone shows. What stands out of the plane is not to scale. Where the photos' scales "
+    "disagree, even typed ones, the surface's is that much less certain."
 )
 _COMPARING = (
     "Two visits are aligned by the texture of their surface. Length counts as new only where the past photo shows "

@@ -45,7 +45,7 @@ from hairline.report.report import Report
 from hairline.report.subject import Commission, Subject
 from hairline.report.takeoff import Takeoff
 
-_COLUMNS = (Column("Crack", 20), Column("Change", 26), Column("Measured", 54))
+CHANGE_COLUMNS = (Column("Crack", 20), Column("Change", 26), Column("Measured", 54))
 _PICTURE_BYTES = 400_000
 _MOST_CRACKS = 200
 _OWN_SIZES = (
@@ -94,7 +94,7 @@ def _sections(pair: Pair, changes: ChangeMap, past: Subject, takeoff: Takeoff) -
     if pair.comparison.cracks:
         yield from (
             Heading("Each crack's change"),
-            Table(_COLUMNS, _rows(pair, commission.unit)),
+            Table(CHANGE_COLUMNS, _rows(pair, commission.unit)),
             Paragraph(_OWN_SIZES, NOTE),
         )
     if quantities := list(bill(takeoff)):

@@ -47,6 +47,7 @@ def survey_report(
         for each in surfaces.joined
         for index, photo in enumerate(each.photos)
     }
+    names = {photo.job: each.sheet.name for each in surfaces.joined for photo in each.photos if len(each.photos) > 1}
     subjects = {
         each.job: Subject(
             each.job.title,
@@ -56,6 +57,7 @@ def survey_report(
             partial(survey.original, each),
             letters.get(each.job, {}),
             commission.job.photo(each.sha256, each.job.title),
+            surface=names.get(each.job),
         )
         for each in done
     }
@@ -103,7 +105,8 @@ class Inspected:
         return Takeoff(self.commission, _worst_first(places), list(joined.items()))
 
     def _content(self) -> Content:
-        dates = [date for each in self.photos for date in (each.summary.taken_at, *each.earlier_dates)]
+        dated = [*self.photos, *(each.subject for each in self.surfaces if not each.photos)]
+        dates = [date for each in dated for date in (each.summary.taken_at, *each.earlier_dates)]
         worst = Worst(self._takeoff.places, self.commission.unit)
         return content_of(self.kind, self.commission, dates, self._summary(worst), self._sections(worst))
 

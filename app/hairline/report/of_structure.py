@@ -1,7 +1,8 @@
 """The report on a structure: each spot as last seen, with its history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from hairline.core.errors import HairlineError
@@ -14,9 +15,10 @@ from hairline.library.account import Place, places_of, scheme_of_structure
 from hairline.library.entries import Spot, Structure, Visit
 from hairline.library.library import Library
 from hairline.library.pins import with_pins
-from hairline.library.surface_rows import latest_surfaces
+from hairline.library.surface_rows import latest_surfaces, surfaces_of
 from hairline.library.surfaces import OpenedSurface
 from hairline.library.wording import remark_words, surface_words, visit_words
+from hairline.presentation.sheet import Sheet
 from hairline.presentation.wording import Unit, Units
 from hairline.report import pictures
 from hairline.report.content import (
@@ -37,6 +39,7 @@ from hairline.report.growth import gauge_blocks, growth_blocks
 from hairline.report.of_photos import Inspected
 from hairline.report.report import Report
 from hairline.report.subject import Commission, Subject
+from hairline.report.surface_growth import surface_growth
 from hairline.report.surface_page import SurfaceSubject
 from hairline.storage.photos import PhotoStore
 from hairline.survey.summary import Summary
@@ -63,11 +66,13 @@ def structure_report(
         spots = lists.spots(store, structure_id=structure.id, count=-1)
         histories = {spot: visits for spot in spots if (visits := lists.visits(store, spot.id))}
         saved, stored = latest_surfaces(store, structure.id), scheme_of_structure(store, structure.id)
+        dates = {each.id: each.taken_at for each in surfaces_of(store, structure.id)}
     if not histories and not saved:
         raise HairlineError(f"{structure.name} has no visits to report on")
     subjects, failures = [], []
     places = {spot: places_of(visits, commission.scheme if regrades else None) for spot, visits in histories.items()}
-    sheets = [OpenedSurface(library, each.id).sheet for each in saved]
+    opened = [OpenedSurface(library, each.id) for each in saved]
+    sheets = [each.sheet for each in opened]
     if regrades:
         sheets = [replace(each, findings=findings_of(each.surface.result, commission.scheme)) for each in sheets]
     else:
@@ -82,12 +87,28 @@ def structure_report(
         except HairlineError as error:
             failures.append((spot.name, str(error)))
     growth = [*(_growth_words(list(histories)) if histories else ())]
-    growth += [f"{each.name}: {surface_words(each, commission.unit)}" for each in saved]
-    banded = (replace(each, findings=each.findings.with_bands(commission.scheme.bands)) for each in sheets)
-    surfaces = [SurfaceSubject.of(sheet, (), PhotoDetails(element=sheet.name)) for sheet in banded]
+    for each in saved:
+        since = f", since {dates[each.past_id].date()}" if each.past_id else ""
+        growth.append(f"{each.name}{since}: {surface_words(each, commission.unit)}")
+    surfaces = [_surface(each, sheet, dates, commission) for each, sheet in zip(opened, sheets, strict=True)]
     notes = ["A crack that two spots or surfaces both show is counted in each."] * (len(histories) + len(sheets) > 1)
     overview = partial(_overview, library, structure, list(histories), commission.unit)
     return Inspected("Structure report", commission, subjects, surfaces, failures, growth, notes, overview).report()
+
+
+def _surface(
+    opened: OpenedSurface, sheet: Sheet, dates: Mapping[int, datetime], commission: Commission
+) -> SurfaceSubject:
+    """`dates` has those of the structure's saved surfaces, by their ids."""
+    saved, changes = opened.saved, opened.changes
+    sheet = replace(sheet, findings=sheet.findings.with_bands(commission.scheme.bands))
+    surface = SurfaceSubject.of(sheet, (), PhotoDetails(element=sheet.name))
+    subject = replace(surface.subject, summary=replace(surface.subject.summary, taken_at=saved.taken_at.isoformat()))
+    if changes and saved.past_id:
+        since = dates[saved.past_id]
+        growth = partial(surface_growth, sheet, changes, since.date(), commission.unit)
+        subject = replace(subject, more=lambda: list(growth()), earlier_dates=(since.isoformat(),))
+    return replace(surface, subject=subject)
 
 
 def _subjects(

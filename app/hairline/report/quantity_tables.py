@@ -83,15 +83,20 @@ def bill(takeoff: Takeoff) -> Iterator[Block]:
         for item, cells in zip(items, zip(*columns.values(), strict=True), strict=True)
     ]
     if is_priced:
-        rows.append(Row(["Estimate", *[""] * (len(columns) - 2), _money(takeoff.estimate)], is_total=True))
+        total = "Estimate, of the priced lines only" if _has_unpriced(takeoff) else "Estimate"
+        rows.append(Row([total, *[""] * (len(columns) - 2), _money(takeoff.estimate)], is_total=True))
     yield Table(list(columns), rows)
     yield Paragraph(" ".join(bill_notes(takeoff)), NOTE)
+
+
+def _has_unpriced(takeoff: Takeoff) -> bool:
+    return any(each.exact and each.rate is None for each in takeoff.items)
 
 
 def bill_notes(takeoff: Takeoff) -> list[str]:
     """What the quantities are, and what they leave out."""
     notes = ["Each stretch of a crack is counted by its own width, and is drawn in that band's colour."]
-    if takeoff.estimate is not None and any(each.exact and each.rate is None for each in takeoff.items):
+    if takeoff.estimate is not None and _has_unpriced(takeoff):
         notes.append("A line without a rate is not in the estimate.")
     if unscaled := sum(not each.summary.mm_per_px and each.summary.shows_any for each in takeoff.places):
         notes.append(f"The defects of {counted(unscaled, 'picture')} with no scale are left out.")

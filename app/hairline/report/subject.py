@@ -40,6 +40,7 @@ class Subject:
     details: PhotoDetails = field(default_factory=PhotoDetails)
     more: Callable[[], Sequence[Block]] | None = None  # what follows its table
     earlier_dates: tuple[str, ...] = ()
+    surface: str | None = None  # the name of the one that stands for it in the totals
     is_in_quantities: bool = True  # False for an earlier photo of cracks that a later one shows too
 
     @classmethod

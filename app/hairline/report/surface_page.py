@@ -77,3 +77,4 @@ def surface_blocks(commission: Commission, surface: SurfaceSubject, most_bytes: 
     yield from placing(subject.details)
     yield Paragraph(f"{sheet.answer(unit)}.", SMALL, colour_of(subject.summary.priority))
     yield from defect_tables(commission, subject, findings, _MOST_CRACKS)
+    yield from subject.more() if subject.more else ()

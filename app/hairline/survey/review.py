@@ -1,8 +1,8 @@
 """A review of a survey: its open questions in order, and a close-up for each."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import islice, starmap
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
 from hairline.survey.jobs import Job
 from hairline.survey.summary import Question
+from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done
 
 # A close-up shows at least this much of the photo, and at least this many widths of the crack.
@@ -54,7 +55,7 @@ class OpenQuestion:
         return next((each for each in findings.areas if each.area.id == question and each.is_suspected), None)
 
 
-def open_questions(photos: Sequence[Done]) -> list[OpenQuestion]:
+def open_questions(photos: Sequence[Done], repeats: Container[Key] = ()) -> list[OpenQuestion]:
     """The cracks that decide a grade first, those with no scale later, and areas last.
 
     A check covers a photo's counted cracks.
@@ -64,11 +65,26 @@ def open_questions(photos: Sequence[Done]) -> list[OpenQuestion]:
         (done, question)
         for done in present
         for question in done.summary.questions
-        if question.is_suspected or not done.is_checked
+        if (question.is_suspected or not done.is_checked) and (done.job, question.seed) not in repeats
     ]
     cracks.sort(key=lambda each: (bool(each[0].summary.mm_per_px), each[1].urgency), reverse=True)
     areas = [OpenQuestion(done, number) for done in present for number in done.summary.suspected_areas]
     return [*starmap(OpenQuestion, cracks), *areas]
+
+
+def repeated_questions(surfaces: SurveyMap) -> set[Key]:
+    """A surface's crack is asked about once, in the photo that gave most of it. An answer there holds for the map."""
+    repeats: set[Key] = set()
+    for mapped in (each for each in surfaces.joined if len(each.photos) > 1):
+        own = {each.key for each in open_questions(mapped.photos) if isinstance(each.question, Question)}
+        repeats |= own
+        for joined in mapped.sheet.surface.joined.values():
+            # Where the map counts a crack, one photo's doubt of it needs no answer.
+            sources = (each for each in joined.sources if joined.crack.is_suspected or not each.crack.is_suspected)
+            keys = ((mapped.photos[each.photo].job, each.crack.seed) for each in sources)
+            if not joined.crack.is_confirmed:
+                repeats -= set(islice(filter(own.__contains__, keys), 1))
+    return repeats
 
 
 def question_words(questions: Sequence[OpenQuestion]) -> str:

@@ -68,6 +68,7 @@ class Summary:
     words: str  # the answer, with any advice
     questions: tuple[Question, ...]
     widest_suspected: float | None
+    suspected_up_to: float
     band_lengths: tuple[float, ...]  # as `quantities.band_lengths` gives them; none without a scale
     mesh_area: float
     areas: tuple[AreaTotal, ...]
@@ -99,6 +100,7 @@ class Summary:
             words=". ".join(filter(None, (answer(findings, units), area_answer(findings, units), findings.advice))),
             questions=questions,
             widest_suspected=findings.widest_suspected.size.max_width if findings.widest_suspected else None,
+            suspected_up_to=findings.suspected_up_to,
             band_lengths=tuple(band_lengths(findings.cracks, findings.scheme.bands).tolist()) if scale else (),
             mesh_area=sum(each.mesh_area for each in findings.patterns.values()),
             areas=area_totals(findings),
@@ -142,7 +144,7 @@ class Summary:
         if self.widest is not None:
             found = f"{CRACK.counted(self.cracks)}, widest {units.width(self.widest)}"
             found += " (in doubt)" if self.is_in_doubt else ""
-        cracks = with_suspected(found, self.suspected, units.width(self.widest_suspected or 0))
+        cracks = with_suspected(found, self.suspected, units.width(self.suspected_up_to))
         return ". ".join(filter(None, (cracks, area_words(self.areas, len(self.suspected_areas), units))))
 
     def to_json(self) -> str:

@@ -44,7 +44,7 @@ from hairline.survey.summary import Summary
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
 # Raise it when the same result would give other files or another summary.
-_FILES = 4
+_FILES = 5
 MISSING = "the photo is no longer there, and this is its stored result"
 
 

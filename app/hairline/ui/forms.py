@@ -42,6 +42,8 @@ async def ask[T](
             go.content = action
             dialog.update()
 
+    if (last := fields[-1] if fields else None) and isinstance(last, ft.TextField) and not last.multiline:
+        last.on_submit = submit
     fault = ft.Text(size=15, color=ft.Colors.ERROR, visible=False)
     go = ft.FilledButton(action, height=TOUCH_PX, on_click=submit)
     cancel = ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: close(None))

@@ -24,7 +24,7 @@ def roughen(rng: np.random.Generator, pixels: Pixels) -> Pixels:
     rough = _broken_face(rng, pixels, np.array(cv2.mean(pixels)[:3]) * 1.3, rng.normal(0, 0.7, 2))
     clouds = sum(mottle(rng, pixels.shape, span) * np.float32(0.07 * rng.random()) for span in (6, 20, 60, 200))
     share = rng.uniform(0, 1)
-    return darken(cv2.addWeighted(rough, share, pixels, 1 - share, 0), np.float32(clouds))
+    return darken(cv2.addWeighted(rough, share, pixels, 1 - share, 0), np.asarray(clouds))
 
 
 def add_spall(rng: np.random.Generator, pixels: Pixels, rough: Pixels) -> tuple[Pixels, Mask]:

@@ -92,12 +92,14 @@ class Painter:
     def label_overlay(self, picture: Pixels, view: View, letters: Mapping[int, str] | None = None) -> None:
         findings = self._findings
         bar = marks.scale_bar(picture, view, findings.result, self._units)
-        labels = Labels(picture, view, [bar, self._overlay.draw_legend(picture, view)])
+        cracks = findings.result.cracks + findings.result.suspected
+        lines = [branch.points for crack in cracks for branch in crack.branches]
+        labels = Labels(picture, view, [bar, self._overlay.draw_legend(picture, view)], lines)
         if widest := findings.widest:
             labels.ring(np.array(widest.size.widest_at), f"Widest {self._units.width(widest.size.max_width)}")
         for area in findings.result.areas[:_NAMED_AREAS]:
             labels.along([area.outlines[0][:, 0]], f"{area.kind.noun.capitalize()} {area.id}{'?' * area.is_suspected}")
-        for crack in findings.result.cracks + findings.result.suspected:
+        for crack in cracks:
             name = crack_name(crack.id, letters) + "?" * crack.is_suspected
             labels.along([branch.points for branch in crack.branches], name)
 

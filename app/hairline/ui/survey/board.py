@@ -11,7 +11,7 @@ from hairline.core.text import counted, storable
 from hairline.measurement.defects import CRACK
 from hairline.presentation.wording import scheme_words
 from hairline.survey.jobs import Job
-from hairline.survey.review import open_questions, question_words
+from hairline.survey.review import question_words
 from hairline.survey.summary import NO_SCALE, statuses
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done, Failed
@@ -129,7 +129,7 @@ class Board:
         found = f"{cracks} in {cracked} of {counted(len(done), 'photo')}"
         found += f" ({len(now.failed)} more not inspected)" if now.failed else ""
         graded = f"graded by {scheme_words(now.survey.scheme, self._context.unit)}"
-        suspected, questions = surfaces.suspected_count if surfaces else 0, open_questions(done)
+        suspected, questions = surfaces.suspected_count if surfaces else 0, now.questions
         to_check = f" {CRACK.counted(suspected, 'suspected')} to check." if suspected else ""
         self._totals.value = (
             f"{found}, {graded}.{to_check}{_joined_words(surfaces)} Tap a photo to check it." if done else ""

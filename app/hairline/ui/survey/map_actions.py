@@ -16,6 +16,7 @@ from hairline.core.typed import KNOWN_LENGTH_MM, parse_date
 from hairline.grading.findings import Finding
 from hairline.inspection.corrections import answer_on
 from hairline.library import lists
+from hairline.library.surface_rows import latest_surfaces
 from hairline.library.wording import surface_words
 from hairline.survey.keeping import keep_surface
 from hairline.survey.map_files import sheet_zip
@@ -27,6 +28,8 @@ from hairline.ui.messages import confirmed, inform
 from hairline.ui.survey.state import OpenSurvey
 from hairline.ui.theme import quiet
 from hairline.ui.transfer import save_file
+
+_NAMED = 12
 
 
 class MapActions:
@@ -96,8 +99,11 @@ class MapActions:
         known = await context.read(partial(lists.structures, count=2))
         structure = ft.TextField(known[0].name if len(known) == 1 else "", label="Structure", hint_text="Mill bridge")
         name = ft.TextField(storable(mapped.sheet.name), label="Name of the surface", hint_text="North abutment")
+        earlier = await context.read(partial(latest_surfaces, structure_id=known[0].id)) if len(known) == 1 else []
         date = ft.TextField(f"{taken_at:%Y-%m-%d %H:%M}", label="Taken on")
         note = quiet("Its photos are copied. Under the names of an earlier survey, it is compared with that one.")
+        if earlier:
+            note.value += f" {known[0].name} has: {', '.join(each.name for each in earlier[:_NAMED])}."
 
         async def work() -> str:
             loop, names = asyncio.get_running_loop(), (structure.value, name.value)
@@ -112,4 +118,4 @@ class MapActions:
         if words := await ask(
             self._page, "Save the surface to the library", [structure, name, date, note], "Save", work
         ):
-            inform(self._page, "Saved to the library", [words, "It is listed there under its structure."])
+            inform(self._page, "Saved to the library", [words, "The Library shows the surface under its structure."])

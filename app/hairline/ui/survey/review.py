@@ -129,7 +129,7 @@ class Review:
     def _waiting(self) -> list[OpenQuestion]:
         """The one on screen first."""
         shown = self._slide.asked.key if self._slide else None
-        waiting = [each for each in open_questions(self._survey.done) if each.key not in self._passed]
+        waiting = [each for each in self._survey.questions if each.key not in self._passed]
         return sorted(waiting, key=lambda each: each.key != shown)
 
     async def _pass_over(self) -> None:

@@ -20,6 +20,7 @@ from hairline.survey.folders import is_the_apps_own
 from hairline.survey.jobs import Job
 from hairline.survey.map_edits import MapEdits
 from hairline.survey.progress import Progress
+from hairline.survey.review import Key, OpenQuestion, open_questions, repeated_questions
 from hairline.survey.settings import SurveySettings
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done, Failed, Survey
@@ -50,6 +51,7 @@ class OpenSurvey:
         self.progress: Progress | None = None  # while it runs
         self.surfaces: SurveyMap | None = None  # None while an edit or a run has outdated them
         self.mapping: str | None = None  # what is being done for them
+        self._repeats: set[Key] = set()  # by the last surfaces, which a review does not wait for
         self._stops = 0
         self._outcomes: dict[Job, Done | Failed] = {}
         self._is_cancelled = False
@@ -71,6 +73,10 @@ class OpenSurvey:
     def waiting(self) -> list[Failed]:
         """What a cancelled run has left."""
         return [Failed(job, "the survey was stopped before it") for job in self.jobs if job not in self._outcomes]
+
+    @property
+    def questions(self) -> list[OpenQuestion]:
+        return open_questions(self.done, self._repeats)
 
     @property
     def is_busy(self) -> bool:
@@ -120,7 +126,7 @@ class OpenSurvey:
                 try:
                     surfaces = await asyncio.to_thread(self._map, self._reporter())
                     self._outcomes |= {each.job: each for each in surfaces.done}
-                    self.surfaces = surfaces
+                    self.surfaces, self._repeats = surfaces, repeated_questions(surfaces)
                 finally:
                     self.mapping = None
                     self._on_change()
