@@ -62,6 +62,24 @@ def test_fine_tuning_learns_a_new_kind_and_keeps_the_old_ones(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)[model]["set"]["moss_iou"] > 0.7
 
 
+@pytest.mark.slow
+def test_a_pass_for_the_decoder_keeps_the_encoder_and_its_share_of_what_is_learnt(tmp_path):
+    write_set(tmp_path / "set", 2, 1)
+    recipe = tmp_path / "quick.toml"
+    recipe.write_text(
+        'extends = "defects-third-pass"\nsources = [{ match = ["*"], unknown_weight = 1 }]\n'
+        "[crops]\nsize_px = 64\n[areas]\nread_px = 128\n[detection]\nint8 = false"
+    )
+    assert (
+        main(["fit", str(recipe), "--data", str(tmp_path / "set"), "--out", str(tmp_path / "run"), "--steps", "3"]) == 0
+    )
+    before, after = (read_start(each, AreaDescription, tmp_path).tensors for each in ("defects", str(tmp_path / "run")))
+    learnt = torch.load(tmp_path / "run/checkpoint.pt")["generator"]["head.bias"]
+    assert torch.equal(before["encoder.conv1.weight"], after["encoder.conv1.weight"])
+    assert not torch.equal(before["head.bias"], learnt)
+    assert torch.allclose(after["head.bias"], (before["head.bias"] + learnt) / 2)
+
+
 def test_data_that_marks_no_area_is_refused(tmp_path, capsys, rng):
     save(tmp_path / "images/wall.png", concrete(rng, 64, 64, 1))
     assert main(["fit", "defects", "--data", str(tmp_path), "--out", str(tmp_path / "run")]) == 2

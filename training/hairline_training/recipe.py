@@ -159,8 +159,9 @@ class Areas(_Table):
     teacher: str | None = (
         None  # a vision transformer there; with none, a model that is gone on from keeps what it knows
     )
-    # Without a teacher: whether the decoder of a model that is gone on from learns too, or its heads alone.
-    trains_decoder: bool = False
+    # Without a teacher, only the heads of a model that is gone on from learn. Above 0 its decoder does too, and
+    # ends this share of the way to what it has learnt, as in Wortsman et al.'s WiSE-FT.
+    decoder_share: Share = 0
     taught: Share = 1  # the share of each batch that the teacher sees
     # Shares of all crops.
     shadows: Share = 0

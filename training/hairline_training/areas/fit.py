@@ -36,6 +36,11 @@ class AreaRun(Loop):
     earlier: ResNetUNet | None
 
     def finish(self, steps: int, validation: Sequence[MarkedPhoto]) -> None:
+        if self.earlier and self.recipe.areas and (share := self.recipe.areas.decoder_share):
+            learnt = self.generator.state_dict()
+            for name, before in self.earlier.state_dict().items():
+                if before.is_floating_point():
+                    learnt[name].lerp_(before.to(learnt[name].device), 1 - share)
         graph, description = as_onnx(self.generator, self.recipe.detection), replace(self.description, steps=steps)
         graph = in_int8(graph, self.batches) if self.recipe.detection.int8 else graph
         description = replace(description, kinds=chosen_kinds(AreaModel("", described(graph, description)), validation))
@@ -117,7 +122,7 @@ def _started(generator: ResNetUNet, start: Start[AreaDescription] | None, areas:
         from hairline_training.areas.pretrained import start_encoder
 
         start_encoder(generator, areas.encoder)
-    if areas.trains_decoder:
+    if start and areas.decoder_share and not areas.teacher:
         generator.encoder.requires_grad_(False)
     elif start and not areas.teacher:
         # Deeper layers that learn from a few photos of one site forget the kinds that those do not show.

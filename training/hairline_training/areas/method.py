@@ -36,9 +36,8 @@ class OnLabels(Method):
     def __init__(self, fabric: Fabric, recipe: Recipe, generator: ResNetUNet, earlier: ResNetUNet | None) -> None:
         super().__init__(fabric, recipe, generator)
         self._earlier = earlier and earlier.to(fabric.device).requires_grad_(False).eval()
-        known = (
-            dict(earlier.named_parameters()) if earlier and not (recipe.areas and recipe.areas.trains_decoder) else {}
-        )
+        assert recipe.areas
+        known = dict(earlier.named_parameters()) if earlier and not recipe.areas.decoder_share else {}
         self._known = [
             (each, known[name]) for name, each in generator.named_parameters() if name in known and each.requires_grad
         ]
