@@ -77,9 +77,11 @@ class Crawl:
             path = waiting.pop()
             if path[:-1] != here:
                 self.go(*way, ready=ready, then=path[:-1])
-            # A press is lost if its control is made anew just then.
+            # After hundreds of quick presses, the page's tree of controls can stop following the app.
             for _ in range(_TRIES):
                 if not (path or self.has(ready)):
+                    self.app.reload()
+                    self.settle()
                     self.go(*way, ready=ready)
             assert path or self.has(ready), (way, self.names)
             before = self.names

@@ -111,7 +111,7 @@ def test_a_folder_is_surveyed_scaled_corrected_reported_and_saved(browser, url, 
     app.sees("Make a report")
     first = pages_of(app.download("Save the report").path())[0]
     assert "2 cracks found in 2 of 3 photos" in first and "checked 1 of the 3 photos" in first
-    assert "corrected what was found in 1 photo" in first and "Over the limit None" in first
+    assert "corrected defects in 1 photo" in first and "Over the limit None" in first
     app.click("Library")
     app.click("Mill bridge")
     app.sees("Bridge, west/a.png")
