@@ -45,3 +45,8 @@ def split_title(title: str) -> tuple[str, str]:
 def counted(count: int, thing: str) -> str:
     """Such as "1 photo" or "2 photos"."""
     return f"{count} {thing}{'' if count == 1 else 's'}"
+
+
+def first_sentence(text: str) -> str:
+    """Without its full stop."""
+    return text.partition(". ")[0].removesuffix(".")

@@ -213,9 +213,7 @@ def crack_name(number: int, letters: Mapping[int, str] | None) -> str:
     """Its letter at its spot, or its number on its surface. The parts of crack A are A1, A2 and so on."""
     if not letters or number not in letters:
         return str(number)
-    parts = sorted(each for each, letter in letters.items() if letter == letters[number])
-    return (
-        f"{letters[number]}{parts.index(number) + 1}"
-        if len(parts) > 1 and letters[number].isalpha()
-        else letters[number]
-    )
+    if not (name := letters[number]).isalpha():
+        return name
+    parts = sorted(each for each, letter in letters.items() if letter == name)
+    return f"{name}{parts.index(number) + 1}" if len(parts) > 1 else name

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hairline.core.text import counted
+from hairline.core.text import counted, first_sentence
 from hairline.grading.findings import Finding, Findings, severity, widest_first
 from hairline.measurement.defects import CRACK, OFF_SURFACE
 from hairline.presentation.bands import band_looks
@@ -41,14 +41,15 @@ def defect_tables(
         doubt: "*" * number
         for number, doubt in enumerate(dict.fromkeys(filter(None, map(doubt_words, listed))), start=1)
     }
+    names = {each: subject.name_of(each.crack.id) for each in listed}
     axis = commission.job.element(subject.details.element).axis
 
     def crack_row(finding: Finding) -> Row:
         size, pattern = finding.size, findings.patterns.get(finding.crack.id)
-        name = subject.name_of(finding.crack.id) + stars.get(doubt_words(finding) or "", "")
+        name = names[finding] + stars.get(doubt_words(finding) or "", "")
         course = pattern.name(axis) if pattern else ""
         grade = "Suspected: not counted" if finding.is_suspected else grade_words(finding) if finding.mm else "No scale"
-        is_off_map = subject.name_of(finding.crack.id) == OFF_SURFACE
+        is_off_map = names[finding] == OFF_SURFACE
         grade = "Not on the map: not counted" if is_off_map else grade
         if is_narrow:
             cells = [name, course, units.length(size.length), widest_words(finding, units), grade]
@@ -82,8 +83,8 @@ def defect_tables(
         if crack.note:
             yield Paragraph(f"Crack {subject.name_of(crack.id)}: {crack.note}", SMALL)
     yield from (Paragraph(f"{defect_name(area)}: {area.note}", SMALL) for area in findings.result.areas if area.note)
-    notes = [f"{star} {doubt.partition('. ')[0].removesuffix('.')}." for doubt, star in stars.items()]
-    if any(subject.name_of(each.crack.id) == OFF_SURFACE for each in listed):
+    notes = [f"{star} {first_sentence(doubt)}." for doubt, star in stars.items()]
+    if OFF_SURFACE in names.values():
         notes.append(f"{OFF_SURFACE} The inspector rejected it in another photo, or better photos show that place.")
     if rest := len(ranked[most:]):
         notes.append(f"The exported table has {CRACK.counted(rest, 'more')}, of no worse grade.")

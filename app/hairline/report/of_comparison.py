@@ -1,14 +1,12 @@
 """The report on what has changed between two photos."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hairline.change.pair import Caption, Pair
-from hairline.core.arrays import Pixels
 from hairline.grading.findings import findings_of
 from hairline.inspection.pipeline import Inspection
 from hairline.presentation.change_wording import (
-    change_figures,
     change_title,
     listed_changes,
     pair_note,
@@ -16,9 +14,9 @@ from hairline.presentation.change_wording import (
     verdict_words,
 )
 from hairline.presentation.drawing.change_map import ChangeMap
-from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Unit, Units, scale_words
-from hairline.report import photo_page, pictures
+from hairline.report import photo_page
+from hairline.report.change_blocks import CHANGE_MAP_MM, change_table, compared_picture
 from hairline.report.content import (
     ALARM,
     GAP_MM,
@@ -28,14 +26,10 @@ from hairline.report.content import (
     SMALL,
     WIDTH_MM,
     Block,
-    Column,
     Content,
     Gallery,
     Heading,
     Paragraph,
-    Picture,
-    Row,
-    Table,
 )
 from hairline.report.findings_words import checking_words
 from hairline.report.front import content_of
@@ -45,9 +39,6 @@ from hairline.report.report import Report
 from hairline.report.subject import Commission, Subject
 from hairline.report.takeoff import Takeoff
 
-CHANGE_COLUMNS = (Column("Crack", 20), Column("Change", 26), Column("Measured", 54))
-_PICTURE_BYTES = 400_000
-_MOST_CRACKS = 200
 _OWN_SIZES = (
     "A change is measured on the two photos together. Each photo's own sizes, below, can differ by more or by less, "
     "because a faint end shows on one day and not on another."
@@ -80,7 +71,11 @@ def _summary(pair: Pair, changes: ChangeMap, photos: Sequence[Subject], unit: Un
     yield from map(Paragraph, filter(None, (smallest_change(comparison, unit), pair_note(pair))))
     scale = scale_words(pair.scale, Units(unit)) if pair.scale else "No scale: sizes are in pixels"
     about = f"{photos[0].title}. {photos[1].title}. {scale}."
-    yield _picture(pair, changes.changes, (WIDTH_MM, 120), about) if pair.alignment else Paragraph(about, NOTE)
+    yield (
+        compared_picture(pair.current.photo, changes.changes, CHANGE_MAP_MM, about)
+        if pair.alignment
+        else Paragraph(about, NOTE)
+    )
     yield Paragraph(checking_words(photos), SMALL)
 
 
@@ -89,12 +84,16 @@ def _sections(pair: Pair, changes: ChangeMap, past: Subject, takeoff: Takeoff) -
     if pair.alignment:
         yield Heading("The two photos, aligned")
         yield Gallery(
-            [_picture(pair, changes.past, half_mm, past.title), _picture(pair, changes.current, half_mm, current.title)]
+            [
+                compared_picture(pair.current.photo, changes.past, half_mm, past.title),
+                compared_picture(pair.current.photo, changes.current, half_mm, current.title),
+            ]
         )
     if pair.comparison.cracks:
+        listed = ((crack, change_title(pair, crack), words) for crack, _, words in listed_changes(pair))
         yield from (
             Heading("Each crack's change"),
-            Table(CHANGE_COLUMNS, _rows(pair, commission.unit)),
+            change_table(pair.comparison, listed, commission.unit),
             Paragraph(_OWN_SIZES, NOTE),
         )
     if quantities := list(bill(takeoff)):
@@ -103,21 +102,6 @@ def _sections(pair: Pair, changes: ChangeMap, past: Subject, takeoff: Takeoff) -
     for number, subject in enumerate((current, past), start=1):
         yield from photo_page.photo_blocks(commission, subject, number, photo_page.LARGE)
     yield from method((past.summary.model, current.summary.model), compares=True)
-
-
-def _picture(pair: Pair, draw: Callable[[View], Pixels], room_mm: tuple[float, float], caption: str) -> Picture:
-    size_mm = pictures.fitted(pair.current.photo, *room_mm)
-    return Picture(pictures.whole(pair.current.photo, size_mm, draw, _PICTURE_BYTES), size_mm, caption, least_zoom=0.6)
-
-
-def _rows(pair: Pair, unit: Unit) -> list[Row]:
-    return [
-        Row(
-            (change_title(pair, crack), words, ". ".join(change_figures(crack, unit))),
-            ALARM if crack in pair.comparison.grown else INK,
-        )
-        for crack, _, words in listed_changes(pair)[:_MOST_CRACKS]
-    ]
 
 
 def _subject(side: str, inspection: Inspection, caption: Caption, commission: Commission) -> Subject:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from hairline.core.text import first_sentence
 from hairline.grading.findings import Findings
 from hairline.job.details import PhotoDetails
 from hairline.presentation.drawing.painter import Painter
@@ -89,6 +90,6 @@ def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
         summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ').removesuffix(' 00:00')}",
         summary.place and f"At {summary.place[0]:.6f}, {summary.place[1]:.6f}",
         ("Checked" if subject.is_checked else "Not checked") + (", corrected" if summary.is_corrected else ""),
-        findings.advice and findings.advice.partition(". ")[0].removesuffix("."),
+        findings.advice and first_sentence(findings.advice),
     ]
     return ". ".join(filter(None, parts)) + "."
