@@ -41,6 +41,8 @@ class Crawl:
 
     def settle(self):
         """Waits until the controls' names have stopped changing."""
+        # The server answers only once its handlers have let go of the event loop.
+        self.app.page.evaluate("fetch('/python.js', {cache: 'no-store'}).then(() => {})")
         same = 0
         while same < 3:
             self.app.page.wait_for_timeout(50)
@@ -77,11 +79,9 @@ class Crawl:
             path = waiting.pop()
             if path[:-1] != here:
                 self.go(*way, ready=ready, then=path[:-1])
-            # After hundreds of quick presses, the page's tree of controls can stop following the app.
+            # The crawl can press a control in the moment before its page is replaced.
             for _ in range(_TRIES):
                 if not (path or self.has(ready)):
-                    self.app.reload()
-                    self.settle()
                     self.go(*way, ready=ready)
             assert path or self.has(ready), (way, self.names)
             before = self.names

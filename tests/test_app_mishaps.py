@@ -7,9 +7,19 @@ from playwright.sync_api import expect
 
 from hairline.cli.main import main
 from hairline.library.library import Library
+from hairline.survey import folders
 from tests.browser import App, served
 from tests.visits import LOWER, SIZE, UPPER, keep, surface, visit
 from tests.walls import pages_of, save
+
+HOLD_THE_NEXT_TAP = """() => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        if (!new TextDecoder().decode(message).includes("click")) return send.call(this, message);
+        WebSocket.prototype.send = send;
+        window.letGo = () => send.call(this, message);
+    };
+}"""
 
 
 def photos_in(folder, count):
@@ -136,3 +146,20 @@ def test_saving_a_survey_again_keeps_the_notes_and_other_places_get_spots_of_the
     capsys.readouterr()
     main(["library", "list", "drain", "--library", str(library.folder)])
     assert re.fullmatch(r"Mill bridge/Pier 2: widest 0.2\d mm, 1 visit, last on 2020-06-01\n", capsys.readouterr().out)
+
+
+def test_a_tap_that_is_on_its_way_while_the_surveys_are_listed_anew_opens_its_survey(browser, tmp_path, monkeypatch):
+    monkeypatch.setenv("FLET_APP_STORAGE_DATA", str(tmp_path))
+    folders.new_survey("Bridge")
+    with served(tmp_path, "app", "--web") as url:
+        app = App(browser, url, 900, 500)
+        app.click("Survey")
+        app.sees("Bridge")
+        folders.new_survey("Culvert")
+        app.page.evaluate(HOLD_THE_NEXT_TAP)
+        app.click("Bridge")
+        app.click("Survey")
+        app.sees("Culvert")
+        app.page.evaluate("letGo()")
+        app.sees("All surveys")
+        app.page.close()

@@ -158,7 +158,8 @@ class Shell:
         self._came_from = came_from
         self._back.arm()
         self._show(place)
-        self._comparison.refresh()
+        if place == "Compare":
+            self._comparison.refresh()
         self._page.update()
 
     def _show(self, place: str) -> None:

@@ -1,18 +1,18 @@
 """From a folder or many photos to an open survey."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import flet as ft
 
 from hairline.core.errors import DamagedError, HairlineError
-from hairline.core.text import checked_name, storable
+from hairline.core.text import checked_name
 from hairline.survey import folders
 from hairline.survey.jobs import Job
 from hairline.survey.ledger import Ledger
@@ -26,8 +26,9 @@ from hairline.ui.messages import confirmed, errors_shown, inform, tell
 from hairline.ui.survey.board import Board, BoardActions
 from hairline.ui.survey.checking import Checking
 from hairline.ui.survey.review import Review
+from hairline.ui.survey.start_page import StartPage
 from hairline.ui.survey.state import OpenSurvey
-from hairline.ui.theme import TOUCH_PX, heading, quiet, reading_column
+from hairline.ui.theme import TOUCH_PX, quiet
 from hairline.ui.transfer import BrokenOffError
 
 if TYPE_CHECKING:
@@ -48,18 +49,23 @@ class SurveyScreen:
         self._choose_photos: Chooser = partial(context.transfer.choose_many, "Select Photos")
         self.control = ft.Container(expand=True)
 
+    @cached_property
+    def _start(self) -> StartPage:
+        transfer = self._context.transfer
+        choose_folder = None if transfer.is_mobile else partial(self._take, transfer.choose_folder)
+        return StartPage(choose_folder, partial(self._take, self._choose_photos), self.open)
+
     async def refresh(self) -> None:
         """An open survey follows a change of model or of limits."""
-        transfer = self._context.transfer
         self._checking.end()
         if self._is_copying:
             return
         self._leave_review()
         if self._board is None:
-            folder = None if transfer.is_mobile else partial(self._take, transfer.choose_folder)
             surveys = self._outside | await asyncio.to_thread(folders.surveys)
             if self._board is None:  # unless one was opened meanwhile
-                self.control.content = start_page(surveys, folder, partial(self._take, self._choose_photos), self.open)
+                self._start.show(surveys)
+                self.control.content = self._start.control
                 self._context.page.update()
             return
         board, now = self._board, self._board.now
@@ -267,40 +273,3 @@ class SurveyScreen:
             with errors_shown(self._context.page, "The survey was not deleted"):
                 await asyncio.to_thread(folders.delete, folder)
             await self.refresh()
-
-
-def start_page(
-    surveys: Mapping[Path, SurveySettings],
-    choose_folder: Action | None,
-    choose_photos: Action,
-    on_open: Callable[[Path], Awaitable[None]],
-) -> ft.Control:
-    """A phone lets no app read a folder, so there `choose_folder` is None."""
-    buttons: list[ft.Control] = [
-        (ft.OutlinedButton if choose_folder else ft.FilledButton)(
-            "Select Photos", ft.Icons.PHOTO_LIBRARY_OUTLINED, height=TOUCH_PX, on_click=choose_photos
-        )
-    ]
-    if choose_folder:
-        buttons.insert(
-            0, ft.FilledButton("Select Folder", ft.Icons.FOLDER_OPEN, height=TOUCH_PX, on_click=choose_folder)
-        )
-    rows = [
-        ft.OutlinedButton(
-            storable(f"{settings.title}, {_origin_words(folder)}"),
-            style=ft.ButtonStyle(alignment=ft.Alignment.CENTER_LEFT),
-            height=TOUCH_PX,
-            on_click=partial(on_open, folder),
-        )
-        for folder, settings in surveys.items()
-    ]
-    return reading_column(
-        heading("Survey", 26),
-        quiet("Inspect many photos at once, see the worst first, and make a report.", 16),
-        ft.Row(buttons, wrap=True),
-        *([heading("Earlier surveys", 16), *rows] if rows else []),
-    )
-
-
-def _origin_words(folder: Path) -> str:
-    return f"begun on {folders.started_on(folder)}" if folders.is_the_apps_own(folder) else "from the command line"
