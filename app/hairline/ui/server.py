@@ -85,6 +85,8 @@ def _app(library: Library, survey: Path | None, uploads: Uploads, downloads: Pat
         return FileResponse(path, filename=name, background=BackgroundTask(path.unlink, missing_ok=True))
 
     FletApp.send_message = _send_if_connected
+    # Flet spells out each update for a log that is off, down to every array that a button's handler holds.
+    Update.__repr__ = object.__repr__  # type: ignore[method-assign]
     pages = flet_fastapi.app(start, assets_dir=str(ASSETS), app_name="Hairline", no_cdn=True)
     app: ASGIApp = flet_fastapi.FastAPI(openapi_url=None)
     app.get("/download/{key}")(download)  # type: ignore[attr-defined]
