@@ -15,6 +15,7 @@ from hairline.library.library import DATABASE, Library
 from hairline.library.mending import mend
 from hairline.library.surface_rows import surfaces_of
 from hairline.library.surfaces import OpenedSurface
+from hairline.survey.ledger import Ledger
 from hairline_training.data.scenes import parted
 from tests.browser import App, served
 from tests.sweeps import LONG, SHORT, bare, cracked, photograph_all, surfaces_in
@@ -87,6 +88,23 @@ def test_a_last_survey_with_no_scale_gives_the_report_no_limit_in_pixels(library
     options = "--surface", "Mill bridge/North face", "--date", "2023-06-01", "--library", library.folder
     surfaces_in(tmp_path / "out", sorted((surveyed / "2022").iterdir())[0], *options)
     assert "Graded by Eurocode 2" in report_on(library, tmp_path / "report.pdf")[0]
+
+
+def test_a_structures_report_is_not_called_checked_while_its_surface_is_not(library, surveyed, tmp_path):
+    assert "No result has been marked as checked" in report_on(library, tmp_path / "report.pdf")[0]
+    spot = "--spot", "Mill bridge/Pier 2", "--library", str(library.folder), "--mm-per-px", "0.1"
+    assert main(["inspect", str(surveyed / "2020/0.jpg"), "--out", str(tmp_path / "spot"), *spot]) == 0
+    with library.writing() as store:
+        store.rows("UPDATE visits SET is_checked = 1")
+    assert "has checked 1 of the 2 results" in report_on(library, tmp_path / "second.pdf")[0]
+
+    for name in ("2022", "2022-out"):
+        shutil.copytree(surveyed / name, tmp_path / name)
+    ledger = Ledger(tmp_path / "2022-out")
+    for stem, owner in ledger.owners().items():
+        ledger.change(stem, owner.sha256, is_checked=True)
+    save(tmp_path, 2022, "--mm-per-px", 0.1)
+    assert "has checked every result" in report_on(library, tmp_path / "third.pdf")[0]
 
 
 def test_surfaces_travel_in_an_export_once(library, tmp_path):

@@ -7,7 +7,8 @@ from typing import Any
 from hairline.library.entries import Spot, Visit, letter, past_of
 from hairline.library.gauges import GaugeHistory, gauge_histories
 from hairline.library.trends import events
-from hairline.presentation.exports.records import as_json, comparison_record, figure, inspection_json
+from hairline.presentation.exports.change_records import comparison_record
+from hairline.presentation.exports.records import as_json, figure, inspection_json
 
 
 def history_records(spot: Spot, visits: Sequence[Visit]) -> list[dict[str, Any]]:

@@ -36,6 +36,8 @@ def save_surface(
     sheet: Sheet,
     photos: Iterable[tuple[bytes, StoredInspection]],
     taken_at: datetime | None = None,
+    *,
+    is_checked: bool = False,
 ) -> SavedSurface:
     """`photos` gives each one's file and result, in the sheet's order. A save of mostly the same goes to the bin."""
     result, now = sheet.surface.result, time.time()
@@ -45,6 +47,7 @@ def save_surface(
         "scale": scale_values(result.scale),
         "scheme": scheme_values(sheet.findings.scheme),
         "is_squared": sheet.is_squared,
+        "is_checked": is_checked,
         "remarks": sheet.remarks,
         "photos": [
             {"title": storable(title), "to_surface": placed.to_surface, "seam_px": float(placed.seam_px)}
@@ -96,6 +99,7 @@ class OpenedSurface:
             is_squared=plane["is_squared"],
             remarks=plane["remarks"],
         )
+        self.is_checked: bool = plane.get("is_checked", False)  # every photo of it, when it was saved
         comparison = self.saved.comparison
         self.changes = SurfaceChanges(comparison, changes["lines"]) if comparison and changes else None
 

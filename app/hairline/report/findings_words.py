@@ -11,10 +11,10 @@ from hairline.report.subject import Subject
 from hairline.survey.summary import NO_CRACKS, NO_SCALE, TOO_COARSE, Summary, statuses
 
 
-def checking_words(subjects: Sequence[Subject]) -> str:
+def checking_words(subjects: Sequence[Subject], noun: str = "photo") -> str:
     checked, corrected = sum(each.is_checked for each in subjects), sum(each.summary.is_corrected for each in subjects)
     changes = (
-        f" The inspector accepted, rejected or corrected defects in {counted(corrected, 'photo')}." if corrected else ""
+        f" The inspector accepted, rejected or corrected defects in {counted(corrected, noun)}." if corrected else ""
     )
     if not checked:
         return f"No result has been marked as checked by the inspector.{changes}"
@@ -23,7 +23,7 @@ def checking_words(subjects: Sequence[Subject]) -> str:
     worrying = [each for each in subjects if each.summary.priority.status == "over"]
     part = f", and {sum(each.is_checked for each in worrying)} of the {len(worrying)} above a limit" if worrying else ""
     return (
-        f"The inspector has checked {checked} of the {len(subjects)} photos{part}. The rest are not checked.{changes}"
+        f"The inspector has checked {checked} of the {len(subjects)} {noun}s{part}. The rest are not checked.{changes}"
     )
 
 

@@ -104,9 +104,13 @@ class Inspected:
         places = [*(each.subject for each in self.surfaces), *(each for each in self.photos if each not in joined)]
         return Takeoff(self.commission, _worst_first(places), list(joined.items()))
 
+    @cached_property
+    def _results(self) -> list[Subject]:
+        """The photos, and the surfaces whose photos have no pages here."""
+        return [*self.photos, *(each.subject for each in self.surfaces if not each.photos)]
+
     def _content(self) -> Content:
-        dated = [*self.photos, *(each.subject for each in self.surfaces if not each.photos)]
-        dates = [date for each in dated for date in (each.summary.taken_at, *each.earlier_dates)]
+        dates = [date for each in self._results for date in (each.summary.taken_at, *each.earlier_dates)]
         worst = Worst(self._takeoff.places, self.commission.unit)
         return content_of(self.kind, self.commission, dates, self._summary(worst), self._sections(worst))
 
@@ -118,8 +122,8 @@ class Inspected:
         yield Paragraph(lead, LEAD)
         yield from map(Paragraph, filter(None, (" ".join(self.growth), " ".join(rest))))
         yield from bill(takeoff)
-        checking = [checking_words(self.photos)] if self.photos else []
-        yield Paragraph(" ".join((*checking, *[once] * (len(takeoff.joined) > 1), *self.notes)), SMALL)
+        checking = checking_words(self._results, "photo" if len(self._results) == len(self.photos) else "result")
+        yield Paragraph(" ".join((checking, *[once] * (len(takeoff.joined) > 1), *self.notes)), SMALL)
         yield from worst.close_ups()
 
     def _sections(self, worst: Worst) -> Iterator[Block]:

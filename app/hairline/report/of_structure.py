@@ -103,7 +103,9 @@ def _surface(
     saved, changes = opened.saved, opened.changes
     sheet = replace(sheet, findings=sheet.findings.with_bands(commission.scheme.bands))
     surface = SurfaceSubject.of(sheet, (), PhotoDetails(element=sheet.name))
-    subject = replace(surface.subject, summary=replace(surface.subject.summary, taken_at=saved.taken_at.isoformat()))
+    is_corrected = any(each.result.correction_count for each in sheet.surface.photos)
+    summary = replace(surface.subject.summary, taken_at=saved.taken_at.isoformat(), is_corrected=is_corrected)
+    subject = replace(surface.subject, summary=summary, is_checked=opened.is_checked)
     if changes and saved.past_id:
         since = dates[saved.past_id]
         growth = partial(surface_growth, sheet, changes, since.date(), commission.unit)

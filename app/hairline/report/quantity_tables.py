@@ -119,7 +119,8 @@ def breakdown(takeoff: Takeoff) -> Iterator[Block]:
     yield Heading("Quantities")
     areas = f", and areas in {takeoff.unit}²" * bool(takeoff.kinds)
     long, fine = ("feet", "inches") if takeoff.commission.unit == "in" else ("metres", "millimetres")
-    yield Paragraph(f"Lengths of crack in {long}, by width in {fine}{areas}.", SMALL, stays_with_next=True)
+    rounding = "Totals are added up before they are rounded."
+    yield Paragraph(f"Lengths of crack in {long}, by width in {fine}{areas}. {rounding}", SMALL, stays_with_next=True)
     if ALL not in takeoff.elements:
         yield Heading("By element", SUBSECTION)
         yield _by(takeoff, "Element", [(name, own, None) for name, own in takeoff.elements.items()])

@@ -21,7 +21,8 @@ def keep_surface(
     """Under the names of a structure and a surface. It is compared with the surveys before and after it."""
     photos = ((survey.file(done), survey.stored(done)) for done in mapped.photos)
     with library.writing() as store:
-        saved = save_surface(store, *names, mapped.sheet, photos, taken_at)
+        is_checked = all(done.is_checked for done in mapped.photos)
+        saved = save_surface(store, *names, mapped.sheet, photos, taken_at, is_checked=is_checked)
         later = [each for each in surfaces_of(store, saved.structure_id) if each.past_id == saved.id]
     for each in later:
         OpenedSurface(library, each.id).compare(progress)
