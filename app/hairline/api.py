@@ -26,14 +26,9 @@ from hairline.inspection import pipeline
 from hairline.measurement.scale import GivenScale, typed_scale
 from hairline.presentation.change_wording import pair_note, verdict_words
 from hairline.presentation.drawing.view import View
+from hairline.presentation.exports.change_records import ComparisonRecord, pair_record
 from hairline.presentation.exports.pictures import change_picture, overlay_picture
-from hairline.presentation.exports.records import (
-    ComparisonRecord,
-    InspectionRecord,
-    as_json,
-    inspection_record,
-    pair_record,
-)
+from hairline.presentation.exports.records import InspectionRecord, as_json, inspection_record
 from hairline.presentation.wording import Units, answer
 from hairline.survey.photos import sha256_of
 

@@ -24,9 +24,10 @@ from hairline.inspection.pipeline import Inspection, inspect
 from hairline.job.details import JobDetails
 from hairline.measurement.scale import typed_scale
 from hairline.presentation.change_wording import smallest_change, verdict_words
+from hairline.presentation.exports.change_records import pair_record
 from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON
 from hairline.presentation.exports.pictures import change_png
-from hairline.presentation.exports.records import as_json, pair_record
+from hairline.presentation.exports.records import as_json
 from hairline.presentation.wording import Unit
 from hairline.survey.ledger import Ledger
 

@@ -16,8 +16,9 @@ from hairline.core.typed import parse_date
 from hairline.library.library import Library
 from hairline.library.wording import surface_words
 from hairline.mapping.orthophoto import is_georeferenced
+from hairline.presentation.exports.change_records import comparison_record
 from hairline.presentation.exports.names import MAP, SURFACE_CHANGES, SURFACE_COMPARISON
-from hairline.presentation.exports.records import as_json, comparison_record
+from hairline.presentation.exports.records import as_json
 from hairline.presentation.exports.surfaces import changes_jpeg
 from hairline.presentation.surface_wording import UNEVEN
 from hairline.presentation.wording import Unit

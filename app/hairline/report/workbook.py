@@ -1,8 +1,8 @@
 """A job's quantities as a workbook. Each total is a formula, down to the rows of the cracks and the areas."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
@@ -12,32 +12,13 @@ from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.findings import Findings
 from hairline.grading.quantities import band_lengths
 from hairline.presentation.wording import Units, doubt_words, grade_words
-from hairline.report.content import PALE, Colour
 from hairline.report.front import job_facts
 from hairline.report.quantity_tables import MEASURES, STATE_TITLES, bill_notes, item_name, state_note
 from hairline.report.subject import Subject
 from hairline.report.takeoff import MONEY_DECIMALS, Takeoff
+from hairline.report.worksheets import Cell, Field, Formula, Worksheets, hex_colour, number_format
 
 _PLACES, _CRACKS, _AREAS = "Places", "Cracks", "Areas"
-_TEXT_WIDTH, _NUMBER_WIDTH = 26, 13
-
-
-class Formula(NamedTuple):
-    text: str  # in which {row} is the cell's own row
-    value: float | str  # for programs that show a workbook without computing it
-
-
-class Field(NamedTuple):
-    """A column of a sheet."""
-
-    title: str
-    decimals: int | None = None  # None for text
-    is_summed: bool = False
-    width: int = 0
-
-
-Cell = str | float | Formula | None
-
 _ELEMENT = Field("Element", width=22)
 _PLACE_FIELDS = (
     Field("Place", 0, width=7),
@@ -61,8 +42,8 @@ def as_xlsx(takeoff: Takeoff) -> bytes:
 
 class _Writer:
     def __init__(self, book: Any, takeoff: Takeoff) -> None:
-        self._book, self._takeoff, self._units = book, takeoff, Units(takeoff.commission.unit)
-        self._formats: dict[tuple[object, ...], Any] = {}
+        self._takeoff, self._units = takeoff, Units(takeoff.commission.unit)
+        self._sheets = Worksheets(book, takeoff.commission.unit)
         self._quantities = [Field(f"{each.look.words} ({each.unit})", 3, is_summed=True) for each in takeoff.items]
         self._numbers = {place: number for number, place in enumerate(takeoff.places, start=1)}
 
@@ -78,13 +59,13 @@ class _Writer:
         self._elements()
         self._states()
         self._places()
-        self._sheet(
+        self._sheets.add(
             _CRACKS,
             [*self._crack_fields(), *self._quantities[: len(takeoff.looks)], Field("Doubt"), Field("Note")],
             cracks,
         )
         if areas:
-            self._sheet(_AREAS, self._area_fields(), areas)
+            self._sheets.add(_AREAS, self._area_fields(), areas)
         self._photos()
 
     def _bill(self) -> None:
@@ -122,16 +103,22 @@ class _Writer:
             *[("Firm", commission.job.firm.partition("\n")[0])] * bool(commission.job.firm),
         ]
         top = len(facts) + 2
-        sheet = self._sheet("Quantities", fields, rows, top, "Estimate")
-        sheet.write_string(0, 0, printable(commission.title), self._format(bold=True, font_size=14))
+        sheet = self._sheets.add("Quantities", fields, rows, top, "Estimate")
+        sheet.write_string(0, 0, printable(commission.title), self._sheets.format(bold=True, font_size=14))
         for row, fact in enumerate(facts, start=1):
             for column, text in enumerate(fact):
                 sheet.write_string(row, column, printable(text))
         for row, item in enumerate(takeoff.items, start=top + 1):
-            self._put(
-                sheet, row, 0, rows[item.column][0], self._format(indent=1, left=5, left_color=_hex(item.look.colour))
+            self._sheets.put(
+                sheet,
+                row,
+                0,
+                rows[item.column][0],
+                self._sheets.format(indent=1, left=5, left_color=hex_colour(item.look.colour)),
             )
-            self._put(sheet, row, 2, rows[item.column][2], self._format(num_format=_pattern(item.decimals)))
+            self._sheets.put(
+                sheet, row, 2, rows[item.column][2], self._sheets.format(num_format=number_format(item.decimals))
+            )
         for row, note in enumerate(bill_notes(takeoff), start=top + len(rows) + 3):
             sheet.write_string(row, 0, note)
 
@@ -156,7 +143,7 @@ class _Writer:
             ]
             for name, places in takeoff.elements.items()
         )
-        self._sheet("Elements", [_ELEMENT, *self._quantities], rows)
+        self._sheets.add("Elements", [_ELEMENT, *self._quantities], rows)
 
     def _states(self) -> None:
         fields = [_ELEMENT, Field("Unit", width=6), Field("Total", 0), *(Field(each, 0) for each in STATE_TITLES)]
@@ -173,7 +160,7 @@ class _Writer:
             for each in self._takeoff.states
         ]
         if rows:
-            self._sheet("Condition states", [*fields, Field("Note", width=60)], rows)
+            self._sheets.add("Condition states", [*fields, Field("Note", width=60)], rows)
 
     def _places(self) -> None:
         takeoff, scaled = self._takeoff, set(self._takeoff.scaled)
@@ -197,7 +184,7 @@ class _Writer:
                 *quantities,
             ]
 
-        self._sheet(_PLACES, [*_PLACE_FIELDS, *self._quantities], map(row, takeoff.places))
+        self._sheets.add(_PLACES, [*_PLACE_FIELDS, *self._quantities], map(row, takeoff.places))
 
     def _photos(self) -> None:
         """They overlap, so they have no total."""
@@ -214,7 +201,7 @@ class _Writer:
             for photo, surface in takeoff.joined
         ]
         if rows:
-            self._sheet(
+            self._sheets.add(
                 "Photos of surfaces", [*fields, *(each._replace(is_summed=False) for each in self._quantities)], rows
             )
 
@@ -281,73 +268,3 @@ class _Writer:
 
     def _of_place(self, place: Subject) -> list[Cell]:
         return [self._numbers[place], place.title, self._takeoff.element_of(place)]
-
-    def _sheet(
-        self, name: str, fields: Sequence[Field], rows: Iterable[Sequence[Cell]], top: int = 0, total: str = "Total"
-    ) -> Any:
-        sheet, sums, last = self._book.add_worksheet(name), [0.0] * len(fields), top
-        formats = [
-            self._format(num_format=_pattern(each.decimals), indent=int(each.decimals is None)) for each in fields
-        ]
-        for column, field in enumerate(fields):
-            sheet.set_column(column, column, field.width or (_TEXT_WIDTH if field.decimals is None else _NUMBER_WIDTH))
-            head = self._format(
-                bold=True,
-                text_wrap=True,
-                bg_color=_hex(PALE),
-                bottom=1,
-                indent=int(field.decimals is None),
-                align="left" if field.decimals is None else "right",
-            )
-            sheet.write_string(top, column, printable(field.title), head)
-        for last, cells in enumerate(rows, start=top + 1):
-            for column, cell in enumerate(cells):
-                self._put(sheet, last, column, cell, formats[column])
-                value = cell.value if isinstance(cell, Formula) else cell
-                sums[column] += value if isinstance(value, float) else 0
-        if last > top and any(each.is_summed for each in fields):
-            for column, field in enumerate(fields):
-                letter = xl_col_to_name(column)
-                cell = (
-                    Formula(f"SUM({letter}{top + 2}:{letter}{last + 1})", sums[column])
-                    if field.is_summed
-                    else None
-                    if column
-                    else total
-                )
-                self._put(
-                    sheet, last + 1, column, cell, self._format(bold=True, top=1, num_format=_pattern(field.decimals))
-                )
-        if not top:
-            sheet.freeze_panes(1, 0)
-            sheet.set_row(0, 32)
-        sheet.set_landscape()
-        sheet.set_paper(1 if self._units.unit == "in" else 9)
-        sheet.fit_to_pages(1, 0)
-        sheet.repeat_rows(top)
-        sheet.set_footer("&L&A&RPage &P of &N")
-        return sheet
-
-    def _put(self, sheet: Any, row: int, column: int, cell: Cell, looks: Any) -> None:
-        """Text is always written as text, whatever it starts with."""
-        if isinstance(cell, Formula):
-            sheet.write_formula(row, column, "=" + cell.text.format(row=row + 1), looks, cell.value)
-        elif isinstance(cell, int | float):
-            sheet.write_number(row, column, cell, looks)
-        elif cell:
-            sheet.write_string(row, column, printable(cell), looks)
-        else:
-            sheet.write_blank(row, column, None, looks)
-
-    def _format(self, **looks: object) -> Any:
-        if (key := tuple(looks.items())) not in self._formats:
-            self._formats[key] = self._book.add_format(looks)
-        return self._formats[key]
-
-
-def _pattern(decimals: int | None) -> str:
-    return "@" if decimals is None else f"#,##0.{'0' * decimals}".removesuffix(".")
-
-
-def _hex(colour: Colour) -> str:
-    return f"#{bytes(colour).hex()}"

@@ -22,9 +22,10 @@ from hairline.library.saving import keep_tie_points
 from hairline.measurement.defects import CRACK
 from hairline.presentation.change_wording import verdict_words
 from hairline.presentation.drawing.change_map import ChangeMap
+from hairline.presentation.exports.change_records import pair_record
 from hairline.presentation.exports.names import CHANGE_MAP, COMPARISON
 from hairline.presentation.exports.pictures import change_png
-from hairline.presentation.exports.records import as_json, pair_record
+from hairline.presentation.exports.records import as_json
 from hairline.ui.compare.views import Mode, Views, change_rows
 from hairline.ui.context import AppContext
 from hairline.ui.job.subjects import save_comparison_report
