@@ -119,7 +119,9 @@ def test_the_library_keeps_a_kind_of_ones_own_with_its_note_and_depth_and_report
     library, kind = Library(tmp_path / "library"), kind_called("Failed <b>repair")
     for year, radius_px in ((2020, 60), (2021, 90)):
         inspection = marked(radius_px, kind, mm_per_px=0.5)
-        keep(library, inspection.corrected_by(described(inspection.areas[0], kind, "=1+1 drummy", 12)), year)
+        keep(
+            library, inspection.corrected_by(described(inspection, inspection.areas[0], kind, "=1+1 drummy", 12)), year
+        )
     with library.reading() as store:
         (trend,) = area_trends(lists.visits(store, lists.spots(store)[0].id))
     assert trend.size.sizes == pytest.approx([np.pi * 30**2, np.pi * 45**2], rel=0.08)
@@ -130,6 +132,7 @@ def test_the_library_keeps_a_kind_of_ones_own_with_its_note_and_depth_and_report
     text = " ".join(" ".join(pages_of((tmp_path / "r.pdf").read_bytes())).split())
     assert "ailed <b>repair" in text
     assert "=1+1 drummy" in text
+    assert "With an area that has grown: 1 spot (Pier 2)." in text
     assert main(["library", "data-set", "--out", str(tmp_path / "set"), "--library", str(library.folder)]) == 0
     with Image.open(min((tmp_path / "set").rglob("defects/*.png"))) as picture:
         assert np.asarray(picture)[370, 360] == json.loads(picture.info["kinds"])["failed <b>repair"]

@@ -143,6 +143,13 @@ def test_a_later_run_keeps_the_job_and_a_renamed_photo_its_caption(capsys):
     )
 
 
+def test_an_empty_cell_erases_no_caption():
+    hand_in()
+    Path("photos.csv").write_text("Photo;Caption;Location\nwide;;North\n")
+    assert survey("--photos", "photos.csv", "--docx") == 0
+    assert CAPTION in words_of("out/report.docx") and "Location: North" in words_of("out/report.docx")
+
+
 def test_in_inches_no_file_has_a_millimetre_and_the_engineer_overrules_the_states():
     Path("job.toml").write_text('[[elements]]\ntotal = 40\nstates = [30, 4, 2, 1]\nreason = "Sounded hollow."')
     assert (

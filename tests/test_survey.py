@@ -21,7 +21,9 @@ from distributed import LocalCluster
 from hairline.cli.main import main
 from hairline.core.errors import HairlineError
 from hairline.grading.schemes import SCHEMES
-from hairline.inspection.corrections import Region, Sensitivity
+from hairline.inspection.corrections import Note, Region, Sensitivity
+from hairline.inspection.marking import brushed
+from hairline.measurement.defects import KINDS
 from hairline.measurement.scale import GivenScale, typed_scale
 from hairline.survey import folders
 from hairline.survey import survey as surveying
@@ -470,6 +472,23 @@ def test_a_new_mask_supersedes_earlier_corrections_and_follows_its_photo_through
     assert (len(table("photos.csv")), list(Path("out/west").iterdir())) == (3, [])
     assert (main(["inspect", "bridge/pier.jpg", "--anew", "--out", "out"]), len(table("photos.csv"))) == (0, 3)
     assert json.loads(Path("out/pier.json").read_text())["model"] == "default"
+
+
+def test_a_note_holds_no_model_off_and_a_mask_leaves_it_and_the_marked_areas(model):
+    run("--mm-per-px", "0.1")
+    survey, photos = opened(model)
+    done = photos["west/DJI_0001.JPG"]
+    inspection = survey.inspection(done)
+    note = Note.on(inspection.cracks[0], "Weeping")
+    survey.edit(done, lambda _: Edits((note,)))
+    run("--mm-per-px", "0.1", "--model", "research")
+    assert json.loads(Path("out/west/DJI_0001.json").read_text())["model"] == "research"
+
+    mark = brushed(inspection, KINDS["hollow"], np.array([(50.0, 280), (150, 280)]), 30, adds=True)
+    survey.edit(done, lambda _: Edits((note, mark)))
+    assert main(["inspect", "bridge/west/DJI_0001.JPG", "--mask", half_mask(), "--out", "out"]) == 0
+    record = json.loads(Path("out/west/DJI_0001.json").read_text())
+    assert (record["cracks"][0]["note"], record["defects"][0]["kind"]) == ("Weeping", "hollow")
 
 
 def test_corrections_follow_two_photos_that_swap_their_names(model):

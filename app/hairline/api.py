@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +12,7 @@ from PIL import Image
 
 from hairline.change import pair as pairs
 from hairline.core.arrays import Mask, Pixels
-from hairline.core.errors import HairlineError
+from hairline.core.errors import HairlineError, naming
 from hairline.core.typed import DISTANCE_M, LIMIT_MM, MM_PER_PX, PROVIDERS, Quantity
 from hairline.detection.model import SHIPPED_AREAS, Model, load_model
 from hairline.grading.findings import Findings, findings_of
@@ -160,13 +158,13 @@ def _read(source: PhotoSource) -> tuple[Photo, str | None]:
         return read_photo(Path(_NAMELESS), source), hashlib.sha256(source).hexdigest()
     if not isinstance(source, str | os.PathLike):
         raise HairlineError(f"a photo is a path, bytes, a Pillow image or an RGB array, not {type(source).__name__}")
-    with _naming(source):
+    with naming(os.fspath(source)):
         return read_photo(Path(source)), sha256_of(Path(source))
 
 
 def _mask(source: MaskSource) -> Mask:
     if not isinstance(source, np.ndarray):
-        with _naming(source):
+        with naming(os.fspath(source)):
             return read_mask(Path(source))
     if source.ndim != 2 or len(np.unique(source[source != 0])) > 1:
         raise HairlineError("a mask's array must be height x width, with 0 for no crack and one other value for crack")
@@ -195,14 +193,6 @@ def _checked(quantity: Quantity, value: float | str | None) -> float | None:
     if value is None:
         return None
     return quantity.parse(value) if isinstance(value, str) else quantity.check(float(value))
-
-
-@contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except HairlineError as error:
-        raise HairlineError(f"{os.fspath(path)}: {error}") from error
 
 
 def _json_of(result: object, record: type[InspectionRecord | ComparisonRecord]) -> str:

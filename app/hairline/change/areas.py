@@ -1,6 +1,6 @@
 """How much each counted area has grown, within what both photos show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from hairline.change.comparison import Amount, AreaChange
 from hairline.core.arrays import Points
 from hairline.geometry.polyline import evenly_spaced
 from hairline.geometry.regions import Outlines, Raster, as_outline, covered_share
+from hairline.inspection.areas import overlapping
 from hairline.inspection.result import Result
 from hairline.measurement.defects import Area
 from hairline.measurement.scale import Scale
@@ -47,19 +48,33 @@ def area_changes(
     ]
     seen_before = [carried((as_outline(each),)) for each in past.seen] if earlier else []
     views: list[list[Outlines]] = [seen_before, [(as_outline(each),) for each in current.seen]]
-    areas, changes = [area for area in current.areas if not area.is_suspected], []
-    for area in areas:
-        before = [each for each in earlier if _is_same(area, each)]
-        # What was one area may now be marked as two.
-        parts = [each for each in areas if any(_is_same(each, other) for other in before)]
-        growth = _growth(before, parts, views, scale) if before and parts[0] is area else None
-        changes.append(AreaChange(area.id, area.kind.key, tuple(each.id for each in before), growth))
-    return tuple(changes)
+    areas = [area for area in current.areas if not area.is_suspected]
+    matches = {
+        area: {earlier[each] for each in places if _is_same(area, earlier[each])}
+        for area, places in zip(areas, overlapping(areas, earlier), strict=True)
+    }
+    changes = {}
+    for now, before in _groups(matches):
+        growth = _growth(before, now, views, scale) if before else None
+        for area in now:
+            past_ids = tuple(each.id for each in before)
+            changes[area] = AreaChange(area.id, area.kind.key, past_ids, growth if area is now[0] else None)
+    return tuple(changes[area] for area in areas)
+
+
+def _groups(matches: Mapping[Area, set[Area]]) -> Iterator[tuple[list[Area], list[Area]]]:
+    """What is one area in one photo may be marked as several in the other. They are compared together."""
+    groups: list[tuple[list[Area], set[Area]]] = []
+    for area, before in matches.items():
+        met = [each for each in groups if not before.isdisjoint(each[1])]
+        groups = [each for each in groups if before.isdisjoint(each[1])]
+        groups.append(([*(each for now, _ in met for each in now), area], before.union(*(each for _, each in met))))
+    return ((now, sorted(before, key=lambda each: each.id)) for now, before in groups)
 
 
 def _is_same(one: Area, other: Area) -> bool:
     pairs = (one.outlines, other.outlines), (other.outlines, one.outlines)
-    return one.kind == other.kind and any(covered_share(first, [second]) > _SAME_AREA for first, second in pairs)
+    return any(covered_share(first, [second]) > _SAME_AREA for first, second in pairs)
 
 
 def _growth(before: list[Area], now: list[Area], views: Sequence[list[Outlines]], scale: Scale | None) -> Amount:

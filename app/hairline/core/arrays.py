@@ -13,6 +13,8 @@ type Points = NDArray[Any]  # n x 2, (x, y), with a pixel's centre at whole numb
 type Floats = NDArray[Any]
 type Indices = NDArray[Any]
 
+Colour = tuple[int, int, int]
+
 # For a normal distribution, the standard deviation is this many median absolute deviations.
 MAD_TO_DEVIATION = 1.48
 

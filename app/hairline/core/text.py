@@ -50,3 +50,8 @@ def counted(count: int, thing: str) -> str:
 def first_sentence(text: str) -> str:
     """Without its full stop."""
     return text.partition(". ")[0].removesuffix(".")
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves a user's other capitals."""
+    return text[:1].upper() + text[1:]

@@ -1,6 +1,6 @@
 """Regions of a picture as outlines, and the small rasters on which they are joined and cut."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -78,7 +78,11 @@ def covered_share(region: Outlines, others: Iterable[Outlines]) -> float:
     return np.count_nonzero(own & raster.filled(others)) / max(1, cv2.countNonZero(own))
 
 
-def boxes_meet(regions: Sequence[Outlines], region: Outlines) -> Floats:
-    """For each, whether its bounding box meets that of the one."""
-    boxes = np.array([(each[0].min(axis=(0, 1)), each[0].max(axis=(0, 1))) for each in regions]).reshape(-1, 2, 2)
-    return ((boxes[:, 0] <= region[0].max(axis=(0, 1))) & (boxes[:, 1] >= region[0].min(axis=(0, 1)))).all(axis=1)
+def overlaps(first: Sequence[Outlines], second: Sequence[Outlines]) -> Iterator[tuple[int, int]]:
+    """The places in the two lists of the regions that share a pixel."""
+    boxes = np.array([(each[0].min(axis=(0, 1)), each[0].max(axis=(0, 1))) for each in second]).reshape(-1, 2, 2)
+    for index, region in enumerate(first):
+        meets = ((boxes[:, 0] <= region[0].max(axis=(0, 1))) & (boxes[:, 1] >= region[0].min(axis=(0, 1)))).all(axis=1)
+        for other in np.flatnonzero(meets).tolist():
+            if second[other] is region or covered_share(region, [second[other]]):
+                yield index, other

@@ -7,21 +7,16 @@ from itertools import count
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Mask, Points
+from hairline.core.arrays import Points
 from hairline.detection.area_model import AreaModel, areas_in
-from hairline.geometry.components import corner_of
-from hairline.geometry.regions import Outlines, Raster, as_outline, boxes_meet
+from hairline.geometry.regions import Outlines, Raster, as_outline, overlaps
 from hairline.imaging.photo import Photo
 from hairline.inspection.corrections import AreaMark, Correction
-from hairline.measurement.defects import Area, Crack, kind_called
+from hairline.measurement.defects import Area, kind_called
 
-# What is left of a model's area beside the inspector's is dropped if it is under this share of it.
-_LEAST_LEFT = 0.4
-# A rim is as broad as so many edge errors to each side. A line is the rim if it runs along it for so many breadths.
-_RIM_ERRORS, _ALONG_THE_RIM = 1.5, 2.5
-# In rims: a thinner area may be a wide crack.
-_THINNEST_RIMS = 2
-_MOSTLY_RIM, _POINTS_TRIED = 0.6, 40
+# The inspector's outline takes the place of the model's if it leaves less than this share of that.
+LEAST_LEFT = 0.4
+_SLIVER = 0.05
 
 
 def find_areas(model: AreaModel, photo: Photo) -> tuple[Area, ...]:
@@ -45,7 +40,7 @@ def in_order(areas: Iterable[Area]) -> list[Area]:
 
 
 def marks_in(corrections: Sequence[Correction]) -> list[AreaMark]:
-    return [each for each in corrections if isinstance(each, AreaMark)]
+    return [mark for each in corrections if isinstance(each, AreaMark) for mark in (each, *each.others)]
 
 
 def corrected_areas(found: Sequence[Area], corrections: Sequence[Correction], region: Points) -> list[Area]:
@@ -54,81 +49,56 @@ def corrected_areas(found: Sequence[Area], corrections: Sequence[Correction], re
     marked = {mark.area.id: mark.area for mark in marks}
     free = count(max([0, *marked, *(area.id for area in found)]) + 1)
     own = [area for area in marked.values() if area.outlines]
-    left = [
-        replace(area, id=next(free)) if area.id in marked else area
-        for area in unsettled(found, [*own, *(mark.before for mark in marks if mark.before)])
-    ]
-    return in_order(filter(None, (_within(area, region) for area in (*own, *left))))
+    left = unsettled(found, [*own, *(mark.before for mark in marks if mark.before)])
+    areas: dict[int, Area] = {}
+    for area in (part for each in (*own, *left) for part in _within(each, region)):
+        is_free = area.id not in areas and (area.is_confirmed or area.id not in marked)
+        numbered = area if is_free else replace(area, id=next(free))
+        areas[numbered.id] = numbered
+    return in_order(areas.values())
 
 
-def unsettled(found: Iterable[Area], settled: Sequence[Area]) -> Iterator[Area]:
+def unsettled(found: Sequence[Area], settled: Sequence[Area]) -> Iterator[Area]:
     """What is left of each beside the settled ones of its kind."""
-    for area in found:
-        alike = [each.outlines for each in settled if each.kind == area.kind]
-        if not boxes_meet(alike, area.outlines).any():
+    beside = overlapping(found, settled)
+    for index, area in enumerate(found):
+        if not beside[index]:
             yield area
             continue
         raster = Raster(area.outlines)
         whole = raster.filled([area.outlines])
-        left = raster.regions(whole & ~raster.filled(alike))
-        if left and cv2.countNonZero(raster.filled(left[:1])) >= _LEAST_LEFT * cv2.countNonZero(whole):
-            yield replace(area, outlines=left[0])
+        left = whole & ~raster.filled(settled[each].outlines for each in beside[index])
+        if np.count_nonzero(left) >= LEAST_LEFT * np.count_nonzero(whole):
+            yield from parts_of(area, raster.regions(left))
 
 
-def clear_rims(mask: Mask, areas: Iterable[Area]) -> None:
-    """Takes the lines that run along a counted spall's rim out of a mask of cracks. One that crosses it stays whole."""
-    for outline, reach_px in rims_of(area for area in areas if not area.is_suspected):
-        _clear_rim(mask, outline, reach_px)
+def overlapping(areas: Sequence[Area], others: Sequence[Area]) -> list[list[int]]:
+    """For each area, the places of those others of its kind that it overlaps."""
+    found: list[list[int]] = [[] for _ in areas]
+    for index, other in overlaps([each.outlines for each in areas], [each.outlines for each in others]):
+        found[index] += [other] * (areas[index].kind.key == others[other].kind.key)
+    return found
 
 
-def rims_of(areas: Iterable[Area]) -> Iterator[tuple[Points, float]]:
-    """Each one's outline, and how far it reaches to each side."""
-    for area in areas:
-        reach_px = max(3, _RIM_ERRORS * area.edge_error_px)
-        if area.kind.has_rim and (area.is_confirmed or _thickness_px(area.outlines) > _THINNEST_RIMS * reach_px):
-            yield area.outlines[0], reach_px
+def parts_of(area: Area, regions: Iterable[Outlines]) -> list[Area]:
+    """The pieces that a cut leaves of it, without the slivers."""
+    least_px2 = _SLIVER * cv2.contourArea(area.outlines[0])
+    return [replace(area, outlines=each) for each in regions if cv2.contourArea(each[0]) >= least_px2]
 
 
-def is_on_a_rim(crack: Crack, rims: Iterable[tuple[Points, float]]) -> bool:
-    points = crack.points[:: len(crack.points) // _POINTS_TRIED + 1].tolist()
-    return any(
-        np.mean([abs(cv2.pointPolygonTest(outline, point, True)) < reach_px for point in points]) > _MOSTLY_RIM
-        for outline, reach_px in rims
-    )
+def united(areas: Sequence[Area]) -> list[Area]:
+    """As the first of them, with all their notes and their greatest depth."""
+    raster = Raster([area.outlines[0] for area in areas])
+    note = "; ".join(dict.fromkeys(area.note for area in areas if area.note))
+    depth_mm = max((area.depth_mm for area in areas if area.depth_mm), default=None)
+    regions = raster.regions(raster.filled(area.outlines for area in areas))
+    return [replace(areas[0], outlines=each, note=note, depth_mm=depth_mm) for each in regions]
 
 
-def _clear_rim(mask: Mask, outline: Points, reach_px: float) -> None:
-    shortest_px = _ALONG_THE_RIM * 2 * reach_px
-    left, top = np.maximum(outline.min(axis=(0, 1)) - reach_px - shortest_px, 0).astype(int).tolist()
-    right, bottom = (outline.max(axis=(0, 1)) + reach_px + shortest_px + 1).astype(int).tolist()
-    box = np.s_[top:bottom, left:right]
-    on_rim = cv2.polylines(np.zeros_like(mask[box]), [outline - corner_of(box)], True, 255, round(2 * reach_px))
-    on_rim = cv2.bitwise_and(on_rim, mask[box])
-    for piece in cv2.findContours(on_rim, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if max(cv2.minAreaRect(piece)[1]) < shortest_px:
-            cv2.fillPoly(on_rim, [piece], 0)
-    mask[box] ^= on_rim
-    # Where the line strays from the outline, it would leave stubs.
-    beside = cv2.dilate(on_rim, np.ones((3, 3), np.uint8))
-    for piece in cv2.findContours(mask[box], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-        columns, rows = piece[:, 0].T.astype(int)
-        if max(cv2.boundingRect(piece)[2:]) < shortest_px and beside[rows, columns].any():
-            cv2.fillPoly(mask, [piece], 0, offset=corner_of(box))
-
-
-def _thickness_px(outlines: Outlines) -> float:
-    """The radius of the largest circle in it."""
-    raster = Raster(outlines)
-    return float(cv2.distanceTransform(raster.filled([outlines]), cv2.DIST_L2, 3).max()) / raster.zoom
-
-
-def _within(area: Area, region: Points) -> Area | None:
+def _within(area: Area, region: Points) -> list[Area]:
     points = area.outlines[0][:, 0]
     if ((points >= region[0]) & (points <= region[2])).all():
-        return area
-    raster = Raster(area.outlines)
-    kept = raster.regions(
-        raster.filled([area.outlines])
-        & raster.filled([(as_outline(region + 0.49 * np.sign(region.mean(axis=0) - region)),)])
-    )
-    return replace(area, outlines=kept[0]) if kept else None
+        return [area]
+    raster, inside = Raster(area.outlines), as_outline(region + 0.49 * np.sign(region.mean(axis=0) - region))
+    kept = raster.regions(raster.filled([area.outlines]) & raster.filled([(inside,)]))
+    return [replace(area, outlines=each) for each in kept]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -94,6 +95,7 @@ class AreaMark:
     area: Area  # as it now is; with no outlines if it is none
     # What it was before. Whatever a model finds of its kind there is settled, also after detecting anew.
     before: Area | None = None
+    others: tuple["AreaMark", ...] = ()  # the areas that the same gesture has joined to it, or parted from it
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +116,13 @@ Correction = Removal | Acceptance | Stroke | Region | Sensitivity | AreaMark | N
 def with_notes(cracks: Sequence[Crack], corrections: Sequence[Correction]) -> list[Crack]:
     """Two noted cracks that have become one keep both notes."""
     notes, kept = [each for each in corrections if isinstance(each, Note)], []
+    boxes = np.array([(each.points.min(axis=0), each.points.max(axis=0)) for each in notes]).reshape(-1, 2, 2)
     for crack in cracks:
         own: list[Note] = []
-        for note in (each for each in notes if _runs_along(each.points, crack.points, _NOTE_REACH_PX)):
+        line = crack.points
+        low, high = line.min(axis=0) - _NOTE_REACH_PX, line.max(axis=0) + _NOTE_REACH_PX
+        near = compress(notes, ((boxes[:, 0] < high) & (boxes[:, 1] > low)).all(axis=1))
+        for note in (each for each in near if _runs_along(each.points, line, _NOTE_REACH_PX)):
             own = [*(each for each in own if not _runs_along(each.points, note.points, _spacing_px(note))), note]
         text = "\n".join(dict.fromkeys(each.text for each in own if each.text))
         kept.append(crack if text == crack.note else replace(crack, note=text))

@@ -1,13 +1,14 @@
 """What a tap, a loop, a brush or an answer makes of a photo's areas."""
 
 from dataclasses import replace
+from itertools import count
 
 import cv2
 import numpy as np
 
 from hairline.core.arrays import Points
-from hairline.geometry.regions import Outlines, Raster, covered_share, encloses
-from hairline.inspection.areas import marks_in
+from hairline.geometry.regions import Outlines, Raster, encloses
+from hairline.inspection.areas import marks_in, overlapping, united
 from hairline.inspection.corrections import AreaMark
 from hairline.inspection.pipeline import Inspection
 from hairline.inspection.result import Result
@@ -28,8 +29,9 @@ def answer_on_area(area: Area, *, is_real: bool) -> AreaMark:
     return _changed(area, area.outlines if is_real else ())
 
 
-def described(area: Area, kind: Kind, note: str, depth_mm: float | None) -> AreaMark:
-    return AreaMark(replace(_changed(area, area.outlines).area, kind=kind, note=note, depth_mm=depth_mm), area)
+def described(inspection: Inspection, area: Area, kind: Kind, note: str, depth_mm: float | None) -> AreaMark:
+    mark = _changed(area, area.outlines)
+    return _joined(inspection, replace(mark, area=replace(mark.area, kind=kind, note=note, depth_mm=depth_mm)))
 
 
 def tapped(inspection: Inspection, kind: Kind, point: Points) -> AreaMark | None:
@@ -55,23 +57,37 @@ def brushed(inspection: Inspection, kind: Kind, line: Points, width_px: float, *
     area = max(touched, key=lambda each: (touched[each] > 0, each.kind == kind, touched[each]))
     raster = Raster([line, area.outlines[0]], width_px)
     own, stroke = raster.filled([area.outlines]), raster.stroked([line], width_px)
-    return _changed(area, next(iter(raster.regions(own | stroke if adds else own & ~stroke)), ()))
+    if adds:
+        return _joined(inspection, _changed(area, raster.regions(own | stroke)[0]))
+    largest, *rest = raster.regions(own & ~stroke) or [()]
+    mark = _changed(area, largest)
+    # What is smaller than the brush was meant to go with the stroke.
+    parts = (each for each in rest if cv2.contourArea(each[0]) > width_px**2)
+    numbered = zip(count(_free_number(inspection)), parts)
+    return replace(mark, others=tuple(AreaMark(replace(mark.area, id=n, outlines=each)) for n, each in numbered))
 
 
 def _added(inspection: Inspection, kind: Kind, outlines: Outlines) -> AreaMark | None:
-    """One that overlaps the inspector's own of its kind becomes part of that."""
     if not outlines:
         return None
-    own = [area for area in inspection.areas if area.kind == kind and area.is_confirmed]
-    if area := next((each for each in own if covered_share(outlines, [each.outlines])), None):
-        raster = Raster([outlines[0], area.outlines[0]])
-        return _changed(area, raster.regions(raster.filled([outlines, area.outlines]))[0])
+    error_px = float(_EDGE_ERROR * np.sqrt(cv2.contourArea(outlines[0])))
+    area = Area(kind=kind, id=_free_number(inspection), is_confirmed=True, outlines=outlines, edge_error_px=error_px)
+    return _joined(inspection, AreaMark(area))
+
+
+def _joined(inspection: Inspection, mark: AreaMark) -> AreaMark:
+    """With each of the inspector's own areas of its kind that it overlaps, so that no part counts twice."""
+    own = [area for area in inspection.areas if area.is_confirmed and area.id != mark.area.id]
+    if not (met := [own[each] for each in overlapping([mark.area], own)[0]]):
+        return mark
+    if mark.before:
+        return AreaMark(united([mark.area, *met])[0], mark.before, tuple(_changed(each, ()) for each in met))
+    return AreaMark(united([*met, mark.area])[0], met[0], tuple(_changed(each, ()) for each in met[1:]))
+
+
+def _free_number(inspection: Inspection) -> int:
     taken = (*inspection.areas, *inspection.detection.areas, *(mark.area for mark in marks_in(inspection.corrections)))
-    number, error_px = (
-        max((each.id for each in taken), default=0) + 1,
-        _EDGE_ERROR * np.sqrt(cv2.contourArea(outlines[0])),
-    )
-    return AreaMark(Area(kind=kind, id=number, is_confirmed=True, outlines=outlines, edge_error_px=float(error_px)))
+    return max((each.id for each in taken), default=0) + 1
 
 
 def _changed(area: Area, outlines: Outlines) -> AreaMark:

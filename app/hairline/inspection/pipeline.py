@@ -17,7 +17,7 @@ from hairline.detection.probability import Progress, find_probability
 from hairline.geometry.components import components_at, holds, outlines_at
 from hairline.imaging.given_mask import refuse_speckle
 from hairline.imaging.photo import Photo
-from hairline.inspection.areas import clear_rims, corrected_areas, find_areas, is_on_a_rim, rims_of
+from hairline.inspection.areas import corrected_areas, find_areas
 from hairline.inspection.corrections import (
     AreaMark,
     Correction,
@@ -31,6 +31,7 @@ from hairline.inspection.corrections import (
 )
 from hairline.inspection.numbering import numbered
 from hairline.inspection.result import Result
+from hairline.inspection.rims import clear_rims, is_on_a_rim, rims_of
 from hairline.measurement.card import find_cards
 from hairline.measurement.cracks import measure_cracks, remeasure_cracks
 from hairline.measurement.defects import Area, Crack

@@ -119,7 +119,8 @@ def correction_values(correction: Correction) -> Values:
             return {"action": "note", "points": correction.points, "text": correction.text}
         case AreaMark():
             before = correction.before and defect_values(correction.before)
-            return {"action": "area", "area": defect_values(correction.area), "before": before}
+            others = list(map(correction_values, correction.others))
+            return {"action": "area", "area": defect_values(correction.area), "before": before, "others": others}
 
 
 def correction_from(values: Values) -> Correction:
@@ -137,8 +138,13 @@ def correction_from(values: Values) -> Correction:
         case "note":
             return Note(values["points"], values["text"])
         case "area":
-            return AreaMark(area_from(values["area"]), values["before"] and area_from(values["before"]))
+            return _mark_from(values)
     raise ValueError(action)
+
+
+def _mark_from(values: Values) -> AreaMark:
+    before = values["before"] and area_from(values["before"])
+    return AreaMark(area_from(values["area"]), before, tuple(map(_mark_from, values.get("others", ()))))
 
 
 def _photo_values(photo: PhotoInfo) -> Values:

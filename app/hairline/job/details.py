@@ -138,7 +138,7 @@ def band_key(from_mm: float, to_mm: float | None) -> str:
 
 
 def kind_key(kind: str) -> str:
-    return f"area {kind}"
+    return f"area {kind.casefold()}"
 
 
 def checked_text(label: str, text: str, longest: int = LONGEST_LINE) -> str:

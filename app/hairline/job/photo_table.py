@@ -116,7 +116,8 @@ def _table(headings: Sequence[str], rows: Rows, names: PhotoNames) -> PhotoTable
             title = names.title_of(values.pop("photo"))
             if given.setdefault(title, values) != values:
                 raise HairlineError(f"{title} has another row, which differs")
-            table.words[title] = {name: checked_text(f"The {name}", values[name]) for name in _WORDS if name in values}
+            given_words = filter(values.get, _WORDS)
+            table.words[title] = {name: checked_text(f"The {name}", values[name]) for name in given_words}
             if scale := _scale(values.get("mm_per_px"), values.get("distance_m")):
                 table.scales[title] = scale
     return table

@@ -1,5 +1,6 @@
 """The size of each area of a spot's last visit, at the visits before it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -25,9 +26,14 @@ def area_trends(visits: Sequence[Visit]) -> list[AreaTrend]:
     if not (linked := linked_visits(visits)):
         return []
     (pixels, is_in_mm), last, trends = pixel_sizes(linked), linked[-1], []
-    for finding in (each for each in last.findings.areas if not each.area.is_suspected):
-        sizes = [finding.mm.area if finding.mm else finding.px.area * pixels[last.id] ** 2]
-        dates, uncertainties, visit, numbers = [last.remarks.taken_at], [], last, {finding.area.id}
+    # Areas that were compared together have one trend.
+    past_ids = {each.id: each.past_ids for each in last.comparison.areas} if last.comparison else {}
+    groups = defaultdict(list)
+    for each in (each for each in last.findings.areas if past_ids.get(each.area.id)):
+        groups[past_ids[each.area.id]].append(each)
+    for group in groups.values():
+        sizes = [sum(each.mm.area if each.mm else each.px.area * pixels[last.id] ** 2 for each in group)]
+        dates, uncertainties, visit, numbers = [last.remarks.taken_at], [], last, {each.area.id for each in group}
         while (past := past_of(visit, linked)) and visit.comparison:
             changes = [each for each in visit.comparison.areas if each.id in numbers]
             if not (growths := [each.growth for each in changes if each.growth]):
@@ -40,6 +46,6 @@ def area_trends(visits: Sequence[Visit]) -> list[AreaTrend]:
         if uncertainties:
             # Each outline between the first and the last counts once for and once against.
             trends.append(
-                AreaTrend(finding.area, dates[::-1], Series.of(dates[::-1], sizes[::-1], max(uncertainties)), is_in_mm)
+                AreaTrend(group[0].area, dates[::-1], Series.of(dates[::-1], sizes[::-1], max(uncertainties)), is_in_mm)
             )
     return trends

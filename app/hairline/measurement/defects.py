@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hairline.core.arrays import Floats, Points
-from hairline.core.text import counted
+from hairline.core.text import capitalised, counted
 from hairline.geometry.polyline import step_lengths
 from hairline.measurement.stations import SPACING_PX
 
@@ -58,7 +58,9 @@ _OWN_COLOUR = (255, 255, 255)
 def kind_called(name: str) -> Kind:
     """By its key or its title. Any other name is that of an area of the user's own."""
     known = (kind for kind in KINDS.values() if name.casefold() in (kind.key, kind.title.casefold()))
-    return next(known, None) or Kind(name.casefold(), "area", f"{name.casefold()} area", name.capitalize(), _OWN_COLOUR)
+    # An abbreviation keeps its capitals.
+    key = " ".join(word.lower() if word.istitle() else word for word in name.split())
+    return next(known, None) or Kind(key, "area", f"{key} area", capitalised(key), _OWN_COLOUR)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
+from hairline.core.arrays import Colour
 from hairline.grading.quantities import ranges_of
 from hairline.grading.schemes import Scheme
 from hairline.presentation.wording import Units
-
-Colour = tuple[int, int, int]
 
 # From the finest band to the widest. Each count of bands takes those whose number is no more than it.
 _COLOURS = {

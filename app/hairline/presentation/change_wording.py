@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hairline.change.changes import Change
 from hairline.change.comparison import GROWTH, Amount, AreaChange, Comparison, CrackChange, Obstacle
 from hairline.change.pair import Pair
-from hairline.core.text import counted
+from hairline.core.text import capitalised, counted
 from hairline.measurement.defects import CRACK, kind_called
 from hairline.presentation.wording import Unit, Units, crack_name
 
@@ -40,10 +40,10 @@ def reason(comparison: Comparison, unit: Unit, names: Mapping[int, str] | None =
 
 
 def _area_words(area: AreaChange, unit: Unit) -> str | None:
-    name = f"{kind_called(area.kind).noun.capitalize()} {area.id}"
+    name = f"{capitalised(kind_called(area.kind).noun)} {area.id}"
     if not area.past_ids:
-        return f"{name} is not among the past photo's areas."
-    if not (area.growth and area.growth.px > area.growth.uncertainty_px):
+        return f"{name} is not among the past photo's counted areas."
+    if not (area.growth and area.has_grown):
         return None
     units, size, uncertainty = _in_units(area.growth, unit)
     return f"{name} has grown by {units.area(size, uncertainty)}."

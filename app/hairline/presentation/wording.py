@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from hairline.core.text import counted
+from hairline.core.text import capitalised, counted
 from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.findings import AreaFinding, Finding, Findings, severity
 from hairline.grading.quantities import AreaTotal, area_totals
@@ -103,6 +103,11 @@ class Units:
         return value * self.step, f"{value:g} {self.unit}"
 
 
+def long_unit(unit: Unit) -> str:
+    """For lengths of crack and distances, where widths are in this one."""
+    return "ft" if unit == "in" else "m"
+
+
 def feet_and_inches(length_mm: float) -> str:
     feet, inches = divmod(round(length_mm / MM_PER_UNIT["in"]), 12)
     return f"{feet:,} ft {inches} in" if feet else f"{inches} in" if inches or not length_mm else "under 1 in"
@@ -116,7 +121,7 @@ def round_down(about: float) -> float:
 
 def defect_name(defect: Defect) -> str:
     """Such as "Crack 2" or "Suspected spall 5"."""
-    return f"{'suspected ' * defect.is_suspected}{defect.kind.noun} {defect.id}".capitalize()
+    return capitalised(f"{'suspected ' * defect.is_suspected}{defect.kind.noun} {defect.id}")
 
 
 def area_words(totals: Sequence[AreaTotal], suspected: int, units: Units) -> str | None:

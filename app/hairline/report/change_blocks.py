@@ -10,7 +10,7 @@ from hairline.presentation.change_wording import change_figures
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Unit
 from hairline.report import pictures
-from hairline.report.content import ALARM, INK, WIDTH_MM, Column, Picture, Row, Table
+from hairline.report.content import ALARM, INK, QUIET, WIDTH_MM, Column, Picture, Row, Table
 
 CHANGE_MAP_MM = (WIDTH_MM, 120)
 
@@ -28,9 +28,11 @@ def compared_picture(
 
 def change_table(comparison: Comparison, listed: Iterable[tuple[CrackChange, str, str]], unit: Unit) -> Table:
     """Each crack comes with its title and a word for its change."""
-    grown = comparison.grown
+    grown, listed = comparison.grown, iter(listed)
     rows = [
         Row((title, words, ". ".join(change_figures(crack, unit))), ALARM if crack in grown else INK)
         for crack, title, words in islice(listed, _MOST_CRACKS)
     ]
+    if rest := len(list(listed)):
+        rows.append(Row((f"{rest} more", "", "The comparison's JSON file has them all."), QUIET))
     return Table(_COLUMNS, rows)

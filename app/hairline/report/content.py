@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-Colour = tuple[int, int, int]
+from hairline.core.arrays import Colour
+
 Align = Literal["L", "R", "C"]
 Point = tuple[float, float]
 

@@ -41,7 +41,9 @@ def finding_words(subjects: Sequence[Subject], failures: int, unit: Unit, noun: 
     if scaled := [each for each in cracked if each.summary.mm_per_px]:
         widest = max(scaled, key=lambda each: each.summary.widest or 0)
         summary = widest.summary
-        size = Units(unit).width(summary.widest or 0, summary.uncertainty).replace(" ", "\N{NO-BREAK SPACE}")
+        width = Units(unit).width
+        size = f"under {width(summary.at_most)}" if summary.at_most else width(summary.widest or 0, summary.uncertainty)
+        size = size.replace(" ", "\N{NO-BREAK SPACE}")
         place = f", {within} {widest.title}" if len(subjects) > 1 else ""
         which = "The widest" if len(scaled) == len(cracked) else "The widest that could be measured"
         # A surface's name ends in a number, which must not run into the next sentence's.

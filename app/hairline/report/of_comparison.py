@@ -101,7 +101,8 @@ def _sections(pair: Pair, changes: ChangeMap, past: Subject, takeoff: Takeoff) -
     yield Heading("The photos")
     for number, subject in enumerate((current, past), start=1):
         yield from photo_page.photo_blocks(commission, subject, number, photo_page.LARGE)
-    yield from method((past.summary.model, current.summary.model), compares=True)
+    has_areas = bool(pair.past.areas or pair.current.areas)
+    yield from method((past.summary.model, current.summary.model), compares=True, has_areas=has_areas)
 
 
 def _subject(side: str, inspection: Inspection, caption: Caption, commission: Commission) -> Subject:

@@ -117,13 +117,14 @@ class Inspected:
     def _summary(self, worst: Worst) -> Iterator[Block]:
         takeoff, noun = self._takeoff, "surface" if self.surfaces else "photo"
         lead, *rest = finding_words(takeoff.places, len(self.failures), self.commission.unit, noun)
-        once = f"{counted(len(takeoff.joined), 'photo')} are joined, so that each crack in them is counted once."
+        joined = sum(len(each.photos) for each in self.surfaces if len(each.photos) > 1)
+        once = f"{counted(joined, 'photo')} are joined, so that each crack in them is counted once."
         once += " Each other photo counts as a surface." * (len(takeoff.places) > len(self.surfaces))
         yield Paragraph(lead, LEAD)
         yield from map(Paragraph, filter(None, (" ".join(self.growth), " ".join(rest))))
         yield from bill(takeoff)
         checking = checking_words(self._results, "photo" if len(self._results) == len(self.photos) else "result")
-        yield Paragraph(" ".join((checking, *[once] * (len(takeoff.joined) > 1), *self.notes)), SMALL)
+        yield Paragraph(" ".join((checking, *[once] * bool(joined), *self.notes)), SMALL)
         yield from worst.close_ups()
 
     def _sections(self, worst: Worst) -> Iterator[Block]:

@@ -86,7 +86,7 @@ def structure_report(
             subjects += _subjects(library, spot, visits, places[spot], commission)
         except HairlineError as error:
             failures.append((spot.name, str(error)))
-    growth = [*(_growth_words(list(histories)) if histories else ())]
+    growth = [*(_growth_words(histories) if histories else ())]
     for each in saved:
         since = f", since {dates[each.past_id].date()}" if each.past_id else ""
         growth.append(f"{each.name}{since}: {surface_words(each, commission.unit)}")
@@ -164,19 +164,25 @@ def _history(library: Library, told: Sequence[Visit], visits: Sequence[Visit], p
     return [*blocks, *growth, *gauge_blocks(told, PhotoStore(library.folder), unit)]
 
 
-def _growth_words(spots: Sequence[Spot]) -> list[str]:
+def _growth_words(spots: Mapping[Spot, Sequence[Visit]]) -> list[str]:
     meanings = {
         "active": "Active, with a crack that has grown",
         "inconclusive": "Growth could not be judged",
-        "dormant": "Dormant, with no growth seen",
+        "dormant": "Dormant, with no crack seen to grow",
         None: "Visited only once",
     }
     sentences = [f"This report shows the latest photo of each of {len(spots)} spots."] * (len(spots) > 1)
     for verdict, meaning in meanings.items():
         if names := [spot.name for spot in spots if spot.verdict == verdict]:
-            named = f" ({', '.join(names)})" if verdict == "active" and len(names) <= _ACTIVE_NAMED else ""
-            sentences.append(f"{meaning}: {counted(len(names), 'spot')}{named}.")
-    return sentences
+            sentences.append(f"{meaning}: {_spots_words(names, are_named=verdict == 'active')}.")
+    latest = {spot.name: visits[-1].comparison for spot, visits in spots.items()}
+    areas = {name: each.areas for name, each in latest.items() if each and each.is_one_place}
+    grown = [name for name, own in areas.items() if any(area.has_grown for area in own)]
+    return sentences + [f"With an area that has grown: {_spots_words(grown, are_named=True)}."] * bool(grown)
+
+
+def _spots_words(names: Sequence[str], *, are_named: bool) -> str:
+    return counted(len(names), "spot") + f" ({', '.join(names)})" * (are_named and len(names) <= _ACTIVE_NAMED)
 
 
 def _overview(library: Library, structure: Structure, spots: Sequence[Spot], unit: Unit) -> Iterator[Block]:

@@ -6,9 +6,10 @@ import unicodedata
 from fpdf import FPDF
 from fpdf.enums import MethodReturnValue
 
+from hairline.core.arrays import Colour
 from hairline.core.folders import CJK_FONT, FONTS
 from hairline.core.text import printable
-from hairline.report.content import MARGIN_MM, WIDTH_MM, Align, Colour, Style
+from hairline.report.content import MARGIN_MM, WIDTH_MM, Align, Style
 
 MM_PER_PT = 25.4 / 72
 _LEADING = 1.35

@@ -86,6 +86,7 @@ def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
     summary, scale = subject.summary, findings.result.scale
     parts = [
         subject.surface and f"As this photo alone shows it; the figures of {subject.surface} are those that count",
+        "The areas' numbers are this photo's own" if subject.surface and findings.areas else None,
         scale_words(scale, units) if scale else "No scale: sizes are in pixels",
         summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ').removesuffix(' 00:00')}",
         summary.place and f"At {summary.place[0]:.6f}, {summary.place[1]:.6f}",

@@ -6,7 +6,7 @@ import numpy as np
 
 from hairline.core.arrays import Points
 from hairline.core.typed import MM_PER_UNIT
-from hairline.presentation.wording import Unit, round_down
+from hairline.presentation.wording import Unit, long_unit, round_down
 from hairline.report.content import (
     ALARM,
     CAUTION,
@@ -84,7 +84,7 @@ def _places(placed: Sequence[Subject], points: Points, numbers: Mapping[Subject,
 
 def _frame(height_mm: float, mm_per_m: float, unit: Unit) -> Iterator[Stroke | Dot | Label]:
     """With the scale bar, the north arrow and the key."""
-    left, right, far_unit = 0.2, WIDTH_MM - 0.2, "ft" if unit == "in" else "m"
+    left, right, far_unit = 0.2, WIDTH_MM - 0.2, long_unit(unit)
     yield Stroke([(left, 0.2), (right, 0.2), (right, height_mm), (left, height_mm), (left, 0.2)])
     mm_per_unit = mm_per_m * MM_PER_UNIT[far_unit] / 1000
     bar, bottom, x = round_down(40 / mm_per_unit), height_mm - 4, WIDTH_MM - 6

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from hairline.core.arrays import Colour
 from hairline.grading.findings import Findings
 from hairline.grading.schemes import Priority, Scheme
 from hairline.imaging.photo import Photo
@@ -11,7 +12,7 @@ from hairline.imaging.resampling import Pyramid
 from hairline.job.details import JobDetails, PhotoDetails
 from hairline.presentation.drawing.view import Backdrop
 from hairline.presentation.wording import Unit, crack_name
-from hairline.report.content import ALARM, CAUTION, INK, Block, Colour
+from hairline.report.content import ALARM, CAUTION, INK, Block
 from hairline.survey.summary import Summary
 
 

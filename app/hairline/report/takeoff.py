@@ -9,13 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from hairline.core.arrays import Floats
+from hairline.core.text import folded
 from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.condition_states import State, as_one, quantities_by_state
 from hairline.grading.quantities import band_lengths, ranges_of, summed
 from hairline.job.details import Element, Repair, band_key, kind_key
 from hairline.measurement.defects import AREA_KINDS, Kind, kind_called
 from hairline.presentation.bands import BandLook, band_looks
-from hairline.presentation.wording import Units
+from hairline.presentation.wording import Units, long_unit
 from hairline.report.subject import Commission, Subject
 
 LENGTH_DECIMALS, AREA_DECIMALS, MONEY_DECIMALS = 2, 3, 2
@@ -73,7 +74,7 @@ class Takeoff:
 
     @property
     def unit(self) -> str:
-        return "ft" if self.commission.unit == "in" else "m"
+        return long_unit(self.commission.unit)
 
     @property
     def step_mm(self) -> float:
@@ -135,13 +136,18 @@ class Takeoff:
         sentences += [
             f"No area is of the kind '{key.removeprefix(kind_key(''))}', so its repair is not used." for key in strange
         ]
-        named = {each.details.element.casefold() for each in self.places}
-        return sentences + [
-            f"No photo is of the element '{name}'." for name in job.elements if name and name.casefold() not in named
-        ]
+        mixed = {folded(photo.details.element): surface for photo, surface in self.joined}
+        for name in (each for each in job.elements if each and folded(each) not in self._spellings):
+            sentences.append(
+                f"The element '{name}' is listed under '{surface.details.element}', so its details are not used."
+                if (surface := mixed.get(folded(name)))
+                else f"No photo is of the element '{name}'."
+            )
+        return sentences
 
     def element_of(self, place: Subject) -> str:
-        return place.details.element or (NO_ELEMENT if self._has_elements else ALL)
+        """Names that differ only in their capitals are one element."""
+        return self._spellings.get(folded(place.details.element)) or (NO_ELEMENT if self._spellings else ALL)
 
     @cached_property
     def elements(self) -> dict[str, list[Subject]]:
@@ -166,8 +172,8 @@ class Takeoff:
         return [each for each in states if any(each.quantities + each.crack_lengths_mm)]
 
     @cached_property
-    def _has_elements(self) -> bool:
-        return any(each.details.element for each in self.places)
+    def _spellings(self) -> dict[str, str]:
+        return {folded(name): name for each in reversed(self.places) if (name := each.details.element)}
 
     def _states(self, name: str, places: Sequence[Subject]) -> ElementStates:
         element = self.commission.job.element(places[0].details.element if places else name)

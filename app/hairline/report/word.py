@@ -19,6 +19,7 @@ from docx.oxml.shape import CT_Inline
 from docx.parts.image import ImagePart
 from docx.shared import Mm, Pt, RGBColor
 
+from hairline.core.arrays import Colour
 from hairline.core.text import printable
 from hairline.report.content import (
     ACCENT,
@@ -37,7 +38,6 @@ from hairline.report.content import (
     Align,
     Beside,
     Block,
-    Colour,
     Content,
     Contents,
     Drawing,

@@ -8,8 +8,9 @@ from docx.oxml.ns import nsmap, qn
 from docx.shared import Mm
 from lxml import etree
 
+from hairline.core.arrays import Colour
 from hairline.core.text import printable
-from hairline.report.content import GAP_MM, Align, Colour
+from hairline.report.content import GAP_MM, Align
 
 type Xml = Any
 

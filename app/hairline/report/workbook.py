@@ -146,7 +146,7 @@ class _Writer:
         self._sheets.add("Elements", [_ELEMENT, *self._quantities], rows)
 
     def _states(self) -> None:
-        fields = [_ELEMENT, Field("Unit", width=6), Field("Total", 0), *(Field(each, 0) for each in STATE_TITLES)]
+        fields = [_ELEMENT, Field("Unit", width=6), *(Field(each, 1) for each in ("Total", *STATE_TITLES))]
         fields += [Field(f"Crack in {each} (ft)", 2) for each in ("state 1", "state 2", "state 3", "no state")]
         rows: list[list[Cell]] = [
             [

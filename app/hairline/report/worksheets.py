@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_col_to_name
 
+from hairline.core.arrays import Colour
 from hairline.core.text import printable
 from hairline.presentation.wording import Unit
-from hairline.report.content import PALE, Colour
+from hairline.report.content import PALE
 
 _TEXT_WIDTH, _NUMBER_WIDTH = 26, 13
 _LETTER, _A4 = 1, 9

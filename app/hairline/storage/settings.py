@@ -11,6 +11,7 @@ from hairline.core.folders import data_folder
 from hairline.detection.model import SHIPPED_AREAS, finds_areas, load_area_model, load_model
 from hairline.grading.schemes import DEFAULT_SCHEME, SCHEMES, Scheme, own_scheme
 from hairline.job.details import JobDetails
+from hairline.measurement.defects import AREA_KINDS, Kind, kind_called
 from hairline.presentation.wording import Unit
 
 OWN_LIMIT, CRACKS_ONLY = "own", "none"
@@ -42,6 +43,10 @@ class Settings:
     def scheme(self) -> Scheme:
         scheme = own_scheme(self.own_limit_mm) if self.scheme_name == OWN_LIMIT else SCHEMES[self.scheme_name]
         return scheme.with_bands(self.bands_mm)
+
+    @property
+    def area_kinds(self) -> list[Kind]:
+        return [*AREA_KINDS, *map(kind_called, self.own_kinds)]
 
     def with_the_firm(self, job: JobDetails) -> JobDetails:
         """A job that names a firm keeps its own, and so never gets another firm's logo."""

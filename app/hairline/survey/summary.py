@@ -55,6 +55,7 @@ class Summary:
     widest: float | None
     uncertainty: float | None  # of the widest
     is_in_doubt: bool  # the widest is
+    at_most: float | None  # the most that the widest can be, where the photo tells only that
     grade: Grade | None  # the worst; None with no scale or no cracks
     priority: Priority
     is_too_coarse: bool
@@ -87,6 +88,7 @@ class Summary:
             widest=widest.size.max_width if widest else None,
             uncertainty=widest.size.uncertainty if widest else None,
             is_in_doubt=bool(widest and widest.crack.doubt),
+            at_most=widest.stated_width if widest and widest.is_unresolved else None,
             grade=worst.grade if worst else None,
             priority=max(worst.grade.priority if worst else NO_PRIORITY, MAY_BE_OVER if may_be_worse else NO_PRIORITY),
             is_too_coarse=findings.is_too_coarse,

@@ -21,7 +21,7 @@ from hairline.grading.findings import Findings, findings_of
 from hairline.grading.schemes import Scheme, scheme_values
 from hairline.imaging.photo import read_original, read_photo
 from hairline.imaging.resampling import Pyramid
-from hairline.inspection.corrections import Correction
+from hairline.inspection.corrections import AreaMark, Correction, Note
 from hairline.inspection.pipeline import Inspection, inspect
 from hairline.inspection.result import METHOD, Result
 from hairline.measurement.scale import GivenScale, Scale
@@ -44,7 +44,7 @@ from hairline.survey.summary import Summary
 # While one photo is decoded or measured on one core, another's tiles fill the rest.
 PHOTOS_AT_ONCE = min(6, max(2, cv2.getNumberOfCPUs() // 2))
 # Raise it when the same result would give other files or another summary.
-_FILES = 5
+_FILES = 6
 MISSING = "the photo is no longer there, and this is its stored result"
 
 
@@ -238,7 +238,9 @@ class Survey:
         if is_new := self._must_detect(entry, is_missing):
             # A new mask is the inspector's last word. Corrections of other cracks must not eat into it.
             edits = _edits_of(entry)
-            edits = edits if isinstance(self.finder, Model) else replace(edits, corrections=())
+            if not isinstance(self.finder, Model):
+                kept = tuple(each for each in edits.corrections if isinstance(each, AreaMark | Note))
+                edits = replace(edits, corrections=kept)
             stored = examiner(job.photo, edits.corrections, None)
             entry = replace(entry, edits=_stored_edits(edits), is_checked=False, found_by=self.found_by)
         elif not (entry.is_applied or is_missing):
@@ -257,7 +259,8 @@ class Survey:
             return False
         if entry.found_by is None or not isinstance(self.finder, Model):
             return True
-        return not (entry.is_checked or entry.is_from_mask or _edits_of(entry).corrections)
+        is_corrected = not all(isinstance(each, Note) for each in _edits_of(entry).corrections)
+        return not (entry.is_checked or entry.is_from_mask or is_corrected)
 
     def _graded_by(self, job: Job, entry: Entry) -> str:
         given = self._given_scale(job)

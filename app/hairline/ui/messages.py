@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import flet as ft
 
 from hairline.core.errors import cause_of
+from hairline.core.text import capitalised
 from hairline.ui.theme import TOUCH_PX
 
 _FAILED = "That did not work"
@@ -86,7 +87,7 @@ def offer_undo(page: ft.Page, words: str, undo: Callable[[], Awaitable[None]]) -
 
 
 def sentence(words: str) -> str:
-    return f"{words[:1].upper()}{words[1:].removesuffix('.')}."
+    return f"{capitalised(words).removesuffix('.')}."
 
 
 async def confirmed(page: ft.Page, question: str, detail: str, action: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from hairline.change.changes import Change
 from hairline.change.comparison import GROWTH
 from hairline.change.pair import Pair
-from hairline.core.arrays import Floats, Mask, Pixels, Points
+from hairline.core.arrays import Colour, Floats, Mask, Pixels, Points
 from hairline.imaging.resampling import Pyramid, sample
 from hairline.inspection.result import Result
 from hairline.presentation.change_wording import crack_title
@@ -18,7 +18,7 @@ from hairline.presentation.drawing.view import BACKDROP, View
 from hairline.presentation.wording import Unit, Units, crack_name
 
 # From Okabe and Ito's set, which holds without colour vision. Growth is also drawn thicker, and labelled.
-_COLOURS: dict[str, marks.Colour] = {
+_COLOURS: dict[str, Colour] = {
     "New length": (255, 70, 0),
     "Wider or slid": (240, 228, 66),
     "Look at this": (255, 255, 255),

@@ -7,14 +7,12 @@ from threading import Lock
 import cv2
 import numpy as np
 
-from hairline.core.arrays import Pixels, Points
+from hairline.core.arrays import Colour, Pixels, Points
 from hairline.geometry.polyline import evenly_spaced, step_lengths
 from hairline.inspection.result import Result
 from hairline.measurement.defects import Area
 from hairline.presentation.drawing.view import View
 from hairline.presentation.wording import Units
-
-Colour = tuple[int, int, int]
 
 WHITE = (255, 255, 255)
 INK = (16, 20, 24)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from hairline.core.arrays import Mask, Pixels, Points
+from hairline.core.text import capitalised
 from hairline.grading.findings import Findings
 from hairline.grading.quantities import band_at_each_point
 from hairline.inspection.corrections import Region
@@ -98,7 +99,7 @@ class Painter:
         if widest := findings.widest:
             labels.ring(np.array(widest.size.widest_at), f"Widest {self._units.width(widest.size.max_width)}")
         for area in findings.result.areas[:_NAMED_AREAS]:
-            labels.along([area.outlines[0][:, 0]], f"{area.kind.noun.capitalize()} {area.id}{'?' * area.is_suspected}")
+            labels.along([area.outlines[0][:, 0]], f"{capitalised(area.kind.noun)} {area.id}{'?' * area.is_suspected}")
         for crack in cracks:
             name = crack_name(crack.id, letters) + "?" * crack.is_suspected
             labels.along([branch.points for branch in crack.branches], name)

@@ -6,21 +6,17 @@ from functools import partial
 import flet as ft
 
 from hairline.core.errors import HairlineError
-from hairline.core.text import checked_name, storable
+from hairline.core.text import checked_name, folded, storable
 from hairline.core.typed import DEPTH_MM
 from hairline.grading.findings import AreaFinding
 from hairline.inspection.marking import described
 from hairline.job.details import LONGEST_NOTE
-from hairline.measurement.defects import AREA_KINDS, Area, Kind, kind_called
+from hairline.measurement.defects import Area, Kind, kind_called
 from hairline.presentation.wording import Units, defect_name, extent_words
 from hairline.ui.forms import ask
 from hairline.ui.inspect.tools import MARKING_WAYS, Marker, Tool
 from hairline.ui.theme import TOUCH_PX, answer_buttons, card, quiet
 from hairline.ui.workspace import Workspace
-
-
-def _kinds(workspace: Workspace) -> list[Kind]:
-    return [*AREA_KINDS, *map(kind_called, workspace.settings.own_kinds)]
 
 
 class MarkingBar:
@@ -50,7 +46,7 @@ class MarkingBar:
             self._menu.items = [
                 *(
                     ft.PopupMenuItem(kind.title, on_click=partial(self._choose, kind))
-                    for kind in _kinds(self._workspace)
+                    for kind in self._workspace.settings.area_kinds
                 ),
                 ft.PopupMenuItem("A kind of my own", on_click=self._name_one),
             ]
@@ -67,8 +63,9 @@ class MarkingBar:
         async def work() -> Kind:
             if (kind := kind_called(checked_name("kind", field.value))).shape != "area":
                 raise HairlineError("a crack is no area: use Trace for one")
-            if kind not in _kinds(workspace):
-                await workspace.change_settings(own_kinds=(*workspace.settings.own_kinds, kind.key))
+            if known := [each for each in workspace.settings.area_kinds if folded(each.key) == folded(kind.key)]:
+                return known[0]
+            await workspace.change_settings(own_kinds=(*workspace.settings.own_kinds, kind.key))
             return kind
 
         if kind := await ask(self._page, "A kind of your own", [field], "Use it", work):
@@ -100,7 +97,10 @@ class AreaRows:
         return card(*lines, is_open=is_open, on_click=lambda: self._on_select(None if is_open else area))
 
     async def _describe(self, area: Area) -> None:
-        units, kinds = Units(self._workspace.settings.unit), dict.fromkeys([*_kinds(self._workspace), area.kind])
+        units, kinds = (
+            Units(self._workspace.settings.unit),
+            dict.fromkeys([*self._workspace.settings.area_kinds, area.kind]),
+        )
         kind = ft.Dropdown(
             area.kind.key, [ft.DropdownOption(each.key, each.title) for each in kinds], label="Kind", expand=True
         )
@@ -111,8 +111,8 @@ class AreaRows:
         async def work() -> None:
             typed = DEPTH_MM.parse(depth.value, units.unit) if depth.value.strip() and depth.value != written else None
             depth_mm = area.depth_mm if depth.value == written else typed
-            mark = described(area, kind_called(kind.value or area.kind.key), storable(note.value).strip(), depth_mm)
-            await self._workspace.correct(lambda _: mark)
+            chosen, text = kind_called(kind.value or area.kind.key), storable(note.value).strip()
+            await self._workspace.correct(lambda now: described(now, area, chosen, text, depth_mm))
 
         await ask(self._page, defect_name(area), [kind, note, depth], "Save", work)
 

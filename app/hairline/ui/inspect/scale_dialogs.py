@@ -8,6 +8,7 @@ from hairline.core.arrays import Points
 from hairline.core.errors import HairlineError
 from hairline.core.typed import DISTANCE_M, KNOWN_LENGTH_MM, MM_PER_PX, Quantity
 from hairline.measurement.scale import Scale, scale_from_distance, scale_from_points, typed_scale
+from hairline.presentation.wording import long_unit
 from hairline.ui.inspect.tools import Ruler, Tool
 from hairline.ui.messages import close_dialog, sentence, show
 from hairline.ui.theme import TOUCH_PX
@@ -31,7 +32,7 @@ class ScaleDialogs:
             self._use(Ruler(self._workspace, self._ask_length))
 
         async def by_distance() -> None:
-            far_unit = "ft" if unit == "in" else "m"
+            far_unit = long_unit(unit)
             self._ask(
                 "Distance to the surface", DISTANCE_M, far_unit, lambda metres: scale_from_distance(photo, metres)
             )

@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64decode
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,7 +29,7 @@ from hairline.job.details import (
 )
 from hairline.measurement.defects import Kind
 from hairline.presentation.bands import band_looks
-from hairline.presentation.wording import Unit, Units
+from hairline.presentation.wording import Unit, Units, long_unit
 from hairline.ui.job.fields import AmountField, choice, folded_section
 from hairline.ui.messages import errors_shown
 from hairline.ui.theme import TOUCH_PX, heading, named, quiet
@@ -99,19 +100,23 @@ class JobForm:
         except HairlineError:
             return True
 
-    def words(self) -> dict[str, Any]:
-        return {name: printable(field.value).strip() for name, field in self._texts.items()} | {"logo": self._logo}
-
     def changes(self) -> dict[str, Any]:
         """The fields of `JobDetails` that it holds. Repairs and elements that it does not ask about stay."""
-        job = self._job
         for name, field in self._texts.items():
             checked_text(str(field.label), field.value, LONGEST_TEXT if name in TEXTS else LONGEST_LINE)
-        asked = {each.name.casefold() for each in self._elements}
+        return self._fields(nullcontext())
+
+    def readable_changes(self) -> dict[str, Any]:
+        """A rate or an element's figures that cannot be read stay as they were."""
+        return self._fields(suppress(HairlineError))
+
+    def _fields(self, on_fault: AbstractContextManager[object]) -> dict[str, Any]:
+        job, asked = self._job, {each.name.casefold() for each in self._elements}
         elements = {name: each for name, each in job.elements.items() if name.casefold() not in asked}
-        elements |= {each.name: each.read() for each in self._elements}
-        repairs = {**job.repairs, **{each.key: each.read() for each in self._repairs}}
-        return self.words() | {
+        elements |= {each.name: each.read(on_fault) for each in self._elements}
+        repairs = {**job.repairs, **{each.key: each.read(on_fault) for each in self._repairs}}
+        return {name: printable(field.value).strip() for name, field in self._texts.items()} | {
+            "logo": self._logo,
             "repairs": {key: each for key, each in repairs.items() if each != Repair()},
             "elements": {name: each for name, each in elements.items() if each != Element()},
         }
@@ -136,21 +141,22 @@ class JobForm:
 
 class _RepairFields:
     def __init__(self, key: str, title: str, repair: Repair, per: str, metric_per_unit: float) -> None:
-        self.key, self._title, self._metric_per_unit = key, title, metric_per_unit
+        self.key, self._title, self._repair, self._metric_per_unit = key, title, repair, metric_per_unit
         self._words = ft.TextField(repair.words, label="Repair", multiline=True)
         self._rate = AmountField(f"Rate per {per}", None if repair.rate is None else repair.rate * metric_per_unit)
         self.controls: list[ft.Control] = [heading(title, 15), self._words, ft.Row([self._rate.control])]
 
-    def read(self) -> Repair:
-        with naming(f"Repairs and rates, {self._title.lower()}"):
-            rate = self._rate.read()
-        return Repair(
-            checked_text("A repair", self._words.value), None if rate is None else rate / self._metric_per_unit
-        )
+    def read(self, on_fault: AbstractContextManager[object]) -> Repair:
+        words, rate = self._repair.words, self._repair.rate
+        with on_fault:
+            words = checked_text("A repair", self._words.value)
+        with on_fault, naming(f"Repairs and rates, {self._title.lower()}"):
+            rate = None if (typed := self._rate.read()) is None else typed / self._metric_per_unit
+        return Repair(words, rate)
 
 
 def _repair_fields(job: JobDetails, scope: Scope, unit: Unit) -> list[_RepairFields]:
-    per = "ft" if unit == "in" else "m"
+    per = long_unit(unit)
     step_m, looks = MM_PER_UNIT[per] / 1000, band_looks(scope.scheme, Units(unit))
     lines = [
         (band_key(*band), f"Cracks {look.words[0].lower()}{look.words[1:]}", per, step_m)
@@ -185,21 +191,20 @@ class _ElementFields:
                 self._reason,
             ]
 
-    def read(self) -> Element:
+    def read(self, on_fault: AbstractContextManager[object]) -> Element:
         name = self.name or "the element"
-        with naming(f"Elements, {name}"):
-            total, states = self._total.read(), [each.read() for each in self._states]
-        if None in states and any(each is not None for each in states):
-            raise HairlineError(f"Give all four states of {name}, with 0 where there is nothing")
-        fields: dict[str, Any] = {
+        chosen: dict[str, Any] = {
             "axis": None if self._axis.value == _NO_AXIS else self._axis.value,
             "measure": self._measure.value,
         }
-        element = replace(
-            self._element,
-            total=total,
-            states=tuple(each for each in states if each is not None),
-            reason=checked_text("The reason", self._reason.value),
-            **fields,
-        )
-        return element.checked(name)
+        element = replace(self._element, **chosen)
+        with on_fault:
+            element = replace(element, reason=checked_text("The reason", self._reason.value))
+        with on_fault:
+            with naming(f"Elements, {name}"):
+                total, states = self._total.read(), [each.read() for each in self._states]
+            if None in states and any(each is not None for each in states):
+                raise HairlineError(f"Give all four states of {name}, with 0 where there is nothing")
+            given = tuple(each for each in states if each is not None)
+            return replace(element, total=total, states=given).checked(name)
+        return element

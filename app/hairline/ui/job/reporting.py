@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import flet as ft
 
 from hairline.core.errors import HairlineError
+from hairline.core.text import printable
 from hairline.job.details import JobDetails, checked_text
 from hairline.presentation.exports.names import QUANTITIES, REPORT, WORD_REPORT
 from hairline.ui.forms import ask
@@ -41,7 +42,7 @@ class Reporting:
     async def edit_details(self) -> None:
         form = self._form()
         if not await ask(self.page, "Job details", form.controls, "Save", lambda: self._kept(form.changes())):
-            await self._offer_to_keep(form)
+            await self._offer_to_keep(form, self.job.title)
 
     async def save_report(
         self, title: str, make: Callable[["Commission"], "Report"], more: Sequence[ft.Control] = ()
@@ -68,7 +69,8 @@ class Reporting:
         fields = [what, *form.controls, *more, ft.Row(list(wanted.values()), wrap=True, spacing=6)]
         made = await ask(self.page, "Make a report", fields, "Save the report", work)
         if made is None:
-            await self._offer_to_keep(form)
+            typed = printable(what.value).strip()
+            await self._offer_to_keep(form, self.job.title if typed == (self.job.title or title) else typed)
             return
         words = "".join(each if each.isalnum() else " " for each in what.value[:_NAME_LETTERS]).split()
         for name, content in made.items():
@@ -76,16 +78,12 @@ class Reporting:
         if unused:
             inform(self.page, "Check the job's details", unused)
 
-    async def _offer_to_keep(self, form: JobForm) -> None:
-        """After Cancel or Back, which must not cost a page of conclusions. A figure that cannot be read is left out."""
-        if form.is_changed and await confirmed(
+    async def _offer_to_keep(self, form: JobForm, title: str) -> None:
+        """After Cancel or Back, which must not cost a page of conclusions."""
+        if (form.is_changed or title != self.job.title) and await confirmed(
             self.page, "Keep what you typed?", "It is there the next time.", "Keep it"
         ):
-            try:
-                changes = form.changes()
-            except HairlineError:
-                changes = form.words()
-            await self._kept(changes)
+            await self._kept(form.readable_changes() | {"title": title})
 
     def _form(self) -> JobForm:
         settings = self.workspace.settings

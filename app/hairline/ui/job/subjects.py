@@ -14,7 +14,6 @@ from hairline.library import lists, places
 from hairline.library.account import scheme_of_structure
 from hairline.library.entries import Structure, Visit
 from hairline.library.surface_rows import latest_surfaces
-from hairline.measurement.defects import AREA_KINDS, kind_called
 from hairline.storage.database import Store
 from hairline.ui.context import AppContext
 from hairline.ui.job.form import Scope
@@ -71,7 +70,7 @@ async def _of_structure(context: AppContext, structure: Structure) -> Reporting:
         elements = {spot.element for spot in lists.spots(store, structure_id=structure.id, count=-1)}
         elements |= {surface.name for surface in latest_surfaces(store, structure.id)}
         scheme = scheme_of_structure(store, structure.id) or settings.scheme
-        kinds = [*AREA_KINDS, *map(kind_called, settings.own_kinds)] if settings.areas else []
+        kinds = settings.area_kinds if settings.areas else []
         scope = Scope(scheme.with_bands(settings.bands_mm or scheme.bands), kinds, sorted(elements))
         return places.job_details_of(store, structure.id), scope
 

@@ -17,6 +17,7 @@ from hairline.library.chain import aligned_groups
 from hairline.library.places import ensure_spot, spot_id_of
 from hairline.library.saving import move_visit, save_visit, visit_with_photo, with_what_is_known
 from hairline.measurement.scale import GivenScale
+from hairline.presentation.wording import long_unit
 from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
 from hairline.survey.surfaces import SurveyMap
@@ -34,7 +35,7 @@ _NAME_LETTERS = 55
 
 
 async def set_scale(context: AppContext, survey: OpenSurvey, photos: Sequence[Done]) -> bool:
-    far_unit = "ft" if context.unit == "in" else "m"
+    far_unit = long_unit(context.unit)
     distance = ft.TextField(label="Distance to the surface", suffix=far_unit)
     pixel = ft.TextField(label="Size of one pixel", suffix=context.unit)
     fields: list[ft.Control] = [distance, quiet("or"), pixel]
