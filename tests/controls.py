@@ -110,7 +110,7 @@ class Crawl:
 
     def go(self, screen, *way, ready="", then=()):
         while not self.has(SCREENS[0]):
-            if not (self.press("Cancel") or self.press("OK")):
+            if not (self.press("Cancel") or self.press("OK") or self.press("Discard")):
                 self.app.page.keyboard.press("Escape")
                 self.settle()
         self.press("Done") or self.press("Cancel")

@@ -132,6 +132,7 @@ def test_the_library_keeps_a_kind_of_ones_own_with_its_note_and_depth_and_report
     text = " ".join(" ".join(pages_of((tmp_path / "r.pdf").read_bytes())).split())
     assert "ailed <b>repair" in text
     assert "=1+1 drummy" in text
+    assert "the photo has no date of its own" in text
     assert "With an area that has grown: 1 spot (Pier 2)." in text
     assert main(["library", "data-set", "--out", str(tmp_path / "set"), "--library", str(library.folder)]) == 0
     with Image.open(min((tmp_path / "set").rglob("defects/*.png"))) as picture:

@@ -26,6 +26,8 @@ from hairline.measurement.scale import GivenScale
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import View
+from hairline.survey.ledger import Ledger
+from hairline.survey.settings import job_details_of as job_details_of_survey
 from tests.browser import App, served
 from tests.visits import LOWER, UPPER, keep, part, visit
 from tests.walls import pages_of, save
@@ -172,7 +174,26 @@ def test_in_inches_no_file_has_a_millimetre_and_the_engineer_overrules_the_state
     cells = " ".join(str(cell) for sheet in book for row in sheet.iter_rows(values_only=True) for cell in row)
     for text in (pdf, words_of("out/report.docx"), cells):
         assert " mm" not in text and "(m" not in text and "Sounded hollow." in text
-    assert "ft² 40 30 4 2 1 3" in pdf and "as measured ft² 40 0.1 1 0 0 38.9" in pdf
+    assert "ft² 40 30 4 2 1 3" in pdf and "by cracks and areas together: All that was inspected, 3 ft²" in pdf
+    assert "as measured ft² 40 0.1 1 0 0 38.9" in pdf
+
+
+def test_a_survey_gives_its_structure_the_client_and_the_rates_but_not_its_conclusions():
+    hand_in()
+    assert main(["map", "photos/wide.jpg", "--out", "out", "--surface", "Mill/Face"]) == 0
+    with Library().reading() as store:
+        job = job_details_of(store, 1)
+    assert (job.client, job.currency, len(job.repairs), job.conclusions) == (CLIENT, "EUR", 1, "")
+
+
+def test_a_label_has_the_letters_of_any_alphabet():
+    def written(words):
+        picture = np.zeros((30, 200, 3), np.uint8)
+        marks.text(picture, View((200, 30), (0, 0), 1), np.array([5, 20]), words)
+        return picture.tobytes()
+
+    # Letters that a font lacks all look the same.
+    assert len(set(map(written, ("落書", "書落", "김민", "민김", "Ωμ", "μΩ")))) == 6
 
 
 def test_a_structure_keeps_its_job_and_an_export_carries_it(tmp_path):
@@ -290,7 +311,8 @@ def test_a_label_keeps_off_the_crack_that_runs_beside_its_own(monkeypatch):
 
 
 def test_an_engineer_types_the_job_once_and_saves_a_word_file(browser, tmp_path):
-    survey()
+    Path("job.toml").write_text('title = "Mill bridge"')
+    survey("--job", "job.toml")
     with served(tmp_path, "app", "--web", "--survey", "out") as url:
         app = App(browser, url, 1100, 1400, first_words="wide.jpg")
         app.click("Choose all")
@@ -304,6 +326,18 @@ def test_an_engineer_types_the_job_once_and_saves_a_word_file(browser, tmp_path)
         app.type("Firm", "Acme")
         app.click("Your conclusions")
         app.type("Conclusions", "Sound.")
+        app.click("Your conclusions")
+        app.click("Your firm")
+        app.click("The job")
+        app.type("Site", "Quay\n")
+        app.page.wait_for_timeout(500)
+        app.page.keyboard.type("Rain", delay=40)
+        app.click("The job")
+        app.click("Repairs and rates")
+        for index, typed in enumerate(("1,250", "40")):
+            (rate := app.page.get_by_role("textbox", name="Rate per").nth(index)).click()
+            app.page.wait_for_timeout(500)
+            rate.press_sequentially(typed, delay=40)
         app.back()
         app.click("Keep it")
         app.click("Report")
@@ -311,5 +345,6 @@ def test_an_engineer_types_the_job_once_and_saves_a_word_file(browser, tmp_path)
         app.click("Word")
         words = words_of(app.download("Save the report").path())
         app.page.close()
-    assert all(each in words for each in ("Acme", "Sound.", "Element: Deck"))
+    assert all(each in words for each in ("Acme", "Sound.", "Element: Deck", "Weather Rain", "40.00"))
+    assert job_details_of_survey(Ledger(Path("out"))).title == "Mill bridge"
     assert json.loads(Path("settings.json").read_text())["firm"] == "Acme"

@@ -168,6 +168,7 @@ def test_an_inspector_scales_names_and_saves_a_map_and_sees_what_has_changed(bro
         app.page.get_by_text("surveyed on 2022").click()
         app.sees("Crack 3: new")
         app.page.close()
+    assert sorted(path.name for path in out.glob("*.outdated")) == ["map.json.outdated", "surface-1.dxf.outdated"]
 
 
 def save(folder, year, *options):
@@ -188,7 +189,7 @@ def test_a_survey_that_is_saved_again_without_a_photo_is_not_compared_with_itsel
     report = ["library", "report", "Mill bridge", "--out", str(tmp_path / "all.pdf"), "--library", str(library.folder)]
     assert main(report) == 0
     for path in (tmp_path / "2022-out/report.pdf", tmp_path / "all.pdf"):
-        assert "Active." in pages_of(path.read_bytes())[0]
+        assert "since 2021-06-01: Active." in " ".join(pages_of(path.read_bytes())[0].split())
 
 
 def test_a_nearer_survey_of_a_part_is_no_all_clear_also_without_a_scale(tmp_path):

@@ -91,17 +91,18 @@ def _keep(survey: Survey, mapper: Mapper, surfaces: SurveyMap, options: argparse
     except HairlineError as error:
         complain(f"{title}: {error}")
         return []
-    growth = [f"Saved {mapped.sheet.name} to {title}. {surface_words(kept.saved, survey.unit)}"]
+    words, notes = surface_words(kept.saved, survey.unit), []
     if others := [each for each in surfaces.done if each not in mapped.photos and each.summary.cracks]:
-        growth.append(
+        notes.append(
             f"That is of this surface alone. Not saved or compared: {counted(len(others), 'photo')} with cracks."
         )
-    print(*growth)
+    print(f"Saved {mapped.sheet.name} to {title}.", words, *notes)
     if kept.changes:
         number, record = mapped.sheet.number, comparison_record(kept.changes.comparison, title, title, {})
         write_result(survey.ledger, SURFACE_CHANGES.format(number), changes_jpeg(kept.sheet, kept.changes, survey.unit))
         write_result(survey.ledger, SURFACE_COMPARISON.format(number), as_json(record))
-    return growth
+    since = f", since {kept.past_taken_at.date()}" if kept.past_taken_at else ""
+    return [f"{mapped.sheet.name}{since}: {words}", *notes]
 
 
 def _with_orthophotos(

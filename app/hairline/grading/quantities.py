@@ -23,6 +23,8 @@ def band_at_each_point(finding: Finding, bounds: Sequence[float]) -> Indices:
     widths, uncertainties, doubt = finding.size.steady_widths, finding.size.uncertainties, finding.crack.doubt
     if doubt in UNMEASURED:
         return np.full(len(widths), IN_DOUBT)
+    if finding.is_unresolved:
+        uncertainties = np.maximum(uncertainties, finding.size.uncertainty)
     low, bands, high = np.searchsorted(bounds, [widths - uncertainties, widths, widths + uncertainties])
     is_open = low != high
     bands[is_open & ((uncertainties >= widths) | (doubt is not None))] = IN_DOUBT

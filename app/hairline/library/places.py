@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain, count
 
 from hairline.core.errors import HairlineError
@@ -18,6 +19,9 @@ _NUMBERED_NAME = 110
 
 class PinnedError(HairlineError):
     """A change would cost a spot its pin."""
+
+
+_LASTING = ("client", "job_number", "site", "firm", "logo")
 
 
 def structure_id_of(store: Store, name: str) -> int | None:
@@ -84,6 +88,15 @@ def job_details_of(store: Store, structure_id: int) -> JobDetails:
 def keep_job_details(store: Store, structure_id: int, job: JobDetails) -> None:
     if job != job_details_of(store, structure_id):
         edit(store, "structures", structure_id, job=json.dumps(job.values))
+
+
+def take_over_job(store: Store, structure_id: int, job: JobDetails) -> None:
+    """From a survey that is saved to it, what it lacks of the details that outlast a visit."""
+    own = job_details_of(store, structure_id)
+    lacking = [name for name in _LASTING if not getattr(own, name)]
+    # Rates mean nothing in another currency.
+    lacking += [] if own.repairs or own.currency else ["repairs", "currency"]
+    keep_job_details(store, structure_id, replace(own, **{name: getattr(job, name) for name in lacking}))
 
 
 def set_pin(store: Store, spot_id: int, x: float, y: float) -> None:

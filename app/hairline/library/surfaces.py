@@ -79,6 +79,8 @@ class OpenedSurface:
         self._library = library
         with library.reading() as store:
             self.saved, row = saved_surface(store, surface_id), store.live("surfaces", surface_id)
+            past_id = self.saved.past_id
+            self.past_taken_at = saved_surface(store, past_id).taken_at if past_id else None
             self._photos = photo_rows(store, surface_id)
             results = [StoredInspection.read(store, each["result_id"]).result for each in self._photos]
         plane, changes = unpacked(row["plane"]), self.saved.comparison and unpacked(row["changes"])

@@ -36,7 +36,8 @@ class Kind:
         return counted(count, f"{adjective} {self.noun}".strip())
 
 
-# Its green is one that the colours of width never come near. The others are from Okabe and Ito's set.
+# Its green is one that the colours of width never come near. The others are from Okabe and Ito's set,
+# but for its yellow, which is a band's.
 CRACK = Kind("crack", "line", "crack", "Crack", (130, 255, 120))
 KINDS = {
     kind.key: kind
@@ -48,11 +49,11 @@ KINDS = {
         Kind("exposed rebar", "area", "exposed bar", "Exposed rebar", (0, 114, 178), 4, has_rim=True),
         Kind("efflorescence", "area", "deposit", "Efflorescence", (0, 158, 115), 5),
         Kind("honeycomb", "area", "honeycomb", "Honeycomb", (230, 159, 0), 6, has_rim=True),
-        Kind("hollow", "area", "hollow patch", "Hollow-sounding", (240, 228, 66), 7),
+        Kind("hollow", "area", "hollow patch", "Hollow-sounding", (140, 90, 50), 7),
     )
 }
 AREA_KINDS = tuple(kind for kind in KINDS.values() if kind.shape == "area")
-_OWN_COLOUR = (255, 255, 255)
+_OWN_COLOUR = (190, 170, 255)
 
 
 def kind_called(name: str) -> Kind:

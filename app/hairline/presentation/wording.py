@@ -149,6 +149,11 @@ def widest_words(finding: Finding, units: Units) -> str:
     return units.width(finding.size.max_width, finding.size.uncertainty)
 
 
+def widest_label(finding: Finding, units: Units) -> str:
+    """For a picture, which has no room for the uncertainty."""
+    return f"{'under ' * finding.is_unresolved}{units.width(finding.stated_width)}"
+
+
 def pattern_words(pattern: Pattern, units: Units) -> str:
     """Such as "Vertical, 310 mm from the next"."""
     if pattern.mesh_area:

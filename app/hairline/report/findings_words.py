@@ -45,7 +45,7 @@ def finding_words(subjects: Sequence[Subject], failures: int, unit: Unit, noun: 
         size = f"under {width(summary.at_most)}" if summary.at_most else width(summary.widest or 0, summary.uncertainty)
         size = size.replace(" ", "\N{NO-BREAK SPACE}")
         place = f", {within} {widest.title}" if len(subjects) > 1 else ""
-        which = "The widest" if len(scaled) == len(cracked) else "The widest that could be measured"
+        which = "The widest" if len(scaled) == len(cracked) else "The widest that has a scale"
         # A surface's name ends in a number, which must not run into the next sentence's.
         which, place = (f"{which}{place},", "") if place and noun != "photo" else (which, place)
         sentences[0] += f" {which} is {size}{place}{'; its width is in doubt' if summary.is_in_doubt else ''}."

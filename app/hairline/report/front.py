@@ -24,18 +24,24 @@ from hairline.report.content import (
 )
 from hairline.report.subject import Commission
 
+PHOTOGRAPHED = "Photographed"
 _TOLD = ("client", "job_number", "site", "weather", "inspector", "checked_by")
 
 
 def content_of(
-    kind: str, commission: Commission, dates: Sequence[str | None], summary: Iterable[Block], rest: Iterable[Block]
+    kind: str,
+    commission: Commission,
+    dates: Sequence[str | None],
+    summary: Iterable[Block],
+    rest: Iterable[Block],
+    dated: str = PHOTOGRAPHED,
 ) -> Content:
     """`dates` are those of the photos. The `summary` stands on the first page."""
     job, title = commission.job, commission.title
     schemes = "; ".join(scheme_words(each, commission.unit) for each in (commission.scheme, *commission.other_schemes))
     facts = [
         *job_facts(job),
-        ("Photographed", _span(dates)),
+        (dated, _span(dates)),
         ("Report made", str(commission.issued_on)),
         ("Graded by", schemes),
     ]

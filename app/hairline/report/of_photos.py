@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from hairline.core.text import counted
+from hairline.detection.model import Model
 from hairline.grading.findings import Findings
 from hairline.imaging.photo import Photo
 from hairline.report import photo_page
 from hairline.report.content import LEAD, NOTE, SMALL, Block, Column, Content, Heading, Paragraph, Row, Table
 from hairline.report.findings_words import checking_words, finding_words
-from hairline.report.front import content_of
+from hairline.report.front import PHOTOGRAPHED, content_of
 from hairline.report.method import method
 from hairline.report.plan import plan
-from hairline.report.quantity_tables import bill, breakdown, condition_states
+from hairline.report.quantity_tables import bill, breakdown, condition_states, poor_words
 from hairline.report.report import Report
 from hairline.report.subject import Commission, Subject
 from hairline.report.surface_page import SurfaceSubject, surface_blocks
@@ -78,6 +79,9 @@ def survey_report(
         )
     if len(done) > 1 and settings and not settings.joins:
         notes.append("The photos were not joined, so those that overlap count a crack more than once.")
+    has_areas = any(each.summary.areas or each.summary.suspected_areas for each in done)
+    if has_areas and isinstance(survey.finder, Model) and not survey.finder.areas:
+        notes.append("The survey was for cracks only. Any areas are those of photos that the inspector worked on.")
     failures = [(each.job.title, each.cause) for each in failed]
     return Inspected(kind, commission, list(subjects.values()), joined, failures, growth, notes).report()
 
@@ -94,6 +98,7 @@ class Inspected:
     growth: Sequence[str] = ()  # what the first page says of it
     notes: Sequence[str] = ()
     overview: Callable[[], Iterable[Block]] = tuple  # what precedes the maps
+    dated: str = PHOTOGRAPHED  # what its dates are of
 
     def report(self) -> Report:
         return Report(self._takeoff, self._content)
@@ -112,7 +117,7 @@ class Inspected:
     def _content(self) -> Content:
         dates = [date for each in self._results for date in (each.summary.taken_at, *each.earlier_dates)]
         worst = Worst(self._takeoff.places, self.commission.unit)
-        return content_of(self.kind, self.commission, dates, self._summary(worst), self._sections(worst))
+        return content_of(self.kind, self.commission, dates, self._summary(worst), self._sections(worst), self.dated)
 
     def _summary(self, worst: Worst) -> Iterator[Block]:
         takeoff, noun = self._takeoff, "surface" if self.surfaces else "photo"
@@ -121,7 +126,7 @@ class Inspected:
         once = f"{counted(joined, 'photo')} are joined, so that each crack in them is counted once."
         once += " Each other photo counts as a surface." * (len(takeoff.places) > len(self.surfaces))
         yield Paragraph(lead, LEAD)
-        yield from map(Paragraph, filter(None, (" ".join(self.growth), " ".join(rest))))
+        yield from map(Paragraph, filter(None, (" ".join(self.growth), " ".join([*rest, *poor_words(takeoff)]))))
         yield from bill(takeoff)
         checking = checking_words(self._results, "photo" if len(self._results) == len(self.photos) else "result")
         yield Paragraph(" ".join((checking, *[once] * bool(joined), *self.notes)), SMALL)

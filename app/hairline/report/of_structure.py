@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 
 from hairline.core.errors import HairlineError
@@ -15,7 +14,7 @@ from hairline.library.account import Place, places_of, scheme_of_structure
 from hairline.library.entries import Spot, Structure, Visit
 from hairline.library.library import Library
 from hairline.library.pins import with_pins
-from hairline.library.surface_rows import latest_surfaces, surfaces_of
+from hairline.library.surface_rows import latest_surfaces
 from hairline.library.surfaces import OpenedSurface
 from hairline.library.wording import remark_words, surface_words, visit_words
 from hairline.presentation.sheet import Sheet
@@ -66,7 +65,6 @@ def structure_report(
         spots = lists.spots(store, structure_id=structure.id, count=-1)
         histories = {spot: visits for spot in spots if (visits := lists.visits(store, spot.id))}
         saved, stored = latest_surfaces(store, structure.id), scheme_of_structure(store, structure.id)
-        dates = {each.id: each.taken_at for each in surfaces_of(store, structure.id)}
     if not histories and not saved:
         raise HairlineError(f"{structure.name} has no visits to report on")
     subjects, failures = [], []
@@ -87,27 +85,24 @@ def structure_report(
         except HairlineError as error:
             failures.append((spot.name, str(error)))
     growth = [*(_growth_words(histories) if histories else ())]
-    for each in saved:
-        since = f", since {dates[each.past_id].date()}" if each.past_id else ""
-        growth.append(f"{each.name}{since}: {surface_words(each, commission.unit)}")
-    surfaces = [_surface(each, sheet, dates, commission) for each, sheet in zip(opened, sheets, strict=True)]
+    for each in opened:
+        since = f", since {each.past_taken_at.date()}" if each.past_taken_at else ""
+        growth.append(f"{each.saved.name}{since}: {surface_words(each.saved, commission.unit)}")
+    surfaces = [_surface(each, sheet, commission) for each, sheet in zip(opened, sheets, strict=True)]
     notes = ["A crack that two spots or surfaces both show is counted in each."] * (len(histories) + len(sheets) > 1)
     overview = partial(_overview, library, structure, list(histories), commission.unit)
-    return Inspected("Structure report", commission, subjects, surfaces, failures, growth, notes, overview).report()
+    parts = subjects, surfaces, failures, growth, notes, overview
+    return Inspected("Structure report", commission, *parts, dated="Visits dated").report()
 
 
-def _surface(
-    opened: OpenedSurface, sheet: Sheet, dates: Mapping[int, datetime], commission: Commission
-) -> SurfaceSubject:
-    """`dates` has those of the structure's saved surfaces, by their ids."""
+def _surface(opened: OpenedSurface, sheet: Sheet, commission: Commission) -> SurfaceSubject:
     saved, changes = opened.saved, opened.changes
     sheet = replace(sheet, findings=sheet.findings.with_bands(commission.scheme.bands))
     surface = SurfaceSubject.of(sheet, (), PhotoDetails(element=sheet.name))
     is_corrected = any(each.result.correction_count for each in sheet.surface.photos)
     summary = replace(surface.subject.summary, taken_at=saved.taken_at.isoformat(), is_corrected=is_corrected)
     subject = replace(surface.subject, summary=summary, is_checked=opened.is_checked)
-    if changes and saved.past_id:
-        since = dates[saved.past_id]
+    if changes and (since := opened.past_taken_at):
         growth = partial(surface_growth, sheet, changes, since.date(), commission.unit)
         subject = replace(subject, more=lambda: list(growth()), earlier_dates=(since.isoformat(),))
     return replace(surface, subject=subject)

@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, batched, pairwise, repeat
+from itertools import accumulate, batched, pairwise, repeat, takewhile
 
 from hairline import __version__
 from hairline.core.text import printable
@@ -43,8 +43,9 @@ from hairline.report.pages import MM_PER_PT, Pages, line_mm
 
 _PADDING_MM, _CELL_GAP_MM, _SWATCH_MM = 0.7, 1, 2.6
 _AFTER_MM, _NAME_MM, _ENTRY_MM, _SIGNATURE_MM, _CAPTION_MM = 2.5, 28, 5.5, 30, 8
-# A table is not begun in less room, and nor is a paragraph.
-_LEAST_TABLE_MM, _LEAST_TEXT_MM = 17, 10
+# A table is not begun without room for so many rows, nor a paragraph in less than this.
+_FIRST_ROWS, _LEAST_TEXT_MM = 2, 10
+_ROWS_WITH_A_PHOTO = 17
 _TOTAL_MM = 6
 
 
@@ -95,7 +96,7 @@ class _Writer:
                 case Gallery():
                     self._gallery(block)
                 case Beside():
-                    self._beside(block)
+                    self._beside(block, self._below_mm(blocks[index + 1 : index + 3]))
                 case Drawing():
                     self._drawing(block)
                 case Letterhead():
@@ -113,11 +114,11 @@ class _Writer:
                 own_mm = len(self._pages.lines(block.text, style, self._width_mm)) * line_mm(style)
                 return own_mm + (style.before_pt + style.after_pt) * MM_PER_PT + self._least_mm(blocks[1:]) + 0.01
             case Table():
-                return _LEAST_TABLE_MM
+                return self._table_mm(block, _FIRST_ROWS) + _TOTAL_MM * block.rows[-1].is_total
             case Picture():
                 return min(each.size_mm[1] * each.least_zoom for each in (block, *block.smaller)) + _CAPTION_MM
             case Beside():
-                return block.picture.size_mm[1] * block.picture.least_zoom
+                return block.picture.size_mm[1] * block.picture.least_zoom + self._below_mm(blocks[1:])
             case Gallery():
                 return max(each.size_mm[1] * each.least_zoom for each in block.pictures) + _CAPTION_MM
             case Drawing():
@@ -127,6 +128,18 @@ class _Writer:
             case Signatures():
                 return _SIGNATURE_MM
         return _LEAST_TEXT_MM if self._width_mm == WIDTH_MM else 0
+
+    def _table_mm(self, table: Table, count: int) -> float:
+        """Of its headings and so many rows."""
+        _, rooms_mm = self._columns(table)
+        rows = [[each.title for each in table.columns], *(row.cells for row in table.rows[:count])]
+        lines = (max(map(len, map(self._pages.lines, cells, repeat(table.style), rooms_mm))) for cells in rows)
+        return sum(each * line_mm(table.style) + 2 * _PADDING_MM for each in lines)
+
+    def _below_mm(self, blocks: Sequence[Block]) -> float:
+        """The tables that follow a photo stay on its page, or they would seem to be of the next."""
+        tables = [each for each in takewhile(lambda each: isinstance(each, Table), blocks) if isinstance(each, Table)]
+        return sum(self._table_mm(each, _ROWS_WITH_A_PHOTO) + 2 * _AFTER_MM for each in tables)
 
     def _paragraph(self, text: str, style: Style) -> None:
         pages = self._pages
@@ -145,16 +158,21 @@ class _Writer:
             pages.set_link(self._links[key], pages.y, page=pages.page)
         self._paragraph(heading.text, heading.style)
 
-    def _table(self, table: Table) -> None:
-        """fpdf2's own would take minutes over a large survey."""
-        pages, widths_mm = self._pages, table.widths_mm(self._width_mm)
-        head = Row([each.title for each in table.columns], QUIET)
-        before_total = next((row for row, after in pairwise(table.rows) if after.is_total), None)
-        aligns = [each.align for each in table.columns]
+    def _columns(self, table: Table) -> tuple[list[float], list[float]]:
+        """Where each one's text starts, and its room."""
+        widths_mm = table.widths_mm(self._width_mm)
         indents_mm = [(_SWATCH_MM + 1.5) * any(row.swatch for row in table.rows), *table.indents_mm[1:]]
         starts = accumulate(widths_mm[:-1], initial=self._left)
         lefts = [start + indent + _CELL_GAP_MM for start, indent in zip(starts, indents_mm, strict=True)]
         rooms_mm = [width - indent - 2 * _CELL_GAP_MM for width, indent in zip(widths_mm, indents_mm, strict=True)]
+        return lefts, rooms_mm
+
+    def _table(self, table: Table) -> None:
+        """fpdf2's own would take minutes over a large survey."""
+        pages, (lefts, rooms_mm) = self._pages, self._columns(table)
+        head = Row([each.title for each in table.columns], QUIET)
+        before_total = next((row for row, after in pairwise(table.rows) if after.is_total), None)
+        aligns = [each.align for each in table.columns]
 
         def write(row: Row) -> None:
             style = table.style._replace(colour=row.colour, is_bold=row.is_total)
@@ -238,8 +256,8 @@ class _Writer:
         self._side_by_side(captions, [NOTE] * len(captions), lefts, rooms_mm)
         pages.y += _AFTER_MM
 
-    def _beside(self, beside: Beside) -> None:
-        pages, zoom = self._pages, self._zoom(beside.picture)
+    def _beside(self, beside: Beside, below_mm: float) -> None:
+        pages, zoom = self._pages, self._zoom(beside.picture, below_mm)
         page, below = pages.page, pages.y + self._picture(beside.picture, self._left, zoom) + _AFTER_MM
         taken_mm = zoom * beside.picture.size_mm[0] + GAP_MM
         self._left, self._width_mm = pages.l_margin + taken_mm, WIDTH_MM - taken_mm

@@ -88,9 +88,16 @@ def _circumstances(subject: Subject, findings: Findings, units: Units) -> str:
         subject.surface and f"As this photo alone shows it; the figures of {subject.surface} are those that count",
         "The areas' numbers are this photo's own" if subject.surface and findings.areas else None,
         scale_words(scale, units) if scale else "No scale: sizes are in pixels",
-        summary.taken_at and f"Taken {summary.taken_at[:16].replace('T', ' ').removesuffix(' 00:00')}",
+        summary.taken_at and _date_words(summary.taken_at, is_own=bool(findings.result.photo.origin.taken_at)),
         summary.place and f"At {summary.place[0]:.6f}, {summary.place[1]:.6f}",
         ("Checked" if subject.is_checked else "Not checked") + (", corrected" if summary.is_corrected else ""),
         findings.advice and first_sentence(findings.advice),
     ]
     return ". ".join(filter(None, parts)) + "."
+
+
+def _date_words(taken_at: str, *, is_own: bool) -> str:
+    """A visit whose photo has no date has the one that was typed, or else that of its saving."""
+    if not is_own:
+        return f"Filed under {taken_at[:10]}; the photo has no date of its own"
+    return f"Taken {taken_at[:16].replace('T', ' ').removesuffix(' 00:00')}"

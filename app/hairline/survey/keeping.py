@@ -4,8 +4,10 @@ from collections.abc import Callable
 from datetime import datetime
 
 from hairline.library.library import Library
+from hairline.library.places import take_over_job
 from hairline.library.surface_rows import surfaces_of
 from hairline.library.surfaces import OpenedSurface, save_surface
+from hairline.survey.settings import job_details_of
 from hairline.survey.surfaces import Mapped
 from hairline.survey.survey import Survey
 
@@ -23,6 +25,7 @@ def keep_surface(
     with library.writing() as store:
         is_checked = all(done.is_checked for done in mapped.photos)
         saved = save_surface(store, *names, mapped.sheet, photos, taken_at, is_checked=is_checked)
+        take_over_job(store, saved.structure_id, job_details_of(survey.ledger))
         later = [each for each in surfaces_of(store, saved.structure_id) if each.past_id == saved.id]
     for each in later:
         OpenedSurface(library, each.id).compare(progress)

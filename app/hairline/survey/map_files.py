@@ -71,12 +71,19 @@ def _write_sheet(sheet: Sheet, write: Writer, unit: Unit) -> tuple[str, str]:
 
 def withdraw_map(ledger: Ledger) -> None:
     """Before a new one is written, so that no file of the last is taken for one of it."""
-    for name in (MAP, CRACK_LINES, AREA_OUTLINES):
+    for name in _file_names(ledger, SURFACE_PICTURE, SURFACE_DRAWING, SURFACE_COMPARISON):
         ledger.withdraw(name)
-    for pattern in (SURFACE_PICTURE, SURFACE_DRAWING, SURFACE_COMPARISON):
-        for path in ledger.folder.glob(pattern.format("[0-9]*")):
-            if not ledger.owner(Path(path.stem)):
-                ledger.withdraw(path.name)
+
+
+def set_map_aside(ledger: Ledger) -> None:
+    """The files whose figures a correction has outdated. Drawing them anew would hold up the next one."""
+    for name in _file_names(ledger, SURFACE_DRAWING):
+        ledger.set_aside(name)
+
+
+def _file_names(ledger: Ledger, *patterns: str) -> list[str]:
+    paths = (path for pattern in patterns for path in ledger.folder.glob(pattern.format("[0-9]*")))
+    return [MAP, CRACK_LINES, AREA_OUTLINES, *(path.name for path in paths if not ledger.owner(Path(path.stem)))]
 
 
 def _all_sheets(mapper: Mapper, surfaces: SurveyMap) -> Iterator[Sheet]:

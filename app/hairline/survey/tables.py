@@ -106,6 +106,7 @@ def _values(done: Done) -> dict[str, Any]:
 def _figures(title: str, summary: Summary) -> dict[str, Any]:
     latitude, longitude = (round(each, 8) for each in summary.place) if summary.place else (None, None)
     sizes = {"length": figure(summary.length), "max_width": figure(summary.widest, 4)}
+    suspected_width = figure(summary.suspected_up_to, 4) if summary.suspected else None
     return {
         "photo": storable(title),
         "standing": summary.status,
@@ -123,8 +124,8 @@ def _figures(title: str, summary: Summary) -> dict[str, Any]:
         "latitude_deg": latitude,
         "longitude_deg": longitude,
         "suspected": summary.suspected,
-        "suspected_max_width_mm": figure(summary.widest_suspected, 4) if summary.mm_per_px else None,
-        "suspected_max_width_px": None if summary.mm_per_px else figure(summary.widest_suspected, 4),
+        "suspected_max_width_mm": suspected_width if summary.mm_per_px else None,
+        "suspected_max_width_px": None if summary.mm_per_px else suspected_width,
     }
 
 

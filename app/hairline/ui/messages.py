@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import flet as ft
 
@@ -82,6 +82,16 @@ def in_background(page: ft.Page, work: Callable[[], Awaitable[object]]) -> None:
     task.add_done_callback(_RUNNING.discard)
 
 
+def scroll(page: ft.Page, control: ft.ListView, offset_px: float) -> None:
+    """A list that is out of sight cannot, and will start at its top."""
+
+    async def work() -> None:
+        with suppress(RuntimeError):
+            await control.scroll_to(offset_px)
+
+    in_background(page, work)
+
+
 def offer_undo(page: ft.Page, words: str, undo: Callable[[], Awaitable[None]]) -> None:
     page.show_dialog(ft.SnackBar(ft.Text(words), action="Undo", on_action=undo, duration=8000, persist=False))
 
@@ -90,7 +100,8 @@ def sentence(words: str) -> str:
     return f"{capitalised(words).removesuffix('.')}."
 
 
-async def confirmed(page: ft.Page, question: str, detail: str, action: str) -> bool:
+async def confirmed(page: ft.Page, question: str, detail: str, action: str, refusal: str | None = None) -> bool:
+    """With a `refusal` in place of Cancel, it is the action that is safe, and the back button takes it."""
     answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
 
     def reply(yes: bool) -> None:
@@ -100,10 +111,9 @@ async def confirmed(page: ft.Page, question: str, detail: str, action: str) -> b
             dialog.update()
 
     buttons: list[ft.Control] = [
-        ft.TextButton("Cancel", height=TOUCH_PX, on_click=lambda: reply(False)),
+        ft.TextButton(refusal or "Cancel", height=TOUCH_PX, on_click=lambda: reply(False)),
         ft.FilledButton(action, height=TOUCH_PX, on_click=lambda: reply(True)),
     ]
-    dialog = ft.AlertDialog(
-        modal=True, title=ft.Text(question), content=ft.Text(detail), actions=buttons, on_dismiss=lambda: reply(False)
-    )
+    dialog = ft.AlertDialog(modal=True, title=ft.Text(question), content=ft.Text(detail), actions=buttons)
+    dialog.on_dismiss = lambda: reply(bool(refusal))
     return show(page, dialog, question) and await answer

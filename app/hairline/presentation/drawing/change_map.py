@@ -142,7 +142,8 @@ def draw_key(
 ) -> Labels:
     """The legend and the scale bar. Gives what places labels beside them, and beside a title at the upper left."""
     spared = np.concatenate([np.empty((0, 2)), *(line for name in _OF_CONCERN for line in drawn[name])])
-    legend = marks.legend(picture, view, {name: colour for name, colour in _COLOURS.items() if drawn[name]}, spared)
+    colours = {name: colour for name, colour in _COLOURS.items() if drawn[name]}
+    legend = marks.legend(picture, view, colours, spared, has_title=True)
     covered = [legend, marks.scale_bar(picture, view, result, units), _TITLE_PT * view.density]
     return Labels(picture, view, covered, [branch.points for crack in result.cracks for branch in crack.branches])
 

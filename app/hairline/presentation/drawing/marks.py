@@ -1,13 +1,14 @@
 """Labels, markers, the scale bar and the magnifier. Sizes are in points of the view's density."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from threading import Lock
 
 import cv2
 import numpy as np
 
 from hairline.core.arrays import Colour, Pixels, Points
+from hairline.core.folders import CJK_FONT, FONTS
 from hairline.geometry.polyline import evenly_spaced, step_lengths
 from hairline.inspection.result import Result
 from hairline.measurement.defects import Area
@@ -19,12 +20,14 @@ INK = (16, 20, 24)
 SELECTED = (0, 229, 255)
 
 # A face holds its present size, so two threads that write at once would garble each other's letters.
-_FONT, _FONT_TURN = cv2.FontFace("sans"), Lock()
+_FONT_TURN, _face = Lock(), cache(cv2.FontFace)
 _WEIGHT = 400  # without one, OpenCV keeps whichever was used last
 _TEXT_PT = 13
 _DASH_PT = 6
 _ARROWHEAD_PT = 6
 _SUBPIXEL_BITS = 3
+_LARGEST_LEGEND = 0.2  # of the picture
+_FIRST_CJK = "\u2e80"
 
 
 def lines(picture: Pixels, runs: Sequence[Points] | Points, colour: Colour, thickness_px: float) -> None:
@@ -80,17 +83,29 @@ def plate(picture: Pixels, view: View, corner: Points, size_pt: tuple[float, flo
     return box
 
 
+def _font_for(words: str) -> cv2.FontFace:
+    """A kind of the user's own may have letters that OpenCV's lacks."""
+    last = max(filter(str.isalpha, words), default="")
+    return _face("sans" if last.isascii() else str(CJK_FONT if last >= _FIRST_CJK else FONTS / "DejaVuSans.ttf"))
+
+
 @lru_cache(maxsize=1024)
 def text_width_pt(words: str) -> float:
     with _FONT_TURN:
-        return cv2.getTextSize((0, 0), words, (0, 0), _FONT, 4 * _TEXT_PT, _WEIGHT)[2] / 4
+        return cv2.getTextSize((0, 0), words, (0, 0), _font_for(words), 4 * _TEXT_PT, _WEIGHT)[2] / 4
 
 
 def text(picture: Pixels, view: View, start: Points, words: str, colour: Colour = WHITE) -> None:
     """`start` is the left end of the baseline."""
     with _FONT_TURN:
         cv2.putText(
-            picture, words, (int(start[0]), int(start[1])), colour, _FONT, round(_TEXT_PT * view.density), _WEIGHT
+            picture,
+            words,
+            (int(start[0]), int(start[1])),
+            colour,
+            _font_for(words),
+            round(_TEXT_PT * view.density),
+            _WEIGHT,
         )
 
 
@@ -125,17 +140,19 @@ def marker(picture: Pixels, view: View, point: Points, words: str, colour: Colou
         label(picture, view, corner, words, colour)
 
 
-def legend(picture: Pixels, view: View, colours: Mapping[str, Colour], spared: Points) -> Points:
-    """At the lower right, or the upper if that hides fewer of the photo's points `spared` and their labels.
+def legend(
+    picture: Pixels, view: View, colours: Mapping[str, Colour], spared: Points, *, has_title: bool = False
+) -> Points:
+    """In the corner where it hides the fewest of the photo's points `spared` and their labels, if there is room.
 
-    Gives the corners of what it covers.
+    A title has the upper left. Gives the corners of what it covers.
     """
-    if not colours:
+    size = (max(map(text_width_pt, colours), default=0) + 40, 18 * len(colours) + 8)
+    if not colours or np.prod(size) * view.density**2 > _LARGEST_LEGEND * np.prod(view.size):
         return np.zeros((2, 2))
-    size = (max(map(text_width_pt, colours)) + 40, 18 * len(colours) + 8)
     lower = view.size - np.add(size, 10) * view.density
     at = np.concatenate([view.to_picture(spared) + np.multiply((label_pt, 0), view.density) for label_pt in (0, 80)])
-    corners = lower, np.array([lower[0], 10 * view.density])
+    corners = lower, np.array([lower[0], 10 * view.density]), *[np.full(2, 10 * view.density)] * (not has_title)
     corner = min(
         corners, key=lambda each: ((at > each) & (at < each + np.multiply(size, view.density))).all(axis=1).sum()
     )

@@ -16,7 +16,7 @@ from hairline.presentation.bands import band_looks
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import Backdrop, View
-from hairline.presentation.wording import Units, crack_name
+from hairline.presentation.wording import Units, crack_name, widest_label
 
 _NAMED_AREAS = 20
 _THICKNESSES = 16
@@ -52,9 +52,9 @@ class Overlay:
             marks.lines(painted, segments[own], self._looks[pen // _THICKNESSES].colour, thickness)
         cv2.addWeighted(painted, opacity, picture, 1 - opacity, 0, dst=picture)
 
-    def draw_legend(self, picture: Pixels, view: View) -> Points:
+    def draw_legend(self, picture: Pixels, view: View, spared: Points) -> Points:
         looks = [self._looks[band] for band in np.unique(self._bands % len(self._looks))]
-        return marks.legend(picture, view, {look.words: look.colour for look in looks}, self._segments[::8, 0])
+        return marks.legend(picture, view, {look.words: look.colour for look in looks}, spared)
 
 
 class Painter:
@@ -95,9 +95,11 @@ class Painter:
         bar = marks.scale_bar(picture, view, findings.result, self._units)
         cracks = findings.result.cracks + findings.result.suspected
         lines = [branch.points for crack in cracks for branch in crack.branches]
-        labels = Labels(picture, view, [bar, self._overlay.draw_legend(picture, view)], lines)
+        outlines = (area.outlines[0][:, 0] for area in findings.result.areas)
+        spared = np.concatenate([np.empty((0, 2)), *(line[::8] for line in lines), *outlines])
+        labels = Labels(picture, view, [bar, self._overlay.draw_legend(picture, view, spared)], lines)
         if widest := findings.widest:
-            labels.ring(np.array(widest.size.widest_at), f"Widest {self._units.width(widest.size.max_width)}")
+            labels.ring(np.array(widest.size.widest_at), f"Widest {widest_label(widest, self._units)}")
         for area in findings.result.areas[:_NAMED_AREAS]:
             labels.along([area.outlines[0][:, 0]], f"{capitalised(area.kind.noun)} {area.id}{'?' * area.is_suspected}")
         for crack in cracks:

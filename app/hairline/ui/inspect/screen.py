@@ -23,7 +23,7 @@ from hairline.ui.inspect.tools import Tool
 from hairline.ui.inspect.viewer import Viewer
 from hairline.ui.inspect.viewfinder import has_camera
 from hairline.ui.layout import Shape
-from hairline.ui.messages import in_background
+from hairline.ui.messages import scroll
 from hairline.ui.settings import save_card
 from hairline.ui.theme import DOUBLE_CLICK_SECONDS, GAP, TOUCH_PX, heading, icon_button, quiet
 from hairline.ui.transfer import Transfer
@@ -173,7 +173,7 @@ class InspectScreen:
         for listener in self.listeners:
             listener()
         if (shown := self._workspace.shown) and (shown.probe or shown.selected_area):
-            in_background(self._page, partial(self._list.control.scroll_to, 0))
+            scroll(self._page, self._list.control, 0)
 
     def _refresh(self) -> None:
         shown, inspection = self._workspace.shown, self._workspace.inspection

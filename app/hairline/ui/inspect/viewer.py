@@ -11,7 +11,7 @@ from hairline.core.arrays import Pixels, Points
 from hairline.imaging.photo import Photo
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.view import View
-from hairline.presentation.wording import defect_name
+from hairline.presentation.wording import defect_name, widest_label
 from hairline.ui.inspect.tools import Sketch, Tool
 from hairline.ui.panes import Panes
 from hairline.ui.workspace import Shown, Workspace
@@ -89,5 +89,5 @@ def _add_selection(picture: Pixels, shown: Shown, layer: Layer, view: View) -> N
         words = "Not measurable here" if probe.width is None else f"{shown.units.width(probe.width)} here"
         marks.marker(picture, view, probe.point, words, marks.SELECTED)
     elif layer != "overlay" or (shown.findings and finding is not shown.findings.widest):
-        words = f"{defect_name(finding.crack)}, widest {shown.units.width(finding.size.max_width)}"
+        words = f"{defect_name(finding.crack)}, widest {widest_label(finding, shown.units)}"
         marks.marker(picture, view, np.array(finding.size.widest_at), words, marks.SELECTED)

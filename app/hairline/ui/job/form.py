@@ -5,6 +5,7 @@ from base64 import b64decode
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import flet as ft
@@ -70,15 +71,16 @@ class JobForm:
             wrap=True,
         )
         self._show_logo()
+        facts = [texts[each] for each in ("client", "job_number", "site", "weather", "checked_by")]
+        for field, following in pairwise(facts):
+            field.on_submit = following.focus
         self._repairs = _repair_fields(job, scope, unit)
         self._elements = [_ElementFields(name, job.element(name), scope.scheme) for name in scope.elements]
         self.controls: list[ft.Control] = [
             texts["inspector"],
             ft.Column(
                 [
-                    folded_section(
-                        "The job", [texts[each] for each in ("client", "job_number", "site", "weather", "checked_by")]
-                    ),
+                    folded_section("The job", facts),
                     folded_section("Your firm", [texts["firm"], self._logo_row]),
                     folded_section("Your conclusions", [texts[name] for name in TEXTS]),
                     folded_section(

@@ -54,6 +54,10 @@ class Reporting:
 
         unused: list[str] = []
 
+        def title_from(typed: str) -> str:
+            """Left as it was, it goes on following the survey's or the structure's name."""
+            return self.job.title if typed == (self.job.title or title) else typed
+
         def files(commission: Commission) -> dict[str, bytes]:
             report = make(commission)
             unused[:] = report.takeoff.unused
@@ -63,14 +67,13 @@ class Reporting:
             if not any(chip.selected for chip in wanted.values()):
                 raise HairlineError("choose PDF, Word or Excel")
             typed, unit = checked_text("The title", what.value), self.workspace.settings.unit
-            job = await self._kept(form.changes() | {"title": "" if typed == title else typed})
+            job = await self._kept(form.changes() | {"title": title_from(typed)})
             return await asyncio.to_thread(files, Commission(typed or title, job, self.scope.scheme, unit))
 
         fields = [what, *form.controls, *more, ft.Row(list(wanted.values()), wrap=True, spacing=6)]
         made = await ask(self.page, "Make a report", fields, "Save the report", work)
         if made is None:
-            typed = printable(what.value).strip()
-            await self._offer_to_keep(form, self.job.title if typed == (self.job.title or title) else typed)
+            await self._offer_to_keep(form, title_from(printable(what.value).strip()))
             return
         words = "".join(each if each.isalnum() else " " for each in what.value[:_NAME_LETTERS]).split()
         for name, content in made.items():
@@ -81,7 +84,7 @@ class Reporting:
     async def _offer_to_keep(self, form: JobForm, title: str) -> None:
         """After Cancel or Back, which must not cost a page of conclusions."""
         if (form.is_changed or title != self.job.title) and await confirmed(
-            self.page, "Keep what you typed?", "It is there the next time.", "Keep it"
+            self.page, "Keep what you typed?", "It is there the next time.", "Keep it", "Discard"
         ):
             await self._kept(form.readable_changes() | {"title": title})
 

@@ -14,12 +14,13 @@ from hairline.imaging.photo import read_original
 from hairline.inspection.pipeline import Inspection
 from hairline.library import lists
 from hairline.library.chain import aligned_groups
-from hairline.library.places import ensure_spot, spot_id_of
+from hairline.library.places import ensure_spot, spot_id_of, take_over_job
 from hairline.library.saving import move_visit, save_visit, visit_with_photo, with_what_is_known
 from hairline.measurement.scale import GivenScale
 from hairline.presentation.wording import long_unit
 from hairline.storage.database import Store
 from hairline.storage.photos import stored_name
+from hairline.survey.settings import job_details_of
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done
 from hairline.survey.tables import AREAS, CRACKS, PHOTOS, PLACES, drawings_zip, tables_of
@@ -69,7 +70,9 @@ async def save_to_library(context: AppContext, survey: OpenSurvey, photos: Seque
         own = f"{survey.settings.title[:_NAME_LETTERS]}, {done.job.title[-_NAME_LETTERS:]}"
         structure, typed = place.names_or(own)
         original, spot_id = read_original(done.job.photo), ensure_spot(store, structure, typed)
-        own_id = spot_id_of(store, lists.spot(store, spot_id).structure_id, own)
+        structure_id = lists.spot(store, spot_id).structure_id
+        take_over_job(store, structure_id, job_details_of(survey.survey.ledger))
+        own_id = spot_id_of(store, structure_id, own)
         if own_id and visit_with_photo(store, own_id, stored_name(original, done.job.photo.name)):
             spot_id = own_id
         inspection, remarks = with_what_is_known(store, spot_id, inspection, survey.survey.scheme, original)

@@ -16,7 +16,7 @@ from hairline.survey.summary import NO_SCALE, statuses
 from hairline.survey.surfaces import SurveyMap
 from hairline.survey.survey import Done, Failed
 from hairline.ui.context import Action, AppContext
-from hairline.ui.messages import errors_shown, in_background
+from hairline.ui.messages import errors_shown, scroll
 from hairline.ui.panes import Redraw
 from hairline.ui.survey import actions as survey_actions
 from hairline.ui.survey.actions import data_exports
@@ -114,7 +114,7 @@ class Board:
             self._context.page.update()
         if self._back_to_px:
             offset_px, self._back_to_px = self._back_to_px, 0
-            in_background(self._context.page, partial(self._scrolling.scroll_to, offset_px))
+            scroll(self._context.page, self._scrolling, offset_px)
         # The cores belong to the photos.
         await asyncio.sleep(_BUSY_SECONDS if self.now.progress else 0)
 

@@ -14,6 +14,7 @@ from hairline.core.errors import HairlineError
 from hairline.core.text import counted
 from hairline.inspection.pipeline import Inspection
 from hairline.measurement.scale import GivenScale
+from hairline.presentation.exports.names import MAP
 from hairline.survey.cluster import Workers
 from hairline.survey.edits import Edits
 from hairline.survey.folders import is_the_apps_own
@@ -168,7 +169,7 @@ class OpenSurvey:
     async def mark(self, photos: Sequence[Done], *, is_checked: bool) -> None:
         for done in photos:
             await self._edit(done, lambda edits: edits, is_checked)
-        await self._edited()
+        await self._edited(changes_figures=False)
 
     async def take_out(self, jobs: Sequence[Job]) -> None:
         await self.stop()
@@ -231,10 +232,16 @@ class OpenSurvey:
             if not self._writers:
                 self._reservation.close()
 
-    async def _edited(self) -> None:
+    async def _edited(self, *, changes_figures: bool = True) -> None:
         """The surfaces follow, and so do the tables that the command line wrote."""
         self.surfaces = None
         self._on_change()
+        if changes_figures and self.survey.ledger.has_written(MAP):
+            # It needs SciPy, which would slow the app's start.
+            from hairline.survey.map_files import set_map_aside
+
+            async with self._edit_turn, self._reserved():
+                await asyncio.to_thread(set_map_aside, self.survey.ledger)
         if self.waiting:
             return
         with suppress(_StoppedError):
