@@ -44,7 +44,7 @@ from hairline.report.pages import MM_PER_PT, Pages, line_mm
 _PADDING_MM, _CELL_GAP_MM, _SWATCH_MM = 0.7, 1, 2.6
 _AFTER_MM, _NAME_MM, _ENTRY_MM, _SIGNATURE_MM, _CAPTION_MM = 2.5, 28, 5.5, 30, 8
 # A table is not begun without room for so many rows, nor a paragraph in less than this.
-_FIRST_ROWS, _LEAST_TEXT_MM = 2, 10
+_FIRST_ROWS, _LEAST_TEXT_MM = 4, 10
 _ROWS_WITH_A_PHOTO = 17
 _TOTAL_MM = 6
 
@@ -96,7 +96,7 @@ class _Writer:
                 case Gallery():
                     self._gallery(block)
                 case Beside():
-                    self._beside(block, self._below_mm(blocks[index + 1 : index + 3]))
+                    self._beside(block, self._below_mm(blocks[index + 1 : index + 4]))
                 case Drawing():
                     self._drawing(block)
                 case Letterhead():
@@ -139,7 +139,9 @@ class _Writer:
     def _below_mm(self, blocks: Sequence[Block]) -> float:
         """The tables that follow a photo stay on its page, or they would seem to be of the next."""
         tables = [each for each in takewhile(lambda each: isinstance(each, Table), blocks) if isinstance(each, Table)]
-        return sum(self._table_mm(each, _ROWS_WITH_A_PHOTO) + 2 * _AFTER_MM for each in tables)
+        tables_mm = sum(self._table_mm(each, _ROWS_WITH_A_PHOTO) + 2 * _AFTER_MM for each in tables)
+        has_note = any(isinstance(each, Paragraph) for each in blocks[len(tables) : len(tables) + 1])
+        return tables_mm + _LEAST_TEXT_MM * has_note
 
     def _paragraph(self, text: str, style: Style) -> None:
         pages = self._pages

@@ -162,9 +162,8 @@ def condition_states(takeoff: Takeoff) -> Iterator[Block]:
     yield Heading("Condition states")
     columns = [Column("Element", 3), Column("Unit", 0.7), *(Column(each, 1, "R") for each in ("Total", *STATE_TITLES))]
     yield Table(columns, [row for each in states for row in _state_rows(each)])
-    for each in states:
-        if words := state_note(each):
-            yield Paragraph(f"{each.name}: {words}", SMALL)
+    for words in filter(None, dict.fromkeys(map(state_note, states))):
+        yield Paragraph(f"{', '.join(each.name for each in states if state_note(each) == words)}: {words}", SMALL)
     yield Paragraph(_STATE_RULES, NOTE)
     columns = [Column("Length of crack", 3), *(Column(each, 1.4, "R") for each in (*STATE_TITLES[:3], "Not placed"))]
     lengths = [(each.name, each.crack_lengths_mm) for each in states if any(each.crack_lengths_mm)]
@@ -180,7 +179,7 @@ def state_note(states: ElementStates) -> str:
     if element.total is not None and sum(states.measured) > element.total:
         return f"The photos show more than its total of {element.total:g}, so some may show the same part."
     is_of_photos = element.total is None and element.measure != "each"
-    return "Its total is only what the photos show, with a whole foot for each one that has a defect." * is_of_photos
+    return "The total is only what the photos show, with a whole foot for each one that has a defect." * is_of_photos
 
 
 def poor_words(takeoff: Takeoff) -> list[str]:
