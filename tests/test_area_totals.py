@@ -1,7 +1,5 @@
 """However areas are marked, cut and joined, each part of the surface counts once and none is lost."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -11,16 +9,21 @@ from hypothesis import strategies as st
 from hairline.change.areas import Marked, area_changes
 from hairline.geometry.homography import similarity
 from hairline.geometry.regions import as_outline
+from hairline.grading.findings import findings_of
+from hairline.grading.quantities import area_totals
+from hairline.grading.schemes import SCHEMES
 from hairline.imaging.photo import Photo
-from hairline.inspection.corrections import Region
+from hairline.inspection.corrections import AreaMark, Region
 from hairline.inspection.marking import answer_on_area, brushed, described
 from hairline.inspection.pipeline import Detection, inspect_detected
 from hairline.inspection.serialiser import correction_from, correction_values, packed, unpacked
 from hairline.mapping.areas import joined_areas
 from hairline.mapping.placed import Placed
+from hairline.mapping.surface import surface_of
 from hairline.measurement.defects import KINDS, Area, kind_called
+from hairline.measurement.scale import Scale
 from hairline.measurement.size import area_size_of
-from hairline.presentation.wording import defect_name
+from hairline.presentation.wording import Units, area_answer, defect_name
 
 SPALL, LEAK = KINDS["spalling"], KINDS["leakage"]
 SHAPE = (500, 800)
@@ -76,10 +79,33 @@ def test_any_strokes_add_up_to_what_they_cover(strokes):
     assert total_px2(inspection.areas) == pytest.approx(covered.sum(), rel=0.05)
 
 
-def test_a_region_keeps_both_arms_of_an_area_that_it_cuts():
+@pytest.mark.parametrize("index", [0, 1])
+def test_each_arm_of_an_area_that_a_region_cuts_is_noted_or_removed_by_itself(index):
     bent = brush(found(), (100, 100), (700, 100), (700, 300), (100, 300))
-    kept = bent.corrected_by(Region(np.array([(200.0, 0), (500, 499)]))).areas
-    assert (len({area.id for area in kept}), total_px2(kept)) == (2, pytest.approx(2 * 300 * 40, rel=0.06))
+    cut = bent.corrected_by(Region(np.array([(200.0, 0), (500, 499)])))
+    noted = cut.corrected_by(described(cut, cut.areas[index], LEAK, "Wet", None))
+    removed = cut.corrected_by(answer_on_area(cut.areas[index], is_real=False))
+    for inspection, arms in ((cut, 2), (noted, 2), (removed, 1)):
+        assert len({area.id for area in inspection.areas}) == arms
+        assert total_px2(inspection.areas) == pytest.approx(arms * 300 * 40, rel=0.06)
+    assert sorted(area.note for area in noted.areas) == ["", "Wet"]
+
+
+def test_a_word_on_one_rest_of_the_models_area_leaves_the_other():
+    parted = found(box(100, 100, 700, 400)).corrected_by(AreaMark(box(420, 80, 480, 420, number=2, is_confirmed=True)))
+    noted = parted.corrected_by(described(parted, parted.areas[0], LEAK, "Wet", None))
+    removed = parted.corrected_by(answer_on_area(parted.areas[0], is_real=False))
+    assert total_px2(noted.areas) == pytest.approx(600 * 300 + 60 * 40, rel=0.02)
+    assert total_px2(removed.areas) == pytest.approx(220 * 300 + 60 * 340, rel=0.02)
+
+
+def test_an_area_past_the_reach_of_the_cards_scale_is_named_and_in_no_total():
+    tilted = Scale("card", np.array([(1, 0, 0), (0, 1, 0), (0, 0.004, -1.0)]), 0.01, (400, 490))
+    findings = findings_of(found(box(100, 100, 300, 255)).with_scale(tilted), SCHEMES["eurocode"])
+    assert (area_totals(findings)[0].area, area_answer(findings, Units("mm"))) == (
+        0,
+        "1 leak, 1 too far to be measured",
+    )
 
 
 @pytest.mark.parametrize(
@@ -95,6 +121,43 @@ def test_a_word_on_an_area_holds_on_the_map_as_far_as_its_photo_shows(change, co
     first = first.corrected_by(mark) if (mark := change(first)) else first
     (area,) = joined_areas([Placed(first, np.eye(3)), Placed(second, similarity((400, 0)))])
     assert total_px2([area]) == pytest.approx(counted_px2, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda photo: answer_on_area(photo.areas[0], is_real=False), []),
+        (lambda photo: described(photo, photo.areas[0], SPALL, "", None), [("spalling", 200 * 200)]),
+        (
+            lambda photo: brushed(photo, LEAK, np.array([(500.0, 50), (500, 350)]), 100, adds=False),
+            [("leakage", 150 * 200)],
+        ),
+    ],
+)
+def test_of_an_area_that_is_accepted_in_two_photos_the_later_word_holds(change, expected):
+    first, second = (found(box(left, 100, left + 200, 300, is_suspected=True)) for left in (500, 100))
+
+    def on_the_map():
+        return surface_of("", [Placed(first, np.eye(3)), Placed(second, similarity((400, 0)))], (1200, 500), None)
+
+    assert len(on_the_map().areas_to_check()) == 1
+    first, second = (each.corrected_by(answer_on_area(each.areas[0], is_real=True)) for each in (first, second))
+    first = first.corrected_by(change(first))
+    sizes = [(area.kind.key, pytest.approx(total_px2([area]), rel=0.04)) for area in on_the_map().result.areas]
+    assert expected == sizes
+    second = brush(second, (200, 200), (250, 200))
+    assert total_px2(area for area in on_the_map().result.areas if area.kind == LEAK) == pytest.approx(
+        200 * 200, rel=0.04
+    )
+
+
+def test_rubbing_out_cuts_each_area_of_its_kind_and_accepts_none_of_another():
+    three = found(
+        box(100, 50, 700, 150), box(100, 200, 700, 300, number=2), box(100, 350, 700, 450, SPALL, 3, is_suspected=True)
+    )
+    cut = brush(three, (400, 10), (400, 490), adds=False)
+    assert [area.is_suspected for area in cut.areas] == [False] * 4 + [True]
+    assert brushed(three, LEAK, np.array([(400.0, 400)]), 40, adds=False) is None
 
 
 def test_the_rest_of_a_suspected_area_is_still_to_be_checked_when_one_photos_part_is_accepted():
@@ -117,24 +180,27 @@ def test_the_same_ground_divided_otherwise_has_not_grown():
 
 
 @pytest.mark.parametrize(
-    ("start", "end", "stays"),
+    ("start", "end", "counted", "suspected"),
     [
-        ((150, 150), (650, 150), False),
-        ((150, 125), (650, 125), True),
-        ((150, 83), (650, 217), True),
-        ((150, 115), (650, 185), True),
+        ((150, 150), (650, 150), 0, 0),
+        ((150, 130), (650, 130), 0, 1),
+        ((150, 83), (650, 217), 1, 0),
+        ((150, 115), (650, 185), 0, 1),
     ],
 )
-def test_only_a_line_that_follows_a_spalls_outline_is_its_rim(start, end, stays):
-    spall = replace(box(100, 150, 700, 480, SPALL), is_confirmed=True, edge_error_px=22)
-    cracks = found(spall, mask=cv2.line(np.zeros(SHAPE, np.uint8), start, end, 255, 3)).cracks
-    assert [crack.length_px for crack in cracks] == [
-        pytest.approx(np.hypot(*np.subtract(end, start)), rel=0.03)
-    ] * stays
+def test_only_a_line_that_follows_a_spalls_outline_is_its_rim_and_one_near_it_is_in_doubt(
+    start, end, counted, suspected
+):
+    spall = AreaMark(box(100, 150, 700, 480, SPALL, is_confirmed=True, edge_error_px=22))
+    marked = found(mask=cv2.line(np.zeros(SHAPE, np.uint8), start, end, 255, 3)).corrected_by(spall)
+    whole = [pytest.approx(np.hypot(*np.subtract(end, start)), rel=0.03)]
+    assert [crack.length_px for crack in marked.cracks] == whole * counted
+    assert [crack.length_px for crack in marked.suspected] == whole * suspected
 
 
 @pytest.mark.parametrize(
-    ("typed", "name"), [("ASR gel", "ASR gel"), ("Fuß", "Fuß"), ("Failed Repair", "Failed repair")]
+    ("typed", "name"),
+    [("ASR gel", "ASR gel"), ("Fuß", "Fuß"), ("H2S Type B", "H2S type B"), ("Failed Repair", "Failed repair")],
 )
 def test_a_kind_of_ones_own_keeps_its_letters(typed, name):
     kind = kind_called(typed)

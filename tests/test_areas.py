@@ -115,6 +115,13 @@ def test_growth_is_measured_between_viewpoints_within_its_uncertainty():
     assert change.growth.px > change.growth.uncertainty_px > 0
 
 
+def test_an_edge_that_has_moved_a_little_is_not_taken_for_the_cameras_doing():
+    wall = surface(grain=0.3)
+    past, current = (marked(radius_px, wall=wall) for radius_px in (80, 88))
+    (change,) = compare(past, current).comparison.areas
+    assert change.growth.px == pytest.approx(size_of(current).area - size_of(past).area, rel=0.05)
+
+
 def test_the_library_keeps_a_kind_of_ones_own_with_its_note_and_depth_and_reports_it(tmp_path):
     library, kind = Library(tmp_path / "library"), kind_called("Failed <b>repair")
     for year, radius_px in ((2020, 60), (2021, 90)):

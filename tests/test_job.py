@@ -17,6 +17,8 @@ from hypothesis import strategies as st
 from hairline.cli.main import main
 from hairline.core.errors import HairlineError
 from hairline.core.typed import parse_amount, parse_widths_mm
+from hairline.grading.schemes import SCHEMES
+from hairline.job.details import JobDetails
 from hairline.job.job_file import read_job_file
 from hairline.job.photo_table import read_photo_table
 from hairline.library.archive import export_archive, import_archive
@@ -28,6 +30,7 @@ from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import View
 from hairline.survey.ledger import Ledger
 from hairline.survey.settings import job_details_of as job_details_of_survey
+from hairline.ui.job.form import JobForm, Scope
 from tests.browser import App, served
 from tests.visits import LOWER, UPPER, keep, part, visit
 from tests.walls import pages_of, save
@@ -174,7 +177,7 @@ def test_in_inches_no_file_has_a_millimetre_and_the_engineer_overrules_the_state
     cells = " ".join(str(cell) for sheet in book for row in sheet.iter_rows(values_only=True) for cell in row)
     for text in (pdf, words_of("out/report.docx"), cells):
         assert " mm" not in text and "(m" not in text and "Sounded hollow." in text
-    assert "ft² 40 30 4 2 1 3" in pdf and "by cracks and areas together: All that was inspected, 3 ft²" in pdf
+    assert "ft² 40 30 4 2 1 3" in pdf and "inspected, 3 ft² as the engineer rates it" in " ".join(pdf.split())
     assert "as measured ft² 40 0.1 1 0 0 38.9" in pdf
 
 
@@ -184,6 +187,14 @@ def test_a_survey_gives_its_structure_the_client_and_the_rates_but_not_its_concl
     with Library().reading() as store:
         job = job_details_of(store, 1)
     assert (job.client, job.currency, len(job.repairs), job.conclusions) == (CLIENT, "EUR", 1, "")
+
+
+def test_what_is_kept_of_a_form_with_faults_opens_again():
+    scope = Scope(SCHEMES["aashto"], [], ["Deck"])
+    form = JobForm(None, None, JobDetails(), scope, "mm")
+    form._texts["site"].value, form._elements[0]._measure.value = "x" * 301, "ft"
+    kept = JobDetails(**form.readable_changes())
+    assert (len(kept.site), JobForm(None, None, kept, scope, "mm").is_changed, kept.elements) == (301, True, {})
 
 
 def test_a_label_has_the_letters_of_any_alphabet():

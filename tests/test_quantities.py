@@ -1,6 +1,7 @@
 """Length by band of width, patterns and condition states, on rendered cracks of known size."""
 
 import io
+from dataclasses import replace
 
 import ezdxf
 import numpy as np
@@ -23,6 +24,10 @@ from hairline.measurement.scale import typed_scale
 from hairline.presentation.exports.dxf import cracks_dxf
 from hairline.presentation.exports.table import crack_rows, cracks_csv
 from hairline.presentation.wording import Units, feet_and_inches, widest_words
+from hairline.report.findings_words import finding_words
+from hairline.report.subject import Subject
+from hairline.report.worst import Worst
+from hairline.survey.summary import Summary
 from hairline_training.data.rendering import Stroke as Drawn
 from hairline_training.data.scenes import even_stroke
 from tests.walls import jagged, wall
@@ -179,3 +184,29 @@ def test_a_note_stays_on_its_crack_through_a_correction_and_is_none_itself():
         ["", "Dry"],
     ]
     assert (noted.correction_count, noted.with_corrections(()).cracks[1].note) == (0, "")
+
+
+def first_page_of(*photos):
+    subjects = [
+        Subject(f"photo {number}", Summary.of(findings), False, lambda own=findings: (own, None), lambda: None)
+        for number, findings in enumerate(photos)
+    ]
+    subjects.sort(key=lambda each: each.summary.order)
+    _, table = Worst(subjects, "mm").table("Photo")
+    return finding_words(subjects, 0, "mm", "photo")[0].replace("\xa0", " "), table.rows[0].cells[0]
+
+
+def test_the_first_page_bounds_every_crack_that_its_photos_do_not_resolve():
+    lead, _ = first_page_of(
+        *(measured(straight((0, 0), (500, 0), [w], u, "too fine"), mm_per_px=1) for w, u in ((0.25, 0.3), (0.2, 0.7)))
+    )
+    assert "The widest is under 0.90 mm, in photo 1" in lead
+
+
+def test_the_worst_counted_crack_is_listed_however_many_photos_have_wider_suspected_ones():
+    fine, wide = (
+        straight((0, 0), (500, 0), [1]),
+        replace(straight((0, 90), (500, 90), [9], number=2), is_suspected=True),
+    )
+    photos = *[measured(fine, wide)] * 8, measured(straight((0, 0), (500, 0), [2.6]))
+    assert first_page_of(*photos)[1] == "photo 8"

@@ -6,15 +6,19 @@ import shutil
 import sqlite3
 
 import cv2
+import numpy as np
 import pytest
 
 from hairline.cli.main import main
+from hairline.inspection.corrections import Stroke
 from hairline.library import bin, lists
 from hairline.library.archive import export_archive, import_archive
 from hairline.library.library import DATABASE, Library
 from hairline.library.mending import mend
 from hairline.library.surface_rows import surfaces_of
 from hairline.library.surfaces import OpenedSurface
+from hairline.survey.data_set import export_data_set
+from hairline.survey.edits import Edits
 from hairline.survey.ledger import Ledger
 from hairline_training.data.scenes import parted
 from tests.browser import App, served
@@ -105,6 +109,18 @@ def test_a_structures_report_is_not_called_checked_while_its_surface_is_not(libr
         ledger.change(stem, owner.sha256, is_checked=True)
     save(tmp_path, 2022, "--mm-per-px", 0.1)
     assert "has checked every result" in report_on(library, tmp_path / "third.pdf")[0]
+
+
+def test_a_surfaces_corrected_photo_goes_into_the_data_set(library, surveyed, tmp_path):
+    for name in ("2022", "2022-out"):
+        shutil.copytree(surveyed / name, tmp_path / name)
+    save(tmp_path, 2022)
+    ledger = Ledger(tmp_path / "2022-out")
+    stem, owner = next(iter(ledger.owners().items()))
+    edits = Edits((Stroke(np.array([(20.0, 20), (200, 20)]), 3, is_crack=True),))
+    ledger.change(stem, owner.sha256, edits=edits.to_bytes(), is_applied=False)
+    save(tmp_path, 2022)
+    assert export_data_set(library, [], tmp_path / "set") == {"train": 1, "val": 0}
 
 
 def test_surfaces_travel_in_an_export_once(library, tmp_path):

@@ -315,7 +315,7 @@ def test_a_cluster_that_loses_its_last_worker_ends_the_run_and_so_does_ctrl_c(is
 
 
 def opened(model):
-    ledger = Ledger(Path("out"))
+    ledger = Ledger(Path("out").resolve())
     settings = SurveySettings.of(ledger)
     survey = Survey(ledger, model, settings.scheme, settings.given_scale)
     return survey, {each.job.title: each for each in survey.run(settings.jobs(ledger))}
@@ -392,6 +392,25 @@ def test_a_window_writes_nothing_while_another_program_runs_its_survey(model):
     with ThreadPoolExecutor() as pool:
         pool.submit(asyncio.run, check_during_and_after_a_run()).result()
     assert [each.is_checked for each in window.done] == [True] * 3
+
+
+def test_a_photo_that_is_opened_again_has_the_correction_that_waits_for_the_map(model):
+    run("--mm-per-px", "0.1")
+    survey, photos = opened(model)
+    done = photos["west/DJI_0001.JPG"]
+    corrected = survey.inspection(done).corrected_by(Region(np.array([(0, 0), (200, 300)])))
+
+    async def work():
+        now = OpenSurvey(SurveySettings.of(survey.ledger), survey, lambda: None, None)
+        await now.run()
+        now.surfaces = None
+        *_, (again, _) = await asyncio.gather(
+            now.mapped(), now.keep(done, corrected, has_new_scale=False), now.with_file(done)
+        )
+        return again
+
+    with ThreadPoolExecutor() as pool:
+        assert len(pool.submit(asyncio.run, work()).result().corrections) == 1
 
 
 def test_several_photos_are_detected_anew_and_the_tables_keep_the_others(capsys):

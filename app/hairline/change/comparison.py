@@ -74,10 +74,6 @@ class AreaChange:
     past_ids: tuple[int, ...]
     growth: Amount | None  # in square pixels, with the square millimetres of one
 
-    @property
-    def has_grown(self) -> bool:
-        return bool(self.growth and self.growth.px > self.growth.uncertainty_px)
-
 
 @dataclass(frozen=True)
 class Comparison:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -70,7 +70,10 @@ class Pair:
             smallest_growth_px=self.smallest_growth_px,
             smallest_widening_px=self.smallest_widening_px,
             has_suspected=bool(self.past.suspected or self.current.suspected),
-            areas=area_changes(past, current, alignment.to_current, alignment.zoom, scale) if alignment else (),
+            # The optical flow would follow an edge that has moved, and so hide the growth.
+            areas=area_changes(past, current, partial(mapped, alignment.homography), alignment.zoom, scale)
+            if alignment
+            else (),
         )
 
     @property

@@ -126,7 +126,8 @@ def _export(options: argparse.Namespace) -> int:
     except HairlineError as error:
         complain(error)
         return SOME_FAILED
-    print(f"{options.out}: {counted(exported.added, 'inspection')}")
+    surfaces = f", and {counted(exported.surfaces, 'surface')}" * bool(exported.surfaces)
+    print(f"{options.out}: {counted(exported.added, 'inspection')}{surfaces}")
     for sentence in lost_words(exported.lost_photos):
         complain(sentence)
     return SOME_FAILED if exported.lost_photos else DONE

@@ -102,7 +102,7 @@ def _defects(findings: Findings, frame: _Frame) -> Iterator[tuple[State, Points,
         if mesh.cells and mesh.spacing and mesh.spacing <= _MODERATE_MESH_MM:
             state = State.POOR if mesh.spacing < _HEAVY_MESH_MM else State.FAIR
             yield state, frame.filling(mesh.cells), mesh.mesh_area / _FOOT**2
-    for each in findings.areas:
+    for each in (each for each in findings.areas if not each.is_too_far):
         yield state_of_area(each), frame.filling(each.area.outlines), each.size.area / _FOOT**2
 
 

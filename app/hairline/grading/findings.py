@@ -53,6 +53,7 @@ class AreaFinding:
     area: Area
     px: AreaSize
     mm: AreaSize | None
+    is_too_far: bool = False  # behind the card, for its scale to hold
 
     @property
     def size(self) -> AreaSize:
@@ -77,7 +78,14 @@ class Findings:
         """The counted ones, and then the suspected."""
         scale = self.result.scale
         return tuple(
-            AreaFinding(area, area_size_of(area, None), area_size_of(area, scale) if scale else None)
+            AreaFinding(
+                area,
+                area_size_of(area, None),
+                area_size_of(area, scale),
+                not scale.reaches(area.outlines[0][:, 0].astype(float)).all(),
+            )
+            if scale
+            else AreaFinding(area, area_size_of(area, None), None)
             for area in self.result.areas
         )
 

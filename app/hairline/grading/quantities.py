@@ -64,11 +64,14 @@ class AreaTotal:
     kind: str  # its key
     count: int
     area: float  # in square millimetres if there is a scale, else in pixels
+    too_far: int = 0  # how many of them have no size, and are not in `area`
 
 
 def area_totals(findings: Findings) -> tuple[AreaTotal, ...]:
     return summed(
-        AreaTotal(each.area.kind.key, 1, each.size.area) for each in findings.areas if not each.area.is_suspected
+        AreaTotal(each.area.kind.key, 1, each.size.area * (not each.is_too_far), int(each.is_too_far))
+        for each in findings.areas
+        if not each.area.is_suspected
     )
 
 
@@ -78,7 +81,9 @@ def summed(totals: Iterable[AreaTotal]) -> tuple[AreaTotal, ...]:
     for total in totals:
         by_kind[total.kind].append(total)
     sums = (
-        AreaTotal(kind, sum(each.count for each in own), sum(each.area for each in own))
+        AreaTotal(
+            kind, sum(each.count for each in own), sum(each.area for each in own), sum(each.too_far for each in own)
+        )
         for kind, own in by_kind.items()
     )
     return tuple(sorted(sums, key=lambda each: -each.area))

@@ -13,6 +13,7 @@ from hairline.geometry.regions import Outlines, Raster, as_outline, overlaps
 from hairline.imaging.photo import Photo
 from hairline.inspection.corrections import AreaMark, Correction
 from hairline.measurement.defects import Area, kind_called
+from hairline.measurement.size import area_size_of
 
 # The inspector's outline takes the place of the model's if it leaves less than this share of that.
 LEAST_LEFT = 0.4
@@ -45,17 +46,34 @@ def marks_in(corrections: Sequence[Correction]) -> list[AreaMark]:
 
 def corrected_areas(found: Sequence[Area], corrections: Sequence[Correction], region: Points) -> list[Area]:
     """Within the region that was kept, given by its corners."""
-    marks = marks_in(corrections)
-    marked = {mark.area.id: mark.area for mark in marks}
+    own, left = list[Area](), list(found)
+    for gesture in (marks_in([each]) for each in corrections if isinstance(each, AreaMark)):
+        now, before = (
+            [each.area for each in gesture if each.area.outlines],
+            [each.before for each in gesture if each.before],
+        )
+        for area in (each for each in before if each.is_confirmed):
+            own = list(_without(own, area))
+        own, left = now + own, list(unsettled(left, now + before))
+    marked = {mark.area.id for mark in marks_in(corrections)}
     free = count(max([0, *marked, *(area.id for area in found)]) + 1)
-    own = [area for area in marked.values() if area.outlines]
-    left = unsettled(found, [*own, *(mark.before for mark in marks if mark.before)])
     areas: dict[int, Area] = {}
     for area in (part for each in (*own, *left) for part in _within(each, region)):
         is_free = area.id not in areas and (area.is_confirmed or area.id not in marked)
         numbered = area if is_free else replace(area, id=next(free))
         areas[numbered.id] = numbered
     return in_order(areas.values())
+
+
+def _without(own: Sequence[Area], changed: Area) -> Iterator[Area]:
+    """Where a region cuts an area, a mark changes only the part that was shown."""
+    for area, met in zip(own, overlapping(own, [changed]), strict=True):
+        if not met:
+            yield area
+        elif not np.array_equal(area.outlines[0], changed.outlines[0]):
+            raster = Raster(area.outlines)
+            part = cv2.dilate(raster.filled([changed.outlines]), np.ones((3, 3), np.uint8))
+            yield from parts_of(area, raster.regions(cv2.subtract(raster.filled([area.outlines]), part)))
 
 
 def unsettled(found: Sequence[Area], settled: Sequence[Area]) -> Iterator[Area]:
@@ -82,8 +100,8 @@ def overlapping(areas: Sequence[Area], others: Sequence[Area]) -> list[list[int]
 
 def parts_of(area: Area, regions: Iterable[Outlines]) -> list[Area]:
     """The pieces that a cut leaves of it, without the slivers."""
-    least_px2 = _SLIVER * cv2.contourArea(area.outlines[0])
-    return [replace(area, outlines=each) for each in regions if cv2.contourArea(each[0]) >= least_px2]
+    parts, least_px2 = (replace(area, outlines=each) for each in regions), _SLIVER * area_size_of(area, None).area
+    return [each for each in parts if area_size_of(each, None).area >= least_px2]
 
 
 def united(areas: Sequence[Area]) -> list[Area]:

@@ -1,7 +1,8 @@
 """What an inspector can change in a result. A correction of cracks draws on the mask in place."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import cv2
@@ -90,12 +91,13 @@ class Sensitivity:
 
 @dataclass(frozen=True, eq=False)
 class AreaMark:
-    """The inspector's word on the area of one number, whether new, changed or rejected. The last one holds."""
+    """The inspector's word on one area, whether new, changed or rejected."""
 
     area: Area  # as it now is; with no outlines if it is none
     # What it was before. Whatever a model finds of its kind there is settled, also after detecting anew.
     before: Area | None = None
     others: tuple["AreaMark", ...] = ()  # the areas that the same gesture has joined to it, or parted from it
+    made_at: float = field(default_factory=time.time)  # where two photos show one area, the later word holds
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """What a tap, a loop, a brush or an answer makes of a photo's areas."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -47,24 +48,34 @@ def looped(inspection: Inspection, kind: Kind, loop: Points) -> AreaMark | None:
 
 
 def brushed(inspection: Inspection, kind: Kind, line: Points, width_px: float, *, adds: bool) -> AreaMark | None:
-    """It adds to the area of that kind which it touches most, or begins one; or it rubs out of any that it touches."""
+    """It adds to the area of that kind which it touches most, or begins one.
+
+    Or it rubs out of all of that kind that it touches, or else of any counted ones.
+    """
     raster = Raster([line], width_px)
     stroke = raster.stroked([line], width_px)
-    candidates = [area for area in inspection.areas if area.kind == kind or not adds]
-    touched = {area: np.count_nonzero(stroke & raster.filled([area.outlines])) for area in candidates}
-    if not any(touched.values()):
-        return _added(inspection, kind, next(iter(raster.regions(stroke)), ())) if adds else None
-    area = max(touched, key=lambda each: (touched[each] > 0, each.kind == kind, touched[each]))
+    shares = {area: np.count_nonzero(stroke & raster.filled([area.outlines])) for area in inspection.areas}
+    touched = sorted(filter(shares.get, shares), key=lambda area: -shares[area])
+    alike = [area for area in touched if area.kind == kind]
+    if not adds:
+        free = count(_free_number(inspection))
+        rubbed = alike or [area for area in touched if not area.is_suspected]
+        marks = [mark for area in rubbed for mark in _rubbed(area, line, width_px, free)]
+        return replace(marks[0], others=tuple(marks[1:])) if marks else None
+    if not alike:
+        return _added(inspection, kind, next(iter(raster.regions(stroke)), ()))
+    raster = Raster([line, alike[0].outlines[0]], width_px)
+    whole = raster.filled([alike[0].outlines]) | raster.stroked([line], width_px)
+    return _joined(inspection, _changed(alike[0], raster.regions(whole)[0]))
+
+
+def _rubbed(area: Area, line: Points, width_px: float, free: Iterator[int]) -> Iterator[AreaMark]:
     raster = Raster([line, area.outlines[0]], width_px)
-    own, stroke = raster.filled([area.outlines]), raster.stroked([line], width_px)
-    if adds:
-        return _joined(inspection, _changed(area, raster.regions(own | stroke)[0]))
-    largest, *rest = raster.regions(own & ~stroke) or [()]
-    mark = _changed(area, largest)
+    largest, *rest = raster.regions(raster.filled([area.outlines]) & ~raster.stroked([line], width_px)) or [()]
+    yield (mark := _changed(area, largest))
     # What is smaller than the brush was meant to go with the stroke.
-    parts = (each for each in rest if cv2.contourArea(each[0]) > width_px**2)
-    numbered = zip(count(_free_number(inspection)), parts)
-    return replace(mark, others=tuple(AreaMark(replace(mark.area, id=n, outlines=each)) for n, each in numbered))
+    for part in (each for each in rest if cv2.contourArea(each[0]) > width_px**2):
+        yield AreaMark(replace(mark.area, id=next(free), outlines=part))
 
 
 def _added(inspection: Inspection, kind: Kind, outlines: Outlines) -> AreaMark | None:

@@ -135,8 +135,8 @@ class Inspection(Result):
         # Full sensitivity counts every crack that is found.
         counted_from = self.detection.calibration.counted_from * min(1, 1 - sensitivity_of(corrections))
         cracks, suspected = [], []
-        # A spall that is in doubt takes no crack away: it puts those along its rim in doubt too.
-        rims = list(rims_of(area for area in areas if area.is_suspected))
+        # What lies along a rim and was not cleared, as beside a spall that is in doubt, is in doubt too.
+        rims = list(rims_of(areas))
         for crack in self._with_confidence(found, confirmed_pixels(corrections, mask), mask):
             if crack.is_confirmed or ((crack.confidence or 0) >= counted_from and not is_on_a_rim(crack, rims)):
                 cracks.append(replace(crack, is_suspected=False, outlines=()))

@@ -120,7 +120,8 @@ def correction_values(correction: Correction) -> Values:
         case AreaMark():
             before = correction.before and defect_values(correction.before)
             others = list(map(correction_values, correction.others))
-            return {"action": "area", "area": defect_values(correction.area), "before": before, "others": others}
+            area, made_at = defect_values(correction.area), correction.made_at
+            return {"action": "area", "area": area, "before": before, "others": others, "made_at": made_at}
 
 
 def correction_from(values: Values) -> Correction:
@@ -144,7 +145,8 @@ def correction_from(values: Values) -> Correction:
 
 def _mark_from(values: Values) -> AreaMark:
     before = values["before"] and area_from(values["before"])
-    return AreaMark(area_from(values["area"]), before, tuple(map(_mark_from, values.get("others", ()))))
+    others = tuple(map(_mark_from, values.get("others", ())))
+    return AreaMark(area_from(values["area"]), before, others, values.get("made_at", 0))
 
 
 def _photo_values(photo: PhotoInfo) -> Values:

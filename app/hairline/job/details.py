@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image
 
 from hairline.core.errors import HairlineError
-from hairline.core.text import printable
+from hairline.core.text import folded, printable
 from hairline.grading.condition_states import Measure
 from hairline.imaging.photo import read_photo
 from hairline.measurement.patterns import Axis
@@ -94,16 +94,14 @@ class JobDetails:
 
     def with_photos(self, changes: Mapping[tuple[str, str], Mapping[str, str]]) -> "JobDetails":
         """By SHA-256 and title, the fields that change. An element keeps the spelling that it first had."""
-        names, photos = {each.element.casefold(): each.element for each in self.photos.values()}, dict(self.photos)
+        names, photos = {folded(each.element): each.element for each in self.photos.values()}, dict(self.photos)
         for key, values in changes.items():
             details = replace(self.photo(*key), **values)
-            photos[" ".join(key)] = replace(
-                details, element=names.setdefault(details.element.casefold(), details.element)
-            )
+            photos[" ".join(key)] = replace(details, element=names.setdefault(folded(details.element), details.element))
         return replace(self, photos=photos)
 
     def element(self, name: str) -> Element:
-        return next((each for known, each in self.elements.items() if known.casefold() == name.casefold()), Element())
+        return next((each for known, each in self.elements.items() if folded(known) == folded(name)), Element())
 
     @cached_property
     def _by_content(self) -> dict[str, PhotoDetails]:

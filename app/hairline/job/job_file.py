@@ -2,12 +2,14 @@
 
 import math
 import tomllib
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from hairline.core.errors import HairlineError, naming
+from hairline.core.text import folded
 from hairline.core.typed import MM_PER_UNIT, parse_amount
 from hairline.grading.condition_states import Measure
 from hairline.grading.quantities import ranges_of
@@ -69,7 +71,7 @@ def read_job_file(path: Path, bands_mm: Sequence[float]) -> JobFile:
         if "repairs" in values:
             fields["repairs"] = _repairs(_listed(values, "repairs"), bands_mm)
         if "elements" in values:
-            fields["elements"] = dict(map(_element, _listed(values, "elements")))
+            fields["elements"] = _elements(_listed(values, "elements"))
         return JobFile(fields, list(map(_note, _listed(values, "notes"))))
 
 
@@ -137,6 +139,14 @@ def _band(values: Table, bands_mm: Sequence[float]) -> str:
         starts = ", ".join(f"{each / start[1]:.4g}" for each in (0, *bands_mm))
         raise HairlineError(f"no band starts at {start[0]:g}; they start at {starts}, and --bands-mm gives others")
     return band_key(from_mm, to_mm)
+
+
+def _elements(tables: Sequence[Table]) -> dict[str, Element]:
+    elements = list(map(_element, tables))
+    names = Counter(folded(name) for name, _ in elements)
+    if twice := [name for name, _ in elements if names[folded(name)] > 1]:
+        raise HairlineError(f"two elements have the name '{twice[0]}'")
+    return dict(elements)
 
 
 def _element(table: Table) -> tuple[str, Element]:

@@ -20,6 +20,11 @@ class AreaTrend:
     size: Series
     is_in_mm: bool
 
+    @property
+    def has_grown(self) -> bool:
+        """Since any earlier visit."""
+        return self.size.sizes[-1] - min(self.size.sizes) > self.size.uncertainty
+
 
 def area_trends(visits: Sequence[Visit]) -> list[AreaTrend]:
     """Of those that an earlier visit has too. The last size is measured, and the others follow from the comparisons."""

@@ -21,7 +21,9 @@ class PinnedError(HairlineError):
     """A change would cost a spot its pin."""
 
 
-_LASTING = ("client", "job_number", "site", "firm", "logo")
+_LASTING = ("client", "job_number", "site")
+# Rates mean nothing in another currency, nor a logo beside another firm.
+_PAIRS = (("repairs", "currency"), ("firm", "logo"))
 
 
 def structure_id_of(store: Store, name: str) -> int | None:
@@ -94,8 +96,7 @@ def take_over_job(store: Store, structure_id: int, job: JobDetails) -> None:
     """From a survey that is saved to it, what it lacks of the details that outlast a visit."""
     own = job_details_of(store, structure_id)
     lacking = [name for name in _LASTING if not getattr(own, name)]
-    # Rates mean nothing in another currency.
-    lacking += [] if own.repairs or own.currency else ["repairs", "currency"]
+    lacking += [name for pair in _PAIRS if not any(getattr(own, each) for each in pair) for name in pair]
     keep_job_details(store, structure_id, replace(own, **{name: getattr(job, name) for name in lacking}))
 
 

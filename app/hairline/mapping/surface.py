@@ -12,7 +12,7 @@ from hairline.geometry.polyline import Lines
 from hairline.imaging.exif import Origin
 from hairline.imaging.photo import PhotoInfo
 from hairline.inspection.result import Result
-from hairline.mapping.areas import joined_areas
+from hairline.mapping.areas import joined_areas, largest_views
 from hairline.mapping.joining import Joined, joined_cracks
 from hairline.mapping.placed import Placed, Ranking
 from hairline.measurement.defects import OFF_SURFACE
@@ -46,6 +46,10 @@ class Surface:
         """By the number of each crack in one of its photos, that on the surface; `OFF_SURFACE` where it has none."""
         result = self.photos[index].result
         return {each.id: self._numbers.get((index, each.id), OFF_SURFACE) for each in result.cracks + result.suspected}
+
+    def areas_to_check(self) -> list[tuple[int, int]]:
+        """For each suspected area, a photo that shows it and its number there."""
+        return largest_views([area for area in self.result.areas if area.is_suspected], self.photos)
 
     @cached_property
     def lines(self) -> Lines:

@@ -60,7 +60,7 @@ def kind_called(name: str) -> Kind:
     """By its key or its title. Any other name is that of an area of the user's own."""
     known = (kind for kind in KINDS.values() if name.casefold() in (kind.key, kind.title.casefold()))
     # An abbreviation keeps its capitals.
-    key = " ".join(word.lower() if word.istitle() else word for word in name.split())
+    key = " ".join(word.lower() if word[1:].islower() else word for word in name.split())
     return next(known, None) or Kind(key, "area", f"{key} area", capitalised(key), _OWN_COLOUR)
 
 

@@ -43,7 +43,7 @@ def _area_words(area: AreaChange, unit: Unit) -> str | None:
     name = f"{capitalised(kind_called(area.kind).noun)} {area.id}"
     if not area.past_ids:
         return f"{name} is not among the past photo's counted areas."
-    if not (area.growth and area.has_grown):
+    if not (area.growth and area.growth.px > area.growth.uncertainty_px):
         return None
     units, size, uncertainty = _in_units(area.growth, unit)
     return f"{name} has grown by {units.area(size, uncertainty)}."

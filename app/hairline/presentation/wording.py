@@ -126,7 +126,14 @@ def defect_name(defect: Defect) -> str:
 
 def area_words(totals: Sequence[AreaTotal], suspected: int, units: Units) -> str | None:
     """Such as "2 spalls, 0.120 m². 1 suspected area to check". There is no all-clear: the model knows few kinds."""
-    sentences = [f"{kind_called(each.kind).counted(each.count)}, {units.area(each.area)}" for each in totals]
+    sentences = [
+        ", ".join(
+            [kind_called(each.kind).counted(each.count)]
+            + [units.area(each.area)] * (each.count > each.too_far)
+            + [f"{each.too_far} too far to be measured"] * bool(each.too_far)
+        )
+        for each in totals
+    ]
     sentences += [f"{counted(suspected, 'suspected area')} to check"] * bool(suspected)
     return ". ".join(sentences) or None
 
@@ -137,6 +144,8 @@ def area_answer(findings: Findings, units: Units) -> str | None:
 
 def extent_words(finding: AreaFinding, units: Units) -> str:
     """Such as "412 mm by 180 mm, 25 mm deep". A typed depth needs no scale."""
+    if finding.is_too_far:
+        return f"{_DOUBTS['too far']} It is in no total"
     size, depth_mm = finding.size, finding.area.depth_mm
     depth = f", {Units('in' if units.unit == 'in' else 'mm').length(depth_mm)} deep" if depth_mm else ""
     return f"{units.length(size.length)} by {units.length(size.breadth)}{depth}"

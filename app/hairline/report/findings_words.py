@@ -40,6 +40,8 @@ def finding_words(subjects: Sequence[Subject], failures: int, unit: Unit, noun: 
     ]
     if scaled := [each for each in cracked if each.summary.mm_per_px]:
         widest = max(scaled, key=lambda each: each.summary.widest or 0)
+        if widest.summary.at_most:
+            widest = max(scaled, key=lambda each: each.summary.at_most or 0)
         summary = widest.summary
         width = Units(unit).width
         size = f"under {width(summary.at_most)}" if summary.at_most else width(summary.widest or 0, summary.uncertainty)

@@ -11,6 +11,7 @@ from hairline.imaging.resampling import Pyramid
 from hairline.job.details import PhotoDetails
 from hairline.library import lists
 from hairline.library.account import Place, places_of, scheme_of_structure
+from hairline.library.area_trends import area_trends
 from hairline.library.entries import Spot, Structure, Visit
 from hairline.library.library import Library
 from hairline.library.pins import with_pins
@@ -170,9 +171,7 @@ def _growth_words(spots: Mapping[Spot, Sequence[Visit]]) -> list[str]:
     for verdict, meaning in meanings.items():
         if names := [spot.name for spot in spots if spot.verdict == verdict]:
             sentences.append(f"{meaning}: {_spots_words(names, are_named=verdict == 'active')}.")
-    latest = {spot.name: visits[-1].comparison for spot, visits in spots.items()}
-    areas = {name: each.areas for name, each in latest.items() if each and each.is_one_place}
-    grown = [name for name, own in areas.items() if any(area.has_grown for area in own)]
+    grown = [spot.name for spot, visits in spots.items() if any(each.has_grown for each in area_trends(visits))]
     return sentences + [f"With an area that has grown: {_spots_words(grown, are_named=True)}."] * bool(grown)
 
 

@@ -45,7 +45,7 @@ _PADDING_MM, _CELL_GAP_MM, _SWATCH_MM = 0.7, 1, 2.6
 _AFTER_MM, _NAME_MM, _ENTRY_MM, _SIGNATURE_MM, _CAPTION_MM = 2.5, 28, 5.5, 30, 8
 # A table is not begun without room for so many rows, nor a paragraph in less than this.
 _FIRST_ROWS, _LEAST_TEXT_MM = 4, 10
-_ROWS_WITH_A_PHOTO = 17
+_ROWS_WITH_A_PHOTO, _MOST_WITH_A_PHOTO_MM = 17, 120
 _TOTAL_MM = 6
 
 
@@ -141,7 +141,7 @@ class _Writer:
         tables = [each for each in takewhile(lambda each: isinstance(each, Table), blocks) if isinstance(each, Table)]
         tables_mm = sum(self._table_mm(each, _ROWS_WITH_A_PHOTO) + 2 * _AFTER_MM for each in tables)
         has_note = any(isinstance(each, Paragraph) for each in blocks[len(tables) : len(tables) + 1])
-        return tables_mm + _LEAST_TEXT_MM * has_note
+        return min(tables_mm + _LEAST_TEXT_MM * has_note, _MOST_WITH_A_PHOTO_MM)
 
     def _paragraph(self, text: str, style: Style) -> None:
         pages = self._pages

@@ -176,7 +176,7 @@ def state_note(states: ElementStates) -> str:
     element = states.element
     if element.states:
         return f"The engineer has overruled the measured quantities. {element.reason}".strip()
-    if element.total is not None and sum(states.measured) > element.total:
+    if element.total is not None and round(sum(states.measured) - element.total, 6) > 0:
         return f"The photos show more than its total of {element.total:g}, so some may show the same part."
     is_of_photos = element.total is None and element.measure != "each"
     return "The total is only what the photos show, with a whole foot for each one that has a defect." * is_of_photos
@@ -186,10 +186,11 @@ def poor_words(takeoff: Takeoff) -> list[str]:
     """A photo's grade is of its cracks alone, and a spall can put its element in a worse state."""
     poor = [
         f"{each.name}, {quantity:,.10g} {MEASURES[each.element.measure]}"
+        + " as the engineer rates it" * bool(each.element.states)
         for each in takeoff.states
         if (quantity := sum(each.quantities[2:4]))
     ]
-    return [f"In condition state 3 or 4, by cracks and areas together: {'; '.join(poor)}."] * bool(poor)
+    return [f"In condition state 3 or 4, for any defect: {'; '.join(poor)}."] * bool(poor)
 
 
 def _state_rows(states: ElementStates) -> Iterator[Row]:

@@ -153,20 +153,18 @@ class Takeoff:
     def elements(self) -> dict[str, list[Subject]]:
         """The places with a scale, by their element's name."""
         groups = defaultdict(list)
-        for place in sorted(self.scaled, key=lambda each: (not each.details.element, each.details.element.casefold())):
+        for place in sorted(self.scaled, key=lambda each: (not each.details.element, folded(each.details.element))):
             groups[self.element_of(place)].append(place)
         return groups
 
     @cached_property
     def states(self) -> list[ElementStates]:
         """There are none unless the scheme is AASHTO's. An element that only the engineer has rated is among them."""
-        commission, found = self.commission, {name.casefold() for name in self.elements}
+        commission, found = self.commission, {folded(name) for name in self.elements}
         if not any(each.has_condition_states for each in (commission.scheme, *commission.other_schemes)):
             return []
         rated = [
-            name
-            for name, each in commission.job.elements.items()
-            if name and each.states and name.casefold() not in found
+            name for name, each in commission.job.elements.items() if name and each.states and folded(name) not in found
         ]
         states = (self._states(name, self.elements.get(name, [])) for name in (*self.elements, *rated))
         return [each for each in states if any(each.quantities + each.crack_lengths_mm)]

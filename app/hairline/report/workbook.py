@@ -254,7 +254,9 @@ class _Writer:
 
     def _area_rows(self, place: Subject, findings: Findings) -> Iterator[list[Cell]]:
         step_mm = self._takeoff.step_mm
-        for area, size in ((each.area, each.size) for each in findings.areas if not each.is_suspected):
+        for area, size in (
+            (each.area, each.size) for each in findings.areas if not (each.is_suspected or each.is_too_far)
+        ):
             yield [
                 *self._of_place(place),
                 area.id,

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nlargest
 
 from hairline.grading.findings import Finding, Findings, severity
+from hairline.grading.schemes import NO_PRIORITY, Priority
 from hairline.presentation.wording import Unit, Units, grade_words, widest_words
 from hairline.report import pictures
 from hairline.report.content import GAP_MM, QUIET, WIDTH_MM, Block, Column, Gallery, Heading, Picture, Row, Table
@@ -26,13 +28,18 @@ class _Candidate:
         return self.subject.name_of(self.finding.crack.id)
 
 
+def _by_its_worst_crack(subject: Subject) -> tuple[Priority, float]:
+    summary = subject.summary
+    return summary.grade.priority if summary.grade else NO_PRIORITY, summary.widest or 0
+
+
 class Worst:
     def __init__(self, subjects: Sequence[Subject], unit: Unit) -> None:
-        """They lie in the first few `subjects`, which has the worst first. Pixels are never ranked with millimetres."""
+        """Pixels are never ranked with millimetres."""
         self._cracked = [each for each in subjects if each.summary.cracks]
         scaled = [each for each in self._cracked if each.summary.mm_per_px]
         candidates = []
-        for subject in (scaled or self._cracked)[:_LISTED]:
+        for subject in nlargest(_LISTED, scaled or self._cracked, key=_by_its_worst_crack):
             findings, _ = subject.load()
             candidates += [_Candidate(subject, findings, finding) for finding in findings.cracks]
         self._worst = sorted(candidates, key=lambda each: severity(each.finding), reverse=True)[:_LISTED]

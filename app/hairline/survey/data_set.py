@@ -10,6 +10,7 @@ import numpy as np
 
 from hairline.core.errors import HairlineError
 from hairline.core.files import atomic_folder, atomic_write, clear_leftovers
+from hairline.core.text import folded
 from hairline.geometry.homography import similarity
 from hairline.geometry.regions import moved
 from hairline.imaging.encoding import as_png
@@ -20,7 +21,9 @@ from hairline.library import lists
 from hairline.library.entries import Visit
 from hairline.library.library import Library
 from hairline.library.results import stored_inspection
+from hairline.library.surface_rows import photo_rows, surfaces_of
 from hairline.presentation.exports.area_picture import areas_png
+from hairline.storage.results import StoredInspection
 from hairline.survey.ledger import Entry, Ledger
 from hairline.survey.photos import holds
 from hairline.survey.settings import SurveySettings
@@ -42,7 +45,11 @@ def export_data_set(library: Library, surveys: Sequence[Path], out: Path) -> dic
     if out.is_file() or any(out.glob("*")):
         raise HairlineError(f"{out}: the data set needs a new or an empty folder")
     taken: set[str] = set()
-    places = [*_spots(library, taken), *(place for folder in surveys for place in _survey_photos(folder, taken))]
+    places = [
+        *_spots(library, taken),
+        *_surfaces(library, taken),
+        *(place for folder in surveys for place in _survey_photos(folder, taken)),
+    ]
     if not places:
         raise HairlineError("no visit and no photo of a survey has been corrected, reviewed or marked as checked")
     counts = {"train": 0, "val": 0}
@@ -69,6 +76,27 @@ def _spots(library: Library, taken: set[str]) -> Iterator[Place]:
             if labelled := [each for each in visits if each.remarks.is_checked or each.result.correction_count]:
                 taken.update(Path(visit.photo).stem for visit in labelled)
                 yield {f"visit-{visit.id}": partial(fetch, visit) for visit in labelled}
+
+
+def _surfaces(library: Library, taken: set[str]) -> Iterator[Place]:
+    """All surveys of one surface are one place. Adds the SHA-256 of each photo to `taken`."""
+
+    def fetch(name: str, result_id: int) -> tuple[Inspection, Path]:
+        with library.reading() as store:
+            return StoredInspection.read(store, result_id).inspection(store.photos.read(name)), store.photos.path(name)
+
+    places: dict[tuple[int, str], Place] = {}
+    with library.reading() as store:
+        for saved in (
+            each for structure in lists.structures(store, count=-1) for each in surfaces_of(store, structure.id)
+        ):
+            for row in photo_rows(store, saved.id):
+                sha256 = Path(row["photo"]).stem
+                if sha256 not in taken and StoredInspection.read(store, row["result_id"]).result.correction_count:
+                    taken.add(sha256)
+                    place = places.setdefault((saved.structure_id, folded(saved.name)), {})
+                    place[f"surface-{sha256[:12]}"] = partial(fetch, row["photo"], row["result_id"])
+    yield from places.values()
 
 
 def _survey_photos(folder: Path, taken: set[str]) -> Iterator[Place]:

@@ -68,16 +68,21 @@ def open_questions(photos: Sequence[Done], repeats: Container[Key] = ()) -> list
         if (question.is_suspected or not done.is_checked) and (done.job, question.seed) not in repeats
     ]
     cracks.sort(key=lambda each: (bool(each[0].summary.mm_per_px), each[1].urgency), reverse=True)
-    areas = [OpenQuestion(done, number) for done in present for number in done.summary.suspected_areas]
+    areas = [
+        OpenQuestion(done, number)
+        for done in present
+        for number in done.summary.suspected_areas
+        if (done.job, number) not in repeats
+    ]
     return [*starmap(OpenQuestion, cracks), *areas]
 
 
 def repeated_questions(surfaces: SurveyMap) -> set[Key]:
-    """A surface's crack is asked about once, in the photo that gave most of it. An answer there holds for the map."""
+    """A surface's defect is asked about once, in the photo that gave most of it. An answer there holds for the map."""
     repeats: set[Key] = set()
     for mapped in (each for each in surfaces.joined if len(each.photos) > 1):
-        own = {each.key for each in open_questions(mapped.photos) if isinstance(each.question, Question)}
-        repeats |= own
+        own = {each.key for each in open_questions(mapped.photos)}
+        repeats |= own - {(mapped.photos[index].job, number) for index, number in mapped.sheet.surface.areas_to_check()}
         for joined in mapped.sheet.surface.joined.values():
             # Where the map counts a crack, one photo's doubt of it needs no answer.
             sources = (each for each in joined.sources if joined.crack.is_suspected or not each.crack.is_suspected)

@@ -55,7 +55,7 @@ class Summary:
     widest: float | None
     uncertainty: float | None  # of the widest
     is_in_doubt: bool  # the widest is
-    at_most: float | None  # the most that the widest can be, where the photo tells only that
+    at_most: float | None  # the most that any can be, where the photo tells only that of the widest
     grade: Grade | None  # the worst; None with no scale or no cracks
     priority: Priority
     is_too_coarse: bool
@@ -88,7 +88,7 @@ class Summary:
             widest=widest.size.max_width if widest else None,
             uncertainty=widest.size.uncertainty if widest else None,
             is_in_doubt=bool(widest and widest.crack.doubt),
-            at_most=widest.stated_width if widest and widest.is_unresolved else None,
+            at_most=max(each.stated_width for each in findings.cracks) if widest and widest.is_unresolved else None,
             grade=worst.grade if worst else None,
             priority=max(worst.grade.priority if worst else NO_PRIORITY, MAY_BE_OVER if may_be_worse else NO_PRIORITY),
             is_too_coarse=findings.is_too_coarse,
@@ -144,7 +144,8 @@ class Summary:
     def brief(self, preferred: Unit) -> str:
         units, found = self.units(preferred), None
         if self.widest is not None:
-            found = f"{CRACK.counted(self.cracks)}, widest {units.width(self.widest)}"
+            width = f"under {units.width(self.at_most)}" if self.at_most else units.width(self.widest)
+            found = f"{CRACK.counted(self.cracks)}, widest {width}"
             found += " (in doubt)" if self.is_in_doubt else ""
         cracks = with_suspected(found, self.suspected, units.width(self.suspected_up_to))
         return ". ".join(filter(None, (cracks, area_words(self.areas, len(self.suspected_areas), units))))

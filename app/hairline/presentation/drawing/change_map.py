@@ -15,7 +15,7 @@ from hairline.presentation.change_wording import crack_title
 from hairline.presentation.drawing import marks
 from hairline.presentation.drawing.labels import Labels
 from hairline.presentation.drawing.view import BACKDROP, View
-from hairline.presentation.wording import Unit, Units, crack_name
+from hairline.presentation.wording import Unit, Units, crack_name, defect_name
 
 # From Okabe and Ito's set, which holds without colour vision. Growth is also drawn thicker, and labelled.
 _COLOURS: dict[str, Colour] = {
@@ -34,7 +34,7 @@ _LEGENDS = {
 }
 _OF_CONCERN = ("New length", "Wider or slid", "Look at this")
 _GRID_PX, _STRIP_PX = 16, 64
-LABELLED = 20
+LABELLED, _NAMED_AREAS = 20, 6
 _TITLE_PT = np.array([(10, 10), (170, 56)])
 _ARROW_PT, _ARROW_CLEAR_PT = 30, 7
 
@@ -140,12 +140,18 @@ def draw_lines(picture: Pixels, view: View, drawn: Mapping[str, Sequence[Points]
 def draw_key(
     picture: Pixels, view: View, drawn: Mapping[str, Sequence[Points]], result: Result, units: Units
 ) -> Labels:
-    """The legend and the scale bar. Gives what places labels beside them, and beside a title at the upper left."""
+    """The counted areas, the legend and the scale bar. Gives what places labels beside those and a title."""
+    areas = [area for area in result.areas if not area.is_suspected]
+    for area in areas:
+        marks.area_outline(picture, view, area)
     spared = np.concatenate([np.empty((0, 2)), *(line for name in _OF_CONCERN for line in drawn[name])])
     colours = {name: colour for name, colour in _COLOURS.items() if drawn[name]}
     legend = marks.legend(picture, view, colours, spared, has_title=True)
     covered = [legend, marks.scale_bar(picture, view, result, units), _TITLE_PT * view.density]
-    return Labels(picture, view, covered, [branch.points for crack in result.cracks for branch in crack.branches])
+    labels = Labels(picture, view, covered, [branch.points for crack in result.cracks for branch in crack.branches])
+    for area in areas[:_NAMED_AREAS]:
+        labels.along([area.outlines[0][:, 0]], defect_name(area))
+    return labels
 
 
 def _at_each_pixel(grid: Floats, view: View) -> Floats:

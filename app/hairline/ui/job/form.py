@@ -11,7 +11,7 @@ from typing import Any
 import flet as ft
 
 from hairline.core.errors import HairlineError, naming
-from hairline.core.text import printable
+from hairline.core.text import folded, printable
 from hairline.core.typed import MM_PER_UNIT
 from hairline.grading.quantities import ranges_of
 from hairline.grading.schemes import Scheme
@@ -93,7 +93,7 @@ class JobForm:
                 horizontal_alignment=ft.CrossAxisAlignment.STRETCH,
             ),
         ]
-        self._at_first = self.changes()
+        self._at_first = self.readable_changes()
 
     @property
     def is_changed(self) -> bool:
@@ -113,8 +113,8 @@ class JobForm:
         return self._fields(suppress(HairlineError))
 
     def _fields(self, on_fault: AbstractContextManager[object]) -> dict[str, Any]:
-        job, asked = self._job, {each.name.casefold() for each in self._elements}
-        elements = {name: each for name, each in job.elements.items() if name.casefold() not in asked}
+        job, asked = self._job, {folded(each.name) for each in self._elements}
+        elements = {name: each for name, each in job.elements.items() if folded(name) not in asked}
         elements |= {each.name: each.read(on_fault) for each in self._elements}
         repairs = {**job.repairs, **{each.key: each.read(on_fault) for each in self._repairs}}
         return {name: printable(field.value).strip() for name, field in self._texts.items()} | {
@@ -209,4 +209,6 @@ class _ElementFields:
                 raise HairlineError(f"Give all four states of {name}, with 0 where there is nothing")
             given = tuple(each for each in states if each is not None)
             return replace(element, total=total, states=given).checked(name)
-        return element
+        with suppress(HairlineError):
+            return element.checked(name)
+        return replace(self._element, reason=element.reason)

@@ -1,6 +1,5 @@
 """What can be done with a survey and its chosen photos."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -65,13 +64,14 @@ async def save_to_library(context: AppContext, survey: OpenSurvey, photos: Seque
 
     apart: list[Done] = []  # they were meant for the one spot that was typed, and show other places
     saved: set[int] = set()
+    job = job_details_of(survey.survey.ledger)
 
     def save(store: Store, done: Done, inspection: Inspection) -> None:
         own = f"{survey.settings.title[:_NAME_LETTERS]}, {done.job.title[-_NAME_LETTERS:]}"
         structure, typed = place.names_or(own)
         original, spot_id = read_original(done.job.photo), ensure_spot(store, structure, typed)
         structure_id = lists.spot(store, spot_id).structure_id
-        take_over_job(store, structure_id, job_details_of(survey.survey.ledger))
+        take_over_job(store, structure_id, job)
         own_id = spot_id_of(store, structure_id, own)
         if own_id and visit_with_photo(store, own_id, stored_name(original, done.job.photo.name)):
             spot_id = own_id
@@ -89,7 +89,7 @@ async def save_to_library(context: AppContext, survey: OpenSurvey, photos: Seque
         # After a fault, a second try goes on from there.
         while left:
             try:
-                inspection = await asyncio.to_thread(survey.survey.inspection, left[0])
+                inspection, _ = await survey.with_file(left[0])
                 await context.write(partial(save, done=left[0], inspection=inspection))
             except HairlineError as error:
                 raise HairlineError(f"{left[0].job.title}: {error}") from error

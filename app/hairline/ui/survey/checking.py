@@ -30,7 +30,7 @@ class _Round:
 
 
 def _read(survey: OpenSurvey, done: Done) -> asyncio.Task[tuple[Inspection, bytes]]:
-    return asyncio.create_task(asyncio.to_thread(survey.survey.with_file, done))
+    return asyncio.create_task(survey.with_file(done))
 
 
 def _read_ahead(survey: OpenSurvey, order: list[Job], job: Job) -> _Ahead | None:

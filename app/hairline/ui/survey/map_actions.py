@@ -81,10 +81,10 @@ class MapActions:
 
     async def answer(self, mapped: Mapped, finding: Finding, is_crack: bool) -> None:
         """A rejection is made in every photo that shows the crack, and an acceptance in the one that shows most."""
-        sources, survey = mapped.sheet.surface.joined[finding.crack.id].sources, self._now.survey
+        sources = mapped.sheet.surface.joined[finding.crack.id].sources
         for photo in dict.fromkeys(source.photo for source in (sources[:1] if is_crack else sources)):
             numbers = [source.crack.id for source in sources if source.photo == photo]
-            inspection = await asyncio.to_thread(survey.inspection, mapped.photos[photo])
+            inspection, _ = await self._now.with_file(mapped.photos[photo])
             for crack in [each for each in inspection.cracks + inspection.suspected if each.id in numbers]:
                 answer = answer_on(crack, inspection.mask, is_crack=is_crack)
                 inspection = await asyncio.to_thread(inspection.corrected_by, answer)

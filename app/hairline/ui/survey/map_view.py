@@ -13,7 +13,7 @@ from hairline.core.errors import HairlineError
 from hairline.core.text import counted, storable
 from hairline.grading.findings import Finding, widest_first
 from hairline.presentation.drawing.painter import Painter
-from hairline.presentation.wording import Units, defect_name, doubt_words, grade_words
+from hairline.presentation.wording import Units, defect_name, doubt_words, grade_words, widest_words
 from hairline.survey.jobs import Job
 from hairline.survey.surfaces import Mapped, SurveyMap
 from hairline.ui.context import Action, AppContext
@@ -188,7 +188,7 @@ class MapView:
 
     def _row(self, shown: Mapped, finding: Finding, units: Units, *, is_open: bool) -> ft.Control:
         size, joined = finding.size, shown.sheet.surface.joined[finding.crack.id]
-        width = heading(units.width(size.max_width, size.uncertainty), 15)
+        width = heading(widest_words(finding, units), 15)
         photos = counted(len({source.photo for source in joined.sources}), "photo")
         lines: list[ft.Control] = [
             ft.Row([ft.Text(defect_name(finding.crack), size=15, expand=True), width]),

@@ -157,11 +157,9 @@ class Review:
         return None
 
     async def _opened(self, done: Done) -> _Opened:
-        def read() -> _Opened:
-            inspection = self._survey.survey.inspection(done)
-            return _Opened(inspection, findings_of(inspection, self._survey.survey.scheme))
-
-        opened = self._photos.pop(done.job, None) or await asyncio.to_thread(read)
+        if (opened := self._photos.pop(done.job, None)) is None:
+            inspection, _ = await self._survey.with_file(done)
+            opened = _Opened(inspection, await asyncio.to_thread(findings_of, inspection, self._survey.survey.scheme))
         self._photos = dict([*self._photos.items(), (done.job, opened)][-_PHOTOS_AT_HAND:])
         return opened
 

@@ -1,6 +1,7 @@
 """The survey that a window has open. It knows no controls; they listen to it."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import replace
@@ -57,6 +58,7 @@ class OpenSurvey:
         self._outcomes: dict[Job, Done | Failed] = {}
         self._is_cancelled = False
         self._run_turn, self._edit_turn = asyncio.Lock(), asyncio.Lock()
+        self._edits_waiting = Counter[Job]()
         self._reservation, self._writers = ExitStack(), 0
 
     @property
@@ -210,6 +212,13 @@ class OpenSurvey:
             await self._edit(done, partial(Edits.with_common_scale, scale=scales.get(done.job)))
         await self._edited()
 
+    async def with_file(self, done: Done) -> tuple[Inspection, bytes]:
+        """Once its edits are stored. They can wait long for the map, and the next one would take their place."""
+        while self._edits_waiting[done.job]:
+            async with self._edit_turn:
+                pass
+        return await asyncio.to_thread(self.survey.with_file, done)
+
     async def keep(self, done: Done, inspection: Inspection, *, has_new_scale: bool) -> None:
         """What the inspector has made of a photo on the Inspect screen."""
 
@@ -261,5 +270,9 @@ class OpenSurvey:
             self.survey.edit(done, change, is_checked, at_hand)
             return self.survey.update(done.job)
 
-        async with self._edit_turn, self._reserved():
-            self._outcomes[done.job], self.surfaces = await asyncio.to_thread(work), None
+        self._edits_waiting[done.job] += 1
+        try:
+            async with self._edit_turn, self._reserved():
+                self._outcomes[done.job], self.surfaces = await asyncio.to_thread(work), None
+        finally:
+            self._edits_waiting[done.job] -= 1
