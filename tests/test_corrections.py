@@ -136,13 +136,14 @@ def test_measuring_only_what_a_correction_touched_equals_measuring_all(strokes):
             [*inspection.corrections, Stroke(np.array(points, float), 9, is_crack)]
         )
     for now in (inspection, inspection.with_corrections(())):
-        sizes = [
-            sorted(
-                (round(size.length), round(size.max_width, 1)) for size in (size_of(crack, None) for crack in cracks)
-            )
+        touched, whole = (
+            [
+                (size.length, size.max_width)
+                for size in (size_of(each, None) for each in sorted(cracks, key=lambda each: each.seed))
+            ]
             for cracks in (now.cracks, measure_cracks(now.photo, now.mask))
-        ]
-        assert sizes[0] == sizes[1]
+        )
+        assert touched == [(pytest.approx(length, abs=0.5), pytest.approx(width, abs=0.05)) for length, width in whole]
         assert len({crack.id for crack in now.cracks} - {0, *now.retired}) == len(now.cracks)
 
 
