@@ -12,12 +12,21 @@ from tests.browser import App, served
 from tests.visits import LOWER, SIZE, UPPER, keep, surface, visit
 from tests.walls import pages_of, save
 
-HOLD_THE_NEXT_TAP = """() => {
+HOLD_THE_NEXT = """words => {
     const send = WebSocket.prototype.send;
     WebSocket.prototype.send = function (message) {
-        if (!new TextDecoder().decode(message).includes("click")) return send.call(this, message);
+        if (!new TextDecoder().decode(message).includes(words)) return send.call(this, message);
         WebSocket.prototype.send = send;
         window.letGo = () => send.call(this, message);
+    };
+}"""
+
+# The page's next message is its last on that connection.
+DROP_THE_CONNECTION = """() => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function () {
+        WebSocket.prototype.send = send;
+        this.close();
     };
 }"""
 
@@ -156,10 +165,31 @@ def test_a_tap_that_is_on_its_way_while_the_surveys_are_listed_anew_opens_its_su
         app.click("Survey")
         app.sees("Bridge")
         folders.new_survey("Culvert")
-        app.page.evaluate(HOLD_THE_NEXT_TAP)
+        app.page.evaluate(HOLD_THE_NEXT, "click")
         app.click("Bridge")
         app.click("Survey")
         app.sees("Culvert")
         app.page.evaluate("letGo()")
         app.sees("All surveys")
         app.page.close()
+
+
+def test_a_camera_that_answers_after_cancel_and_a_dropped_connection_leave_select_image_working(app, tmp_path):
+    connections = []
+    app.page.on("websocket", lambda each: connections.append(each))
+    app.page.evaluate(HOLD_THE_NEXT, "CameraException")
+    app.click("Take Photo")
+    app.page.wait_for_function("'letGo' in window")
+    app.click("Cancel")
+    app.sees("Try a sample")
+    app.page.evaluate("letGo()")
+    app.page.wait_for_timeout(1500)
+    assert (connections, app.control("OK").count()) == ([], 0)
+
+    app.page.evaluate(DROP_THE_CONNECTION)
+    with app.page.expect_websocket():
+        app.click("Settings")
+    app.page.wait_for_timeout(3000)
+    app.click("Inspect")
+    app.select_image(photos_in(tmp_path, 1) / "00.jpg")
+    app.sees("1 crack,")

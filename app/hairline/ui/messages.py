@@ -68,7 +68,10 @@ def survive_errors(page: ft.Page) -> None:
         error = sys.exception()
         _show_error(page, _FAILED, error if isinstance(error, Exception) else RuntimeError(message))
 
-    page.session.error = report  # type: ignore[method-assign]
+    session, answer = page.session, page.session.handle_invoke_method_results
+    session.error = report  # type: ignore[method-assign]
+    # It also drops the connection if a control answers after it has left the screen. The page never leaves.
+    session.handle_invoke_method_results = lambda _, *rest: answer(page._i, *rest)  # type: ignore[method-assign]
 
 
 def in_background(page: ft.Page, work: Callable[[], Awaitable[object]]) -> None:

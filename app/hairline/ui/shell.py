@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
 import flet as ft
 
@@ -104,6 +105,8 @@ class Shell:
             await self._inspect.opening.restore(work)
 
     def _on_disconnect(self) -> None:
+        # A page that connects again without a reload sets up its file dialogs anew only if they seem to be others.
+        self._page._services._internals["uid"] = uuid4().hex
         self._drafting.draft.release()
         self._survey.stop_copying()
         self._inspect.opening.viewfinder.cancel()
